@@ -1,0 +1,1 @@
+"""The exact OLS: tables, formulas, the fit, inference, diagnostics, simulations and plots."""

@@ -1,0 +1,36 @@
+"""The `olsproof` command. Each verb's module imports its heavy libraries only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from olsproof.errors import INPUT_ERRORS
+
+VERBS = ("derive", "verify", "prove", "check", "fit", "simulate", "validate", "assign", "mark")
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"olsproof.cli.{cmd_name}").command if cmd_name in VERBS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except INPUT_ERRORS as error:
+            raise BadInput(str(error)) from error
+
+
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="olsproof")
+def main() -> None:
+    """Derive, check and validate the mathematics of linear regression."""

@@ -1,0 +1,1 @@
+"""The document that every result becomes, and one renderer per format."""

@@ -1,0 +1,11 @@
+"""The errors that bad input raises, from every layer."""
+
+from derive.errors import NotationError
+from numeric.errors import DataError
+
+
+class UsageError(ValueError):
+    """The request cannot be carried out as given. The message names the cause."""
+
+
+INPUT_ERRORS = (UsageError, NotationError, DataError, OSError)

@@ -1,0 +1,1 @@
+"""One module per verb: its Python function and the result that it returns."""

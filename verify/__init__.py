@@ -1,0 +1,1 @@
+"""Where algebra meets numbers: evaluation, counterexamples, documents and code validation."""
