@@ -1,11 +1,12 @@
 """What the result of every verb can do."""
 
+import json
 from abc import ABC, abstractmethod
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from olsproof.document.formats import format_of, render
+from olsproof.document import formats
 from olsproof.document.model import Document
 
 
@@ -30,15 +31,26 @@ class Result(ABC):
         return Status.FINE
 
     def render(self, to: str = "text") -> str:
-        """Return the report as text, md, tex, html or ipynb."""
-        return render(self.document(), to)
+        """Return the report as text, md, tex, html, ipynb or json."""
+        return as_json(self.to_dict()) if to == "json" else formats.render(self.document(), to)
 
     def save(self, path: str | Path) -> None:
         """Write the report in the format that the file's extension names."""
-        Path(path).write_text(self.render(format_of(Path(path))), encoding="utf-8")
+        path = Path(path)
+        if formats.format_of(path) == "json":
+            formats.write_atomically(path, self.render("json"))
+        else:
+            formats.save(self.document(), path)
 
     def __str__(self) -> str:
-        return self.render()
+        return self.render().rstrip("\n")
 
     def _repr_markdown_(self) -> str:
         return self.render("md")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+def as_json(data: Any, ascii_only: bool = False) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=ascii_only) + "\n"

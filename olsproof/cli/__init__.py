@@ -1,5 +1,7 @@
 """The `olsproof` command. Each verb's module imports its heavy libraries only when it runs."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -15,6 +17,13 @@ class BadInput(click.ClickException):
 
 
 class Verbs(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        if isinstance(
+            sys.stdout, io.TextIOWrapper
+        ):  # help that a code page cannot spell is no reason to crash
+            sys.stdout.reconfigure(errors="replace")
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(VERBS)
 
@@ -27,7 +36,13 @@ class Verbs(click.Group):
         except BrokenPipeError:
             raise
         except INPUT_ERRORS as error:
-            raise BadInput(str(error)) from error
+            raise BadInput(_cause(error)) from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 @click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,8 @@
 """The blocks of a document. A `str` is always plain text, which each renderer escapes."""
 
-from dataclasses import dataclass
+from binascii import b2a_base64
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Tone = Literal["plain", "good", "bad", "doubt", "quiet", "strong"]
@@ -12,6 +14,7 @@ class Math:
 
     latex: str
     text: str
+    changed: tuple[tuple[int, int], ...] = ()  # the ranges of `text` that a step rewrote
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,16 @@ class Table:
     align: str = ""  # "l" or "r" for each column; by default the first is left and the rest are right
     caption: Inline = ""
 
+    @property
+    def sides(self) -> str:
+        """The alignment of every column."""
+        count = len(self.header) or max(map(len, self.rows), default=0)
+        return (self.align or "l").ljust(count, "r")[:count]
+
+    @property
+    def has_header(self) -> bool:
+        return any(map(plain, self.header))
+
 
 @dataclass(frozen=True)
 class Verbatim:
@@ -92,6 +105,17 @@ class Figure:
     png: bytes
     caption: str
 
+    @property
+    def file(self) -> str:
+        """Where a format that links to its pictures keeps this one: named by content, so none is overwritten."""
+        from hashlib import sha256
+
+        return f"olsproof-figures/{sha256(self.png).hexdigest()[:12]}.png"
+
+    @property
+    def base64(self) -> str:
+        return b2a_base64(self.png, newline=False).decode()
+
 
 Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | Figure
 
@@ -100,3 +124,21 @@ Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | F
 class Document:
     title: str
     blocks: tuple[Block, ...]
+
+
+def spans(inline: Inline) -> tuple[Span, ...]:
+    return inline if isinstance(inline, tuple) else (inline,)
+
+
+def plain(inline: Inline) -> str:
+    """Return the text with no markup."""
+    return "".join(span if isinstance(span, str) else span.text for span in spans(inline))
+
+
+def join(title: str, documents: Iterable[Document]) -> Document:
+    """Make each document a section of one."""
+    blocks: list[Block] = []
+    for document in documents:
+        blocks.append(Heading(document.title))
+        blocks += [replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in document.blocks]
+    return Document(title, tuple(blocks))
