@@ -1,0 +1,1 @@
+"""Unevaluated, shape-checked matrix expressions in symbolic sizes."""

@@ -1,0 +1,95 @@
+"""What every expression node has: a checked shape, children, and SymPy's tree protocol."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
+
+from derive.expression.shapes import SCALAR, Index, Shape
+
+if TYPE_CHECKING:
+    Basic = object  # SymPy ships no types, and an untyped base would hide our own slips
+else:
+    from sympy import Basic
+
+
+class Expr(Basic):
+    """A frozen SymPy node that never evaluates itself. Building one raises IllFormed if shapes clash."""
+
+    __match_args__: ClassVar[tuple[str, ...]]
+    operands: ClassVar[tuple[str, ...]] = ()  # the fields that hold a child, or a tuple of children
+    shape: Shape
+
+    def __new__(cls, *args: Any, **fields: Any) -> Self:
+        return object.__new__(cls)
+
+    def __post_init__(self) -> None:
+        self.__dict__["shape"] = self.checked_shape()
+
+    def checked_shape(self) -> Shape:
+        return SCALAR
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape == SCALAR
+
+    @cached_property
+    def fields(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    @cached_property
+    def args(self) -> tuple["Expr", ...]:
+        """The children as written. A named quantity's definition is not among them."""
+        values = (getattr(self, name) for name in self.operands)
+        return tuple(child for value in values for child in (value if type(value) is tuple else (value,)))
+
+    def func(self, *children: "Expr") -> "Expr":
+        """Return this node with other children."""
+        supply = iter(children)
+
+        def refill(old: Any) -> Any:
+            return tuple(next(supply) for _ in old) if type(old) is tuple else next(supply)
+
+        pairs = zip(self.__match_args__, self.fields, strict=True)
+        return type(self)(*(refill(value) if name in self.operands else value for name, value in pairs))
+
+    def map(self, change: Callable[["Expr"], "Expr"]) -> "Expr":
+        children = tuple(change(child) for child in self.args)
+        return self if children == self.args else self.func(*children)
+
+    def walk(self) -> Iterator["Expr"]:
+        """Yield this node and everything written below it, parents first."""
+        pending = [self]
+        while pending:
+            yield (current := pending.pop())
+            pending.extend(reversed(current.args))
+
+    @cached_property
+    def free_indices(self) -> frozenset[Index]:
+        return frozenset().union(*(child.free_indices for child in self.args))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self.fields))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            type(self) is type(other) and self._hash == other._hash and self.fields == other.fields
+        )
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.fields
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return type(self), self.fields
+
+
+Node = TypeVar("Node", bound=Expr)
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def node(cls: type[Node]) -> type[Node]:
+    return dataclass(frozen=True, eq=False)(cls)

@@ -1,0 +1,52 @@
+"""Sizes, shapes and indices. A size is a SymPy expression, such as n - 1."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import sympy
+
+Size: TypeAlias = Any
+
+
+def size_symbol(name: str) -> Size:
+    return sympy.Symbol(name, integer=True, positive=True)
+
+
+ONE: Size = sympy.S.One
+N: Size = size_symbol("n")
+P: Size = size_symbol("p")  # always counts the intercept; other conventions are a matter of spelling
+P1: Size = size_symbol("p_1")  # the columns of X_1
+
+
+class Shape(NamedTuple):
+    rows: Size
+    cols: Size
+
+    @property
+    def T(self) -> "Shape":
+        return Shape(self.cols, self.rows)
+
+    def __str__(self) -> str:
+        return "×".join(f"({size})".replace(" ", "") if size.is_Add else str(size) for size in self)
+
+
+SCALAR = Shape(ONE, ONE)
+
+
+@dataclass(frozen=True)
+class Index:
+    """A letter that ranges over `size` places: the cases, the coefficients, or a declared size."""
+
+    name: str
+    size: Size
+
+
+@dataclass(frozen=True)
+class Position:
+    """A fixed place, counted from 0: beta_0 and y_1 are both at number 0."""
+
+    number: int
+    size: Size
+
+
+Place = Index | Position

@@ -1,0 +1,67 @@
+"""Looking through names to their definitions, and renaming indices."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, count
+
+from derive.expression.base import Expr
+from derive.expression.nodes import At, DropRow, Entry, Gradient, Named, Sum, Unit
+from derive.expression.shapes import Index, Place, Size
+
+
+def reach(*expressions: Expr) -> Iterator[Expr]:
+    """Yield once each node that the expressions depend on, those inside definitions too."""
+    seen: set[Expr] = set()
+    pending = list(reversed(expressions))
+    while pending:
+        current = pending.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        yield current
+        pending.extend(reversed(current.args))
+        match current:
+            case Named():
+                pending.append(current.definition)
+            case Gradient():
+                pending += [current.variable, current.lift]
+            case At():
+                pending.append(current.variable)
+
+
+def fresh_index(size: Size, taken: Iterable[Place]) -> Index:
+    names = {place.name for place in taken if isinstance(place, Index)}
+    candidates = chain("ijlm", (f"j{k}" for k in count(1)))
+    return Index(next(name for name in candidates if name not in names), size)
+
+
+def reindex(expr: Expr, places: Mapping[Index, Place]) -> Expr:
+    """Put other places for free indices, renaming a sum's own index where it would capture one."""
+    places = {old: new for old, new in places.items() if old in expr.free_indices}
+    if not places:
+        return expr
+
+    def moved(place: Place) -> Place:
+        return places.get(place, place) if isinstance(place, Index) else place
+
+    def inside(child: Expr) -> Expr:
+        return reindex(child, places)
+
+    match expr:
+        case Named():
+            indices, arguments = tuple(map(moved, expr.indices)), tuple(map(inside, expr.arguments))
+            return replace(expr, definition=inside(expr.definition), indices=indices, arguments=arguments)
+        case Unit(place):
+            return Unit(moved(place))
+        case Entry(base, row, col):
+            return Entry(inside(base), row and moved(row), col and moved(col))
+        case DropRow(base, row):
+            return DropRow(inside(base), moved(row))
+        case Gradient(body, wrt, variable, lift):
+            return Gradient(inside(body), inside(wrt), variable, inside(lift))
+        case Sum(body, index, without):
+            bound = index
+            if index in places.values():
+                bound = fresh_index(index.size, [*body.free_indices, *places.values()])
+            return Sum(reindex(body, {**places, index: bound}), bound, without and moved(without))
+    return expr.map(inside)

@@ -1,0 +1,1 @@
+"""The linear model: its assumptions, its named quantities and the conventions for writing them."""

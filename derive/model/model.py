@@ -1,0 +1,57 @@
+"""The assumptions under which a claim is judged."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derive.expression.base import Expr
+from derive.expression.build import power, product
+from derive.expression.equation import Equation
+from derive.expression.nodes import Identity, Variable
+from derive.expression.shapes import ONE, SCALAR, N, P, Shape, Size
+
+Y = Variable("y", Shape(N, ONE))
+SIGMA = Variable("sigma", SCALAR, frozenset({"positive"}))
+LAMBDA = Variable("lambda", SCALAR, frozenset({"positive"}))
+NEW_ERROR = Variable("eps_0", SCALAR)  # mean 0, variance sigma^2, independent of eps
+SPHERICAL = product(power(SIGMA, 2), Identity(N))
+
+
+@dataclass(frozen=True)
+class Model:
+    """y = X beta + eps, with X fixed and of full column rank, n > p + 1, and E(eps) = 0.
+
+    The free variables are X, y and beta, and eps names y - X beta, so a gradient holds y fixed.
+    With an intercept, the first column of X and the first entry of x_0 are 1.
+    """
+
+    intercept: bool = True
+    normal: bool = True
+    covariance: Expr = SPHERICAL  # Var(eps)
+    structure: Literal["general", "simple", "partitioned"] = "general"
+    givens: tuple[Equation, ...] = ()
+
+    @property
+    def columns(self) -> Size:
+        """The number of columns of X. Simple regression through the origin has one."""
+        return ONE + int(self.intercept) if self.structure == "simple" else P
+
+    @property
+    def X(self) -> Variable:
+        return Variable("X", Shape(N, self.columns), frozenset({"full rank"}))
+
+    @property
+    def beta(self) -> Variable:
+        return Variable("beta", Shape(self.columns, ONE))
+
+    @property
+    def new_row(self) -> Variable:
+        return Variable("x_0", Shape(self.columns, ONE))
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Conventions of spelling. They change how text is read and printed, never what an expression means."""
+
+    p_regressors: bool = False  # "p" spells k, and the number of columns is written p + 1
+    ssr_residual: bool = False  # "SSR" spells the residual sum of squares, and "SSE" the explained one
+    case_rows: bool = False  # "x_i" spells the row, not the column
