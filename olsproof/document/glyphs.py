@@ -67,9 +67,9 @@ SYMBOLS = {
     "“": (r"\text{``}", '"'),
     "”": (r"\text{''}", '"'),
 }
-_GREEK = "alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
-_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-for _letter, _name in zip("αβγδζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", f"{_GREEK} {_CAPITALS}".split(), strict=True):
+for _letter in "αβγδζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ":
+    _name = unicodedata.name(_letter).split()[-1].replace("LAMDA", "LAMBDA")
+    _name = _name.title() if _letter.isupper() else _name.lower()
     SYMBOLS[_letter] = (f"\\{_name}", _name)
 
 # Combining marks that statisticians put on letters, by their LaTeX names.

@@ -107,7 +107,7 @@ class Figure:
 
     @property
     def file(self) -> str:
-        """Where a format that links to its pictures keeps this one: named by content, so none is overwritten."""
+        """Where Markdown and LaTeX keep the picture. It is named by content, so none is overwritten."""
         from hashlib import sha256
 
         return f"olsproof-figures/{sha256(self.png).hexdigest()[:12]}.png"
@@ -124,6 +124,11 @@ Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | F
 class Document:
     title: str
     blocks: tuple[Block, ...]
+
+    @property
+    def titled(self) -> tuple[Block, ...]:
+        """The blocks, after the title as a heading."""
+        return (Heading(self.title, 1), *self.blocks) if self.title else self.blocks
 
 
 def spans(inline: Inline) -> tuple[Span, ...]:

@@ -1,4 +1,4 @@
-"""A document as terminal text: wrapped to the width, aligned by columns on the screen, coloured on request."""
+"""A document as terminal text: wrapped, aligned by columns on the screen, coloured on request."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -77,8 +77,7 @@ class Terminal:
 
 def render(document: Document, terminal: Terminal | None = None) -> str:
     terminal = terminal or Terminal()
-    blocks = (Heading(document.title, 1), *document.blocks) if document.title else document.blocks
-    parts = ["\n".join(line.rstrip() for line in _block(block, terminal)) for block in blocks]
+    parts = ["\n".join(line.rstrip() for line in _block(block, terminal)) for block in document.titled]
     return "\n\n".join(filter(None, parts)).replace(GLUE, " ") + "\n"
 
 
@@ -199,7 +198,7 @@ def _table(table: Table, terminal: Terminal) -> Iterator[str]:
 
 
 def _column_widths(columns: Sequence[Sequence[str]], sides: str, room: int) -> list[int]:
-    """Narrow the widest columns of text until the table fits; if it never would, narrow only the huge ones."""
+    """Narrow the widest columns of text until the table fits; if it never would, only the huge ones."""
     widths = [max(_width(line) for cell in column for line in cell.split("\n")) for column in columns]
     spare = room - len(GAP) * len(widths)
     if sum(widths) <= spare:

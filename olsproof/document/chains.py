@@ -1,0 +1,129 @@
+"""Lay out a chain of equations in rows that fit a page, for the formats that typeset LaTeX."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from olsproof.document.model import Equations, Inline, Line, Math, Span, plain, spans
+
+MARK = r"\textcolor{blue}{"
+TOKEN = re.compile(re.escape(MARK) + r"|\\[A-Za-z]+|\\.|.", re.DOTALL)
+OPENERS = {"{", "(", "[", r"\{", r"\left", r"\begin", r"\lVert", r"\lvert", r"\langle"}
+CLOSERS = {"}", ")", "]", r"\}", r"\right", r"\end", r"\rVert", r"\rvert", r"\rangle"}
+REASON_SCALE = 0.85  # a letter of prose, in widths of a mathematical symbol
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of an `align`: `formula` holds the `&` at which rows are aligned."""
+
+    formula: str
+    reason: str = ""
+    label: str = ""
+
+
+def terms(latex: str) -> list[str]:
+    r"""Split a sum before each outermost sign. A marked stretch is closed and reopened around the cut.
+
+    >>> terms(r"a - \textcolor{blue}{(b + c) + d}")
+    ['a', '- \\textcolor{blue}{(b + c)}', '\\textcolor{blue}{{}+ d}']
+    """
+    found, term, depth, marked = [], "", 0, False
+    for token in TOKEN.findall(latex):
+        if token == MARK and not depth and not marked:
+            marked = True
+        elif token == "}" and not depth:
+            marked = False
+        elif token in "+-" and not depth and term.removesuffix(MARK).strip():
+            opened_here = term.endswith(MARK)
+            found.append(term.removesuffix(MARK).strip() + "}" * (marked and not opened_here))
+            term = MARK + "{}" if marked else ""
+        else:
+            depth += (token in OPENERS or token == MARK) - (token in CLOSERS)
+        term += token
+    return [*found, term.strip()]
+
+
+def extent(latex: str) -> float:
+    """Estimate the printed width of a formula, in symbols."""
+    tokens = iter(TOKEN.findall(latex))
+    return sum(_extent(token, tokens) for token in tokens)
+
+
+_INVISIBLE = re.compile(
+    r"\\(math.*|text.*|operatorname|boldsymbol|left|right|(wide)?(hat|tilde)|bar|overline)|\s"
+)
+
+
+def _extent(token: str, rest: Iterator[str]) -> float:
+    """Measure what `token` starts, taking its arguments from `rest`."""
+    if token in ("{", MARK):
+        return sum(_extent(inner, rest) for inner in iter(lambda: next(rest, "}"), "}"))
+    if token in (r"\frac", r"\dfrac", r"\tfrac"):
+        return 0.5 + max(_extent(next(rest, " "), rest), _extent(next(rest, " "), rest))
+    if token in "^_":
+        return 0.75 * _extent(next(rest, " "), rest)
+    if _INVISIBLE.fullmatch(token):
+        return 0
+    if token in ("+", "-", "=", r"\sum"):
+        return 2
+    return 1.4 if token.isupper() else 0.7 if token in "()[],'" else 1
+
+
+def rows(block: Equations, room: float, words: Callable[[Inline], str]) -> list[Row]:
+    """Put reasons beside their lines if all of them fit in `room` symbols, and beneath if not."""
+    lefts = [extent(_left(line)) for line in block.lines]
+    left_room = max((width for width in lefts if width <= room * 0.4), default=0)
+    right_room = room - left_room - 3
+    widest = max((extent(line.right.latex) for line in block.lines), default=0)
+    longest = max((len(plain(line.reason)) for line in block.lines), default=0)
+    beside = widest + 3 + longest * REASON_SCALE <= right_room
+
+    laid: list[Row] = []
+    for line, width in zip(block.lines, lefts, strict=True):
+        left = _left(line)
+        if width > left_room:
+            laid += [Row(f"&{part}") for part in broken(left, right_room)]
+            left = ""
+        first, *more = broken(line.right.latex, right_room)
+        formulas = [f"{left} &= {first}".strip(), *(rf"&\quad {part}" for part in more)]
+        laid += map(Row, formulas[:-1])
+        laid.append(Row(formulas[-1], words(line.reason) if beside and line.reason else "", line.label))
+        if not beside:
+            parts = _wrap(line.reason, (right_room - 2) / REASON_SCALE)
+            laid += [Row(rf"&\qquad {words(part)}") for part in parts]
+    return laid
+
+
+def _left(line: Line) -> str:
+    return r"\implies " * line.implied + (line.left.latex if line.left else "")
+
+
+def broken(latex: str, room: float) -> list[str]:
+    """Break a sum into parts of at most `room` symbols, where its terms allow."""
+    if extent(latex) <= room:
+        return [latex]
+    parts: list[str] = []
+    for term in terms(latex):
+        if parts and extent(parts[-1] + term) <= room - 2:
+            parts[-1] += f" {term}"
+        else:
+            parts.append(term)
+    return parts
+
+
+def _wrap(reason: Inline, room: float) -> list[tuple[Span, ...]]:
+    lines: list[list[Span]] = []
+    used = 0.0
+    for span in spans(reason):
+        for word in re.findall(r" *[^ ]+| +", span) if isinstance(span, str) else [span]:
+            width = extent(word.latex) / REASON_SCALE if isinstance(word, Math) else len(plain(word))
+            used += width
+            if not lines or (used > room and width > 1):
+                lines.append([])
+                used = width
+            if isinstance(word, str) and lines[-1] and isinstance(lines[-1][-1], str):
+                lines[-1][-1] += word
+            else:
+                lines[-1].append(word)
+    return [tuple(line) for line in lines]
