@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from olsproof.document.model import Equations, Inline, Line, Math, Span, plain, spans
 
@@ -34,9 +35,9 @@ def terms(latex: str) -> list[str]:
             marked = True
         elif token == "}" and not depth:
             marked = False
-        elif token in "+-" and not depth and term.removesuffix(MARK).strip():
-            opened_here = term.endswith(MARK)
-            found.append(term.removesuffix(MARK).strip() + "}" * (marked and not opened_here))
+        elif token in "+-" and not depth and term.replace(MARK, "").strip():
+            before = term.rstrip()
+            found.append(before.removesuffix(MARK).strip() + "}" * (marked and not before.endswith(MARK)))
             term = MARK + "{}" if marked else ""
         else:
             depth += (token in OPENERS or token == MARK) - (token in CLOSERS)
@@ -106,10 +107,24 @@ def broken(latex: str, room: float) -> list[str]:
     parts: list[str] = []
     for term in terms(latex):
         if parts and extent(parts[-1] + term) <= room - 2:
-            parts[-1] += f" {term}"
+            parts[-1] = _rejoined(parts[-1], term)
         else:
             parts.append(term)
     return parts
+
+
+def _rejoined(part: str, term: str) -> str:
+    """Join two terms, with one mark over both where both are marked."""
+    inside = term.removeprefix(MARK + "{}")
+    last = terms(part)[-1]
+    if inside != term and last.startswith(MARK) and _is_one_group(last):
+        return f"{part[:-1]} {inside}"
+    return f"{part} {term}"
+
+
+def _is_one_group(latex: str) -> bool:
+    depths = accumulate((token in ("{", MARK)) - (token == "}") for token in TOKEN.findall(latex))
+    return list(depths).count(0) == 1
 
 
 def _wrap(reason: Inline, room: float) -> list[tuple[Span, ...]]:
@@ -122,6 +137,7 @@ def _wrap(reason: Inline, room: float) -> list[tuple[Span, ...]]:
             if not lines or (used > room and width > 1):
                 lines.append([])
                 used = width
+                word = word.lstrip() if isinstance(word, str) else word
             if isinstance(word, str) and lines[-1] and isinstance(lines[-1][-1], str):
                 lines[-1][-1] += word
             else:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from olsproof.document import chains, glyphs
 from olsproof.document.model import (
@@ -35,11 +35,19 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \setlength{\emergencystretch}{4em}
 \setlength{\jot}{5pt}
 \setlength{\LTleft}{0pt}
+\setcounter{LTchunksize}{200}
 \allowdisplaybreaks
 \begin{document}"""
 
 ROOM = 78  # symbols across the page, beside a line's number
 LETTERS = 100  # letters of a table across the page
+SIZES = {
+    r"\small": 108,
+    r"\footnotesize": 117,
+    r"\scriptsize": 127,
+    r"\tiny": 150,
+}  # the same, in smaller type
+SHORT_TABLE = 12  # rows; such a table is not split between pages
 SECTIONS = ("section", "subsection", "subsubsection")
 TONES = {
     "strong": r"\textbf",
@@ -181,12 +189,15 @@ def _table(table: Table) -> str:
     if not table.sides:
         return ""
     size, columns = _columns(table)
-    head = [row(table.header), r"\midrule"] if table.has_header else []
+    head = [r"\toprule", row(table.header), r"\midrule"] if table.has_header else [r"\toprule"]
+    # The first page's head is part of the body, so that it lines up after a single run of pdflatex.
+    repeated = [r"\endfirsthead", *head, r"\endhead"] if len(table.rows) > SHORT_TABLE else []
+    body = [*repeated, *head, *map(row, table.rows), r"\bottomrule"]
+    if len(table.rows) <= SHORT_TABLE:
+        body = [f"{line}*" if line.endswith("\\\\") else line for line in body]
     caption = _inline(table.caption) + "\\nopagebreak\n\n" if table.caption else ""
-    body = [r"\toprule", *head, r"\endhead", *map(row, table.rows), r"\bottomrule"]
-    return "\n".join(
-        [rf"{caption}{{{size}\begin{{longtable}}{{@{{}}{columns}@{{}}}}", *body, r"\end{longtable}}"]
-    )
+    opening = rf"{caption}{{{size}\begin{{longtable}}{{@{{}}{columns}@{{}}}}"
+    return "\n".join([opening, *body, r"\end{longtable}}"])
 
 
 def _cell(cell: Inline, side: str) -> str:
@@ -194,26 +205,18 @@ def _cell(cell: Inline, side: str) -> str:
 
 
 def _columns(table: Table) -> tuple[str, str]:
-    """Choose a type size and column formats at which the table fits: long text wraps in the room that is left."""
-    rows = (table.header, *table.rows)
-    widths = [
-        max((len(plain(row[c])) for row in rows if c < len(row)), default=0) + 3
-        for c in range(len(table.sides))
-    ]
+    """Choose a type size at which the table fits. Long text wraps in the room that other columns leave."""
+    columns = zip_longest(table.header, *table.rows, fillvalue="")
+    widths = [max(len(plain(cell)) for cell in column) + 3 for column in columns][: len(table.sides)]
     if sum(widths) <= LETTERS:
         return "", table.sides
     long = {c: min(width, 60) for c, width in enumerate(widths) if table.sides[c] == "l" and width > 24}
     fixed = sum(width for c, width in enumerate(widths) if c not in long)
-    needed = (fixed + 20 * len(long)) / LETTERS
-    size, scale = next((pair for pair in _SIZES if needed <= pair[1]), _SIZES[-1])
-    spare = max(0.12 * len(long), 1 - fixed / (LETTERS * scale) - 0.02 * len(long))
-    wrapped = {
-        c: rf">{{\raggedright\arraybackslash}}p{{{spare * w / sum(long.values()):.2f}\linewidth}}"
-        for c, w in long.items()
-    }
-    return size + r"\setlength{\tabcolsep}{0.5em}", "".join(
-        wrapped.get(c, side) for c, side in enumerate(table.sides)
-    )
-
-
-_SIZES = ((r"\small", 1.08), (r"\footnotesize", 1.17), (r"\scriptsize", 1.27), (r"\tiny", 1.5))
+    size = next((size for size, room in SIZES.items() if fixed + 20 * len(long) <= room), r"\tiny")
+    spare = max(0.12 * len(long), 1 - fixed / SIZES[size] - 0.02 * len(long))
+    formats = list(table.sides)
+    for c, width in long.items():
+        formats[c] = (
+            rf">{{\raggedright\arraybackslash}}p{{{spare * width / sum(long.values()):.2f}\linewidth}}"
+        )
+    return size + r"\setlength{\tabcolsep}{0.5em}", "".join(formats)

@@ -46,6 +46,15 @@ RESPELLED = {
     r"\!": "",
     "\\\\": r"\cr ",
 }
+OUTSIDE_TEXT = {
+    "\\": r"\backslash",
+    "^": r"{}^\wedge",
+    "~": r"\sim",
+    "<": r"\lt",
+    "`": r"\text{'}",
+    "*": r"\ast",
+    "]": r"\rbrack",
+}
 
 
 def render(document: Document, embed: bool = True) -> str:
@@ -82,7 +91,7 @@ def picture(figure: Figure, address: str) -> str:
 
 def _paragraph(text: Inline) -> str:
     """Keep the first characters from starting a heading, a list or a quotation."""
-    return re.sub(r"^(\d+(?=[.)] )|(?=[#>]|[-+] |---))", r"\1\\", _inline(text).lstrip())
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[#>+]|-(?![\w.])))", r"\1\\", _inline(text).lstrip())
 
 
 def _inline(inline: Inline) -> str:
@@ -124,20 +133,17 @@ def _row(row: chains.Row) -> str:
 
 
 def _words(inline: Inline) -> str:
-    r"""Write prose inside a formula. MathJax and KaTeX disagree on escapes in \text, so those stay outside."""
+    r"""Write prose in a formula. MathJax and KaTeX disagree on escapes in \text, so those stay outside."""
     written = []
     for span in spans(inline):
         if isinstance(span, Math):
             written.append(span.latex)
             continue
         for words, special in re.findall(
-            r"([^\\{}$%#&_^~<`]+)|(.)", printable(plain(span)).replace("\n", " ")
+            r"([^\\{}$%#&_^~<`*\]]+)|(.)", printable(plain(span)).replace("\n", " ")
         ):
-            written.append(rf"\text{{{words}}}" if words else _SPECIALS.get(special, f"\\{special}"))
+            written.append(rf"\text{{{words}}}" if words else OUTSIDE_TEXT.get(special, f"\\{special}"))
     return " ".join(written)
-
-
-_SPECIALS = {"\\": r"\backslash", "^": r"{}^\wedge", "~": r"\sim", "<": r"\lt", "`": r"\text{'}"}
 
 
 def _table(table: Table) -> str:

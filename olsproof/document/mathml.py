@@ -9,7 +9,7 @@ from latex2mathml.converter import convert_to_element
 
 # MathML Core has no `mathvariant` but "normal": a styled letter is a character of its own.
 ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "sans-serif": "SANS-SERIF"}
-ACCENTS = {"^": "ˆ", "~": "˜"}
+ACCENTS = {"^": "ˆ", "~": "˜", "¯": "‾"}
 LIMITS = {"msub": "munder", "msubsup": "munderover"}
 
 
