@@ -1,0 +1,92 @@
+"""Tail areas and quantiles as certified balls, at FLINT's current precision.
+
+They hold at a million degrees of freedom and for areas far below the range of a double.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from flint import arb, ctx, fmpq
+
+from numeric.exact.numbers import ONE, Number, Undefined, Unsure
+
+_MAX_EXTRA_BITS = 1 << 16
+_MAX_NEWTON_STEPS = 5000
+
+
+def f_tail(f: Number, df1: int, df2: int) -> Number:
+    """Return P(F > f)."""
+    a, b = fmpq(df2, 2), fmpq(df1, 2)
+
+    def area(point: arb) -> arb:
+        total = df2 + df1 * point
+        if point > 1:
+            return (df2 / total).beta_lower(a, b, regularized=True)
+        return 1 - (df1 * point / total).beta_lower(b, a, regularized=True)
+
+    return _falling(area, f)
+
+
+def t_tail(t: Number, df: int) -> Number:
+    """Return P(|T| > |t|).
+
+    >>> t_tail(fmpq(43), 10**6).str(5, radius=False)
+    '1.3618e-403'
+    """
+    return f_tail(t * t, 1, df)
+
+
+def chi2_tail(x: Number, df: int) -> Number:
+    """Return P(chi-square > x)."""
+    return _falling(lambda point: (point / 2).gamma_upper(fmpq(df, 2), regularized=1), x)
+
+
+def _falling(area: Callable[[arb], arb], x: Number) -> Number:
+    """Enclose a tail area from its values at the ends of x, since a wide argument would ruin the series."""
+    if isinstance(x, Undefined):
+        return x
+    x = arb(x)
+    if x.is_zero():
+        return ONE
+    if not (x > 0 and x.is_finite()):
+        return arb.nan()
+    return _accurately(area, x.lower()).union(_accurately(area, x.upper()))
+
+
+def _accurately(area: Callable[[arb], arb], point: arb) -> arb:
+    wanted, extra = ctx.prec, 64
+    while extra <= _MAX_EXTRA_BITS:
+        with ctx.workprec(wanted + extra):
+            value = area(point)
+        if value.rel_accuracy_bits() >= wanted:
+            return value
+        extra *= 2
+    raise Unsure
+
+
+def t_quantile(area: fmpq, df: int) -> arb:
+    """Return the t > 0 for which P(|T| > t) = area.
+
+    >>> t_quantile(fmpq(1, 20), 28).str(7, radius=False)
+    '2.048407'
+    """
+    return _t_quantile(area, df, ctx.prec)
+
+
+@lru_cache(maxsize=64)
+def _t_quantile(area: fmpq, df: int, bits: int) -> arb:
+    """Take Newton steps on log tail against log t, which is concave. Then prove a bracket."""
+    width = arb((1, -bits))
+    with ctx.workprec(bits + 64 + 2 * area.q.bit_length() * (area > fmpq(1, 2))):
+        goal, half = arb(area).log(), arb(df) / 2
+        log_constant = (half + 0.5).lgamma() - half.lgamma() - (df * arb.pi()).log() / 2
+        t = (-2 * goal).sqrt().mid()
+        for _ in range(_MAX_NEWTON_STEPS):
+            tail = t_tail(t, df)
+            density = (log_constant - (half + 0.5) * (t * t / df).log1p()).exp()
+            step = ((tail.log() - goal) * tail / (2 * t * density)).mid()
+            t = (t * step.exp()).mid()
+            low, high = (t * (1 - width)).mid(), (t * (1 + width)).mid()
+            if step * step < width and t_tail(low, df) > area > t_tail(high, df):
+                return low.union(high)
+    raise Unsure

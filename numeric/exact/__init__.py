@@ -1,0 +1,1 @@
+"""Arithmetic that is exact, or that carries a bound on its own error."""

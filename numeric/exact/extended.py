@@ -1,0 +1,85 @@
+"""Vectors of long doubles with a bound on their error: the quick first try at a quantity for every row.
+
+Where the platform's long double is only a double, nothing is certified here, and the balls do the work.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from numeric.exact.column import Column
+from numeric.exact.limbs import BITS, Array
+from numeric.exact.numbers import Number, Undefined, Unsure
+
+_LIMITS = np.finfo(np.longdouble)
+ROUNDING = float(_LIMITS.eps) / 2
+_USELESS = 2.0**-30  # larger errors are given up, so that the slack below covers second-order terms
+_SLACK = 1 + 2.0**-20
+
+
+@dataclass(frozen=True, eq=False)
+class Extended:
+    """Each true value is value * (1 + d) with |d| <= error. An error of NaN means that nothing is known."""
+
+    value: Array
+    error: Array
+
+    @staticmethod
+    def rounded(value: Array, error: Array) -> "Extended":
+        """Account for one more rounding."""
+        size = np.abs(value)
+        usable = (size > _LIMITS.tiny) & (size < _LIMITS.max) & (error < _USELESS)
+        return Extended(value, np.where(usable, (error + ROUNDING) * _SLACK, np.nan))
+
+    @staticmethod
+    def of(number: "Number | Extended") -> "Extended":
+        if isinstance(number, Extended):
+            return number
+        if isinstance(number, Undefined) or not (value := arb(number)).is_finite():
+            raise Unsure
+        mantissa, exponent = map(int, value.mid().man_exp())
+        excess = max(0, mantissa.bit_length() - 100)
+        high, low = divmod(mantissa >> excess, 1 << 50)
+        middle = np.ldexp(np.longdouble(high) * 2.0**50 + np.longdouble(low), exponent + excess)
+        error = 2.0 ** -max(0, min(value.rel_accuracy_bits() - 2, 96))
+        return Extended.rounded(np.asarray(middle), np.asarray(error))
+
+    @staticmethod
+    def of_column(column: Column) -> "Extended":
+        total = np.zeros(len(column), np.longdouble)
+        for limb in column.limbs[
+            -6:
+        ]:  # balanced limbs hardly cancel, so only the last two sums round noticeably
+            total = total * np.longdouble(2.0**-BITS) + limb
+        dropped = 2.0 ** (-5 * BITS) if len(column.limbs) > 6 else 0.0
+        top = column.unit * (1 << (column.bits - BITS))
+        error = (float(column.error / abs(top)) + dropped + 1e-300) / np.abs(total).astype(np.float64)
+        return Extended.rounded(total, error + 2 * ROUNDING) * top
+
+    def sqrt(self) -> "Extended":
+        return Extended.rounded(np.sqrt(self.value), self.error / 2)
+
+    def __neg__(self) -> "Extended":
+        return Extended(-self.value, self.error)
+
+    def __add__(self, other: Any) -> "Extended":
+        other = Extended.of(other)
+        total = self.value + other.value
+        spread = np.abs(self.value) * self.error + np.abs(other.value) * other.error
+        return Extended.rounded(total, (spread / np.abs(total)).astype(np.float64))
+
+    def __sub__(self, other: Any) -> "Extended":
+        return self + -other
+
+    def __rsub__(self, other: Any) -> "Extended":
+        return -self + other
+
+    def __mul__(self, other: Any) -> "Extended":
+        other = Extended.of(other)
+        return Extended.rounded(self.value * other.value, self.error + other.error)
+
+    def __truediv__(self, other: Any) -> "Extended":
+        other = Extended.of(other)
+        return Extended.rounded(self.value / other.value, self.error + other.error)

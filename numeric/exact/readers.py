@@ -1,0 +1,180 @@
+"""How a fraction or a ball becomes a result: only once every digit that is asked for is certain."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import cache
+from math import ceil, log2, nan
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from numeric.exact.extended import ROUNDING, Extended
+from numeric.exact.limbs import Array
+from numeric.exact.numbers import Number, Undefined, Unsure, fraction
+
+_EXTENDED_DIGITS = 16  # the most that long doubles can usually certify
+
+
+class Reader(ABC):
+    digits: int
+    wants_fractions = False
+    reads_extended = False
+
+    @property
+    def bits(self) -> int:
+        return ceil(self.digits * log2(10))
+
+    @abstractmethod
+    def read(self, value: Number, final: bool) -> Any:
+        """Return the result, or raise Unsure."""
+
+    def undefined(self, value: Undefined) -> Any:
+        return None
+
+    def certain(self, values: Extended) -> Array:
+        """Say which of the values need no more precision."""
+        return np.zeros(values.value.shape, bool)
+
+    def collect(self, quick: Array, others: dict[int, Any]) -> Any:
+        """Make one sequence from certified long doubles and the results for the other rows."""
+        return [others[row] for row in range(len(quick))]
+
+
+@cache
+def _decimal_context(digits: int) -> Context:
+    return Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+
+def rounded(value: Number, digits: int, final: bool = False) -> Decimal:
+    """Round correctly to significant digits, with ties to even.
+
+    >>> rounded(fmpq(1, 8), 2), rounded(arb(2).sqrt(), 5)
+    (Decimal('0.12'), Decimal('1.4142'))
+    """
+    context = _decimal_context(digits)
+    if isinstance(value, fmpq):
+        return context.divide(int(value.p), int(value.q))
+    if not value.is_finite():
+        raise Unsure
+    middle, error, exponent = map(int, value.mid_rad_10exp(digits + 10))
+    low, high = (context.scaleb(end, exponent) for end in (middle - error, middle + error))
+    if low == high:
+        return high
+    if final and error * 10 ** (2 * digits + 20) < abs(middle):  # too close to a tie to be anything else
+        return context.plus(_decimal_context(digits + 5).scaleb(middle, exponent))
+    raise Unsure
+
+
+@dataclass(frozen=True)
+class Decimals(Reader):
+    """Correctly rounded decimals, for printing. What is undefined keeps its reason."""
+
+    digits: int
+    wants_fractions: bool = False  # then whatever is rational is a Fraction
+
+    def read(self, value: Number, final: bool) -> Any:
+        if self.wants_fractions and isinstance(value, fmpq):
+            return fraction(value)
+        return rounded(value, self.digits, final)
+
+    def undefined(self, value: Undefined) -> Any:
+        return value
+
+
+class Floats(Reader):
+    """The nearest float64, and NaN for what is undefined."""
+
+    digits = 17
+    reads_extended = True
+
+    def read(self, value: Number, final: bool) -> float:
+        ball = arb(value)
+        settled = float(ball.lower()) == float(ball.upper())
+        if settled or (final and ball.rel_accuracy_bits() > 2 * self.bits):
+            return float(ball)
+        raise Unsure
+
+    def undefined(self, value: Undefined) -> float:
+        return nan
+
+    def certain(self, values: Extended) -> Array:
+        margin = values.value * (values.error + 2 * ROUNDING)
+        return np.asarray(
+            (values.value - margin).astype(np.float64) == (values.value + margin).astype(np.float64)
+        )
+
+    def collect(self, quick: Array, others: dict[int, Any]) -> Array:
+        with np.errstate(all="ignore"):
+            result = quick.astype(np.float64)
+        result[list(others)] = list(others.values())
+        return result
+
+
+@cache
+def _mpmath_context(digits: int) -> Any:
+    from numeric.reference import private_context  # the command prints decimals, and never loads mpmath
+
+    return private_context(digits)
+
+
+class Multiprecision(Reader):
+    """Numbers of a private mpmath context. They keep their guard digits, and print `digits` right ones."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits = digits
+        self.reads_extended = digits <= _EXTENDED_DIGITS
+
+    def read(self, value: Number, final: bool) -> Any:
+        rounded(value, self.digits, final)
+        return self.number(*map(int, arb(value).mid().man_exp()))
+
+    def number(self, mantissa: int, exponent: int) -> Any:
+        return _mpmath_context(self.digits).mpf((mantissa, exponent), prec=self.bits + 32)
+
+    def certain(self, values: Extended) -> Array:
+        size = np.where(np.isnan(values.error), 1, np.abs(values.value))
+        decades = np.floor(np.log10(size.astype(np.float64).clip(1e-250, 1e250))).astype(int)
+        lowest = int(decades.min())
+        powers = [
+            np.longdouble(f"1e{self.digits - 1 - decade}") for decade in range(lowest, decades.max() + 1)
+        ]
+        scaled = size * np.array(powers)[decades - lowest]
+        in_range = (scaled > 10 ** (self.digits - 1)) & (scaled < 10**self.digits)
+        clear_of_tie = 0.5 - np.abs(scaled - np.rint(scaled)) > scaled * (values.error + 3 * ROUNDING)
+        return np.asarray(in_range & clear_of_tie)
+
+    def collect(self, quick: Array, others: dict[int, Any]) -> Sequence[Any]:
+        return super().collect(quick, others) if len(others) == len(quick) else _Boxed(self, quick, others)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Boxed(Sequence[Any]):
+    """Certified long doubles, each wrapped as an mpmath number when it is looked at."""
+
+    reader: Multiprecision
+    quick: Array
+    others: dict[int, Any]
+
+    def __len__(self) -> int:
+        return len(self.quick)
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = range(len(self))[index]
+        if isinstance(rows, range):
+            return [self[row] for row in rows]
+        if rows in self.others:
+            return self.others[rows]
+        numerator, denominator = self.quick[rows].as_integer_ratio()
+        return self.reader.number(numerator, 1 - denominator.bit_length())
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))

@@ -1,0 +1,378 @@
+"""The exact least-squares fit, and everything that can be asked of it."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from flint import ctx, fmpq
+
+from numeric.distributions import t_tail
+from numeric.errors import DataError
+from numeric.exact.limbs import Array
+from numeric.exact.numbers import ONE, ZERO, Number, Undefined, rational
+from numeric.exact.readers import Decimals, Floats, Multiprecision, Reader
+from numeric.model import cases, heteroscedasticity, nesting, statistics
+from numeric.model.arrays import array_design
+from numeric.model.design import OFFSET, Design
+from numeric.model.prediction import predictions
+from numeric.model.quartiles import quartiles
+from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction, RobustRow, Value, WhiteTest
+from numeric.model.solution import Solution
+from numeric.model.solver import Solver
+
+MAX_DIGITS = 1000
+Real = float | Fraction | str  # a float or a string is read as the decimal that it shows
+
+
+def _statistic(formula: Callable[[Solution], Any]) -> "cached_property[Any]":
+    def value(fit: "Fit") -> Any:
+        return fit.solver.settle(formula, fit.reader)
+
+    value.__doc__ = formula.__doc__
+    return cached_property(value)
+
+
+def _per_row(formula: Callable[[cases.Cases], Any]) -> "cached_property[Any]":
+    def value(fit: "Fit") -> Any:
+        return fit.solver.settle_rows(formula, fit.reader)
+
+    value.__doc__ = formula.__doc__
+    return cached_property(value)
+
+
+class Fit:
+    """Each quantity is worked out when it is first asked for, to `digits` certain digits.
+
+    Values are mpmath numbers. One that does not exist is None, and `why_undefined` gives the reason.
+
+    >>> fit = Fit.from_arrays([[1, 1], [1, 2], [1, 3], [1, 4], [1, 5]], [1, 3, 2, 5, 4], digits=20)
+    >>> print(fit.sigma, fit.exact("coef"))
+    1.0954451150103322269 [Fraction(3, 5), Fraction(4, 5)]
+    """
+
+    def __init__(self, solver: Solver, reader: Reader) -> None:
+        self.solver = solver
+        self.reader = reader
+        self.design = design = solver.design
+        self.digits = reader.digits
+        self.formula, self.response = design.formula, design.response
+        self.terms = list(design.names)
+        self.intercept = design.intercept is not None
+        self.n = solver.sample.matrix.rows
+        self.rank = len(solver.kept)
+        self.df_residual = self.n - self.rank
+        self.df_model = self.rank - self.intercept
+
+    @classmethod
+    def from_design(cls, design: Design, digits: int = 50) -> Self:
+        reader = Multiprecision(checked_digits(digits))
+        return cls(Solver(design, reader.bits), reader)
+
+    @classmethod
+    def from_arrays(cls, X: Any, y: Any, digits: int = 50, weights: Any = None) -> Self:
+        return cls.from_design(array_design(X, y, weights), digits)
+
+    @classmethod
+    def from_formula(
+        cls, formula: str | None, data: Any, weights: str | None = None, digits: int = 50, **reading: Any
+    ) -> Self:
+        from numeric.formula.model import formula_design  # arrays need none of it
+
+        return cls.from_design(formula_design(formula, data, weights, **reading), digits)
+
+    coef = _statistic(statistics.coef)
+    se = _statistic(statistics.se)
+    variances = _statistic(statistics.variances)
+    cov = _statistic(statistics.cov)
+    t = _statistic(statistics.t)
+    p_value = _statistic(statistics.p_value)
+    sse = _statistic(statistics.sse)
+    ssr = _statistic(statistics.ssr)
+    sst = _statistic(statistics.sst)
+    mse = _statistic(statistics.mse)
+    sigma = _statistic(statistics.sigma)
+    r2 = _statistic(statistics.r2)
+    adj_r2 = _statistic(statistics.adj_r2)
+    multiple_r = _statistic(statistics.multiple_r)
+    angle = _statistic(statistics.angle)
+    f = _statistic(statistics.f)
+    f_p_value = _statistic(statistics.f_p_value)
+    loglik = _statistic(statistics.loglik)
+    aic = _statistic(statistics.aic)
+    bic = _statistic(statistics.bic)
+    vif = _statistic(statistics.vif)
+    standardised = _statistic(statistics.standardised)
+    means = _statistic(statistics.means)
+    centred = _statistic(statistics.centred)
+
+    y = _per_row(cases.response)
+    fitted = _per_row(cases.fitted)
+    residuals = _per_row(cases.residuals)
+    leverage = _per_row(cases.leverage)
+    rstandard = _per_row(cases.rstandard)
+    rstudent = _per_row(cases.rstudent)
+    cooks_d = _per_row(cases.cooks_d)
+    dffits = _per_row(cases.dffits)
+    press_residuals = _per_row(cases.press_residuals)
+
+    # The same fit, in other kinds of number
+
+    def decimals(self, digits: int, fractions: bool = False) -> "Fit":
+        """Return a view whose values are correctly rounded Decimals, or Undefined with a reason."""
+        return Fit(self.solver, Decimals(checked_digits(digits), fractions))
+
+    @cached_property
+    def as_floats(self) -> "Fit":
+        """A view whose values are the nearest doubles, with NaN for what is undefined."""
+        return self if isinstance(self.reader, Floats) else Fit(self.solver, Floats())
+
+    def floats(self, name: str) -> Array:
+        """Return a quantity as the nearest doubles, with NaN for what is undefined."""
+        return np.array(getattr(self.as_floats, name), np.float64)
+
+    def exact(self, name: str) -> Any:
+        """Return a quantity as Fractions, or raise DataError if it is not known to be rational."""
+
+        def checked(value: Any) -> Any:
+            if isinstance(value, list):
+                return [checked(item) for item in value]
+            if not isinstance(value, Fraction | Undefined):
+                raise DataError(f"{name} is not known to be rational, so it has no exact fraction")
+            return value if isinstance(value, Fraction) else None
+
+        return checked(getattr(self.decimals(self.digits, fractions=True), name))
+
+    def why_undefined(self, name: str) -> list[str]:
+        values = np.array(getattr(self.decimals(1), name), object).flat
+        return list(dict.fromkeys(value.reason for value in values if isinstance(value, Undefined)))
+
+    # The design
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The names of the rows used, or else their numbers in the data, from 1."""
+        return self.design.labels()
+
+    def model_matrix(self) -> Array:
+        return np.column_stack(self._float_columns(self.solver.sample.matrix.columns[: len(self.terms)]))
+
+    def offset(self) -> Array:
+        return self._float_columns([self.solver.sample.matrix.columns[OFFSET]])[0]
+
+    def weights(self) -> Array:
+        weights = self.solver.sample.weights
+        return self._float_columns([weights])[0] if weights else np.ones(self.n)
+
+    def _float_columns(self, columns: Sequence[Any]) -> list[Array]:
+        with ctx.workprec(256):
+            return [column.floats() for column in columns]
+
+    def variables(self) -> dict[str, Array]:
+        """The columns of the data that the formula uses, for the rows used."""
+        return self.design.variables()
+
+    @cached_property
+    def aliased(self) -> dict[str, dict[str, Value]]:
+        """Each column that was left out, as a combination of the others."""
+        kept = self.solver.kept
+        dropped = sorted(set(range(len(self.terms))) - set(kept))
+        if not dropped:
+            return {}
+        shares = self._settle(lambda s: s.regress(dropped).T)
+        return {
+            self.terms[j]: {self.terms[k]: share for k, share in zip(kept, row, strict=True) if share != 0}
+            for j, row in zip(dropped, shares, strict=True)
+        }
+
+    # Inference
+
+    def _settle(self, quantity: Callable[[Solution], Any]) -> Any:
+        return self.solver.settle(quantity, self.reader)
+
+    def confint(self, level: Real = 0.95) -> list[tuple[Value, Value]]:
+        """A confidence interval for each coefficient."""
+        exact_level = _level(level)
+
+        def ends(s: Solution) -> list[list[Number]]:
+            pairs = zip(statistics.coef(s), statistics.se(s), strict=True)
+            return [statistics.interval(s, b, error, exact_level) for b, error in pairs]
+
+        return [(low, high) for low, high in self._settle(ends)]
+
+    def anova(self) -> list[AnovaRow]:
+        """Sequential sums of squares: what each term adds to those before it."""
+        kept = set(self.solver.kept)
+        terms = {
+            name: used for name, columns in self.design.terms.items() if (used := kept.intersection(columns))
+        }
+
+        def table(s: Solution) -> list[list[Number]]:
+            gains = statistics.sequential_sums(s)
+            totals = [(sum(gains[j] for j in columns), len(columns)) for columns in terms.values()]
+            return [[total, *statistics.f_test(s, total, df)] for total, df in totals]
+
+        rows = [
+            AnovaRow(name, len(terms[name]), *row)
+            for name, row in zip(terms, self._settle(table), strict=True)
+        ]
+        return [*rows, AnovaRow("Residuals", self.df_residual, self.sse, self.mse)]
+
+    def partial_f(self, other: "Fit") -> PartialF:
+        """Test the larger of two nested fits against the smaller."""
+        small, large = sorted((self.solver, other.solver), key=lambda solver: len(solver.kept))
+        nesting.check_same_data(small, large)
+        if not nesting.is_nested(small, large, self.reader.bits):
+            raise DataError(
+                "neither model lies inside the other, so there is no partial F; compare their AIC instead"
+            )
+        df = len(large.kept) - len(small.kept)
+
+        def test(s: Solution) -> list[Number]:
+            gain = s.math.clean(small.solution(s.bits, s.exactness, s.math.final).sse - s.sse) if df else ZERO
+            return [gain, *statistics.f_test(s, gain, df)[1:]]
+
+        return PartialF(df, self.n - len(large.kept), *large.settle(test, self.reader))
+
+    def compare(self, *others: "Fit") -> list[ModelRow]:
+        """Set this fit beside others of the same response."""
+        rows = []
+        for number, other in enumerate((self, *others), start=1):
+            nesting.check_same_data(self.solver, other.solver)
+            fit = Fit(other.solver, self.reader)
+            name = fit.formula or f"model {number}"
+            rows.append(
+                ModelRow(name, fit.rank, fit.df_residual, fit.sse, fit.r2, fit.adj_r2, fit.aic, fit.bic)
+            )
+        return rows
+
+    def predict(self, new: Any, level: Real = 0.95) -> list[Prediction]:
+        """Predict at new points: a mapping, DataFrame or file for a formula, or rows of X for arrays."""
+        table = partial(predictions, new=self.design.new_rows(new), level=_level(level))
+        leverages = self.solver.settle(lambda s: [row[0] for row in table(s)], Floats())
+        highest = self.solver.settle_rows(lambda rows: rows.quadratic_form(), Floats()).max()
+        return [
+            Prediction(mean, error, (ends[0], ends[1]), (ends[2], ends[3]), leverage, not nearest <= highest)
+            for (leverage, mean, error, *ends), nearest in zip(self._settle(table), leverages, strict=True)
+        ]
+
+    def ridge(self, penalty: Real, free_intercept: bool = False) -> list[Value]:
+        """Return (X'X + penalty I)^-1 X'y. That shrinks the intercept too, unless it is left free."""
+        exact_penalty = _exact_number(penalty, "the ridge penalty")
+        if exact_penalty <= 0:
+            raise DataError(f"the ridge penalty must be positive, not {penalty}")
+        return list(self._settle(lambda s: statistics.ridge(s, exact_penalty, free_intercept)))
+
+    # Unequal variances
+
+    def _sandwich(self, s: Solution, kind: str) -> Array:
+        if kind.upper() not in heteroscedasticity.SLACK_POWERS:
+            raise DataError(f"unknown kind of robust error {kind!r}; choose HC0, HC1, HC2 or HC3")
+        return heteroscedasticity.sandwich(self.solver, s, kind.upper())
+
+    def _robust_errors(self, s: Solution, kind: str) -> list[Number]:
+        return s.in_place([s.math.sqrt(variance) for variance in self._sandwich(s, kind).diagonal()])
+
+    def robust_cov(self, kind: str = "HC3") -> list[list[Value]]:
+        return list(self._settle(lambda s: statistics.square_in_place(s, self._sandwich(s, kind))))
+
+    def robust_se(self, kind: str = "HC3") -> list[Value]:
+        return list(self._settle(lambda s: self._robust_errors(s, kind)))
+
+    @cached_property
+    def se_hc3(self) -> list[Value]:
+        return self.robust_se("HC3")
+
+    def robust(self, kind: str = "HC3") -> list[RobustRow]:
+        """Robust standard errors, with t and p on the residual degrees of freedom."""
+
+        def table(s: Solution) -> list[list[Number]]:
+            errors = self._robust_errors(s, kind)
+            ts = statistics.t_values(s, errors, "the robust standard error is zero")
+            return [[error, t, t_tail(t, s.df_residual)] for error, t in zip(errors, ts, strict=True)]
+
+        return [RobustRow(term, *row) for term, row in zip(self.terms, self._settle(table), strict=True)]
+
+    def white_test(self) -> WhiteTest:
+        """n R^2 from the regression of the squared residuals on the columns, their squares and products."""
+        auxiliary = heteroscedasticity.white_regression(self.solver, self.reader.bits)
+        statistic, p_value = auxiliary.settle(heteroscedasticity.white_statistics, self.reader)
+        return WhiteTest(statistic, len(auxiliary.kept) - 1, p_value)
+
+    # Residuals and influence
+
+    @cached_property
+    def dfbetas(self) -> list[list[Value]]:
+        """For each row, the change in each coefficient when the row is left out, in standard errors."""
+        columns = [
+            self.solver.settle_rows(partial(cases.dfbetas, column=j), self.reader)
+            for j in range(len(self.terms))
+        ]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    @cached_property
+    def press(self) -> Value:
+        """The sum of squared errors in predicting each row from the others."""
+
+        def total(s: Solution) -> Number:
+            if np.isnan(self.solver.settle_rows(cases.slack, Floats())).any():
+                return Undefined(cases.UNIT_LEVERAGE)
+            rows = self.solver.cases(s)
+            errors = cases.press_residuals(rows)
+            return rows.weighted(errors * errors).sum()
+
+        return self._settle(total)
+
+    def partial_residuals(self) -> dict[str, Sequence[Value]]:
+        """For each term, the residuals plus that term's centred contribution to the fit."""
+        return {
+            term: self.solver.settle_rows(partial(cases.partial_residuals, term=term), self.reader)
+            for term in self.design.terms
+        }
+
+    def at_rows(self, quantity: Callable[[cases.Cases], Any], rows: Sequence[int]) -> list[Value]:
+        """Read one of the quantities in numeric.model.cases for a few rows only."""
+        return list(self.solver.settle_rows(quantity, self.reader, np.array(rows, int)))
+
+    @cached_property
+    def residual_quartiles(self) -> list[Value]:
+        """The least (weighted) residual, the quartiles and the greatest, as R's summary gives them."""
+        return quartiles(self.solver, self.reader)
+
+    def flags(self) -> list[Flag]:
+        """Apply the usual rules of thumb. Positions count rows, or columns for the VIF."""
+        p, n = self.rank, self.n
+        rules = [
+            ("leverage", "above 2p/n", 2 * p / n),
+            ("leverage", "above 3p/n", 3 * p / n),
+            ("rstudent", "beyond ±2", 2),
+            ("cooks_d", "above 0.5", 0.5),
+            ("cooks_d", "above 1", 1),
+            ("vif", "above 5", 5),
+            ("vif", "above 10", 10),
+        ]
+        return [
+            Flag(name, rule, tuple(np.flatnonzero(np.abs(self.floats(name)) > limit).tolist()))
+            for name, rule, limit in rules
+        ]
+
+
+def checked_digits(digits: int) -> int:
+    if not isinstance(digits, int | np.integer) or not 1 <= digits <= MAX_DIGITS:
+        raise DataError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+    return int(digits)
+
+
+def _exact_number(value: Real, name: str) -> fmpq:
+    try:
+        return rational(Fraction(str(value)))
+    except (ValueError, ZeroDivisionError):
+        raise DataError(f"{name} must be a number, not {value!r}") from None
+
+
+def _level(level: Real) -> fmpq:
+    value = _exact_number(level, "the level")
+    if not ZERO < value < ONE:
+        raise DataError(f"the level must lie between 0 and 1, as 0.95 does; got {level}")
+    return value

@@ -1,0 +1,59 @@
+"""What the solver needs to know of a model, whether it came from arrays or from a formula."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from numeric.errors import DataError
+from numeric.exact.column import Column
+from numeric.exact.limbs import Array
+from numeric.exact.matrix import ColumnPanel, Matrix, Panel
+from numeric.exact.numbers import ONE, ZERO
+
+MAX_COLUMNS = 2000
+
+# The columns of a sample's matrix that follow those of X.
+RESPONSE, ONES, OFFSET = -3, -2, -1
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The numbers of a design, with irrational ones at some precision."""
+
+    predictors: tuple[Panel, ...]
+    response: Panel  # less the offset
+    weights: Column | None = None  # all positive
+    offset: Column | None = None
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        rows = self.response.rows
+        extras = ColumnPanel([Column.constant(ONE, rows), self.offset or Column.constant(ZERO, rows)])
+        return Matrix(*self.predictors, self.response, extras)
+
+    @property
+    def exact(self) -> bool:
+        return not any(self.matrix.errors) and not (self.weights and self.weights.error)
+
+
+@dataclass(frozen=True)
+class Design:
+    names: tuple[str, ...]  # of the columns of X
+    intercept: int | None  # which of them it is
+    terms: Mapping[str, Sequence[int]]  # the columns of every other term
+    sample: Callable[[int], Sample]  # at a precision in bits
+    labels: Callable[[], list[str]]  # of the rows used
+    new_rows: Callable[[object], Callable[[int], Sample]]  # other values of the predictors; no response
+    variables: Callable[[], dict[str, Array]] = dict  # the data behind the model
+    response: str = "y"
+    formula: str | None = None
+    missing_rows: int = 0
+    weightless_rows: int = 0
+    data_bits: int = 0  # the longest number in the data behind irrational columns
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise DataError(f"the model has {columns:,} columns; the limit is {MAX_COLUMNS:,}")
+    if not columns:
+        raise DataError("the model has no columns, so there is nothing to fit")

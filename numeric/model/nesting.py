@@ -1,0 +1,47 @@
+"""Whether two fits can be compared: the same response on the same rows, and one model inside the other."""
+
+from dataclasses import replace
+
+from numeric.errors import DataError
+from numeric.exact.column import Column
+from numeric.exact.matrix import ColumnPanel
+from numeric.exact.numbers import ONE, ZERO
+from numeric.model.design import OFFSET, RESPONSE, Sample
+from numeric.model.solver import Solver
+
+
+def check_same_data(a: Solver, b: Solver) -> None:
+    first, second = a.sample, b.sample
+    if first.matrix.rows != second.matrix.rows or a.design.labels() != b.design.labels():
+        raise DataError(
+            f"the models use different rows ({first.matrix.rows} and {second.matrix.rows}), so they "
+            "cannot be compared; remove the rows with missing values from the data first"
+        )
+    if not _agree(_observed(first), _observed(second)):
+        raise DataError("the models have different responses, so they cannot be compared")
+    if not _agree(first.weights or Column.constant(ONE), second.weights or Column.constant(ONE)):
+        raise DataError("the models have different weights, so they cannot be compared")
+
+
+def _observed(sample: Sample) -> Column:
+    return sample.matrix.columns[RESPONSE] + sample.matrix.columns[OFFSET]
+
+
+def _agree(a: Column, b: Column) -> bool:
+    difference = a - b
+    return bool(difference.bound <= 2 * difference.error)
+
+
+def is_nested(small: Solver, large: Solver, bits: int) -> bool:
+    """Say whether the large model's columns span the small one's, and the difference of their offsets."""
+
+    def sample(bits: int) -> Sample:
+        inner, outer = small.sample_at(bits)[0], large.sample_at(bits)[0]
+        nothing = Column.constant(ZERO, inner.matrix.rows)
+        shift = ColumnPanel([(inner.offset or nothing) - (outer.offset or nothing)])
+        return Sample((*outer.predictors, *inner.predictors, shift), outer.response)
+
+    names = (*large.design.names, *small.design.names, "offset")
+    data_bits = max(small.design.data_bits, large.design.data_bits)
+    joint = Solver(replace(large.design, names=names, sample=sample, data_bits=data_bits), bits)
+    return len(joint.kept) == len(large.kept)

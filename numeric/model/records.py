@@ -1,0 +1,71 @@
+"""The rows of the tables that a fit gives. Numbers are of the kind that the fit was asked for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+Value = Any
+
+
+@dataclass(frozen=True)
+class AnovaRow:
+    term: str
+    df: int
+    sum_sq: Value
+    mean_sq: Value
+    f: Value = None
+    p_value: Value = None
+
+
+@dataclass(frozen=True)
+class PartialF:
+    df: int
+    df_residual: int
+    sum_sq: Value
+    f: Value
+    p_value: Value
+
+
+@dataclass(frozen=True)
+class ModelRow:
+    model: str
+    rank: int
+    df_residual: int
+    sse: Value
+    r2: Value
+    adj_r2: Value
+    aic: Value
+    bic: Value
+
+
+@dataclass(frozen=True)
+class RobustRow:
+    term: str
+    se: Value
+    t: Value
+    p_value: Value
+
+
+@dataclass(frozen=True)
+class WhiteTest:
+    statistic: Value
+    df: int
+    p_value: Value
+
+
+@dataclass(frozen=True)
+class Prediction:
+    fit: Value
+    se: Value
+    mean_interval: tuple[Value, Value]
+    case_interval: tuple[Value, Value]
+    leverage: Value
+    extrapolates: bool  # its leverage is above that of every row of the data
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A rule of thumb, and the positions of the rows or columns that it picks out."""
+
+    quantity: str
+    rule: str
+    positions: tuple[int, ...]

@@ -1,0 +1,118 @@
+"""The least-squares solution at one precision, and the sums of squares that come with it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from numeric.exact import linear
+from numeric.exact.limbs import Array
+from numeric.exact.numbers import ZERO, Arithmetic, Number, Undefined
+from numeric.model.design import ONES, RESPONSE, Design, Sample
+
+ALIASED = Undefined("the column is aliased")
+NO_FREEDOM = "there are no residual degrees of freedom"
+PERFECT = "the fit is perfect, so the residual variance is zero"
+
+
+class Exactness(IntEnum):
+    """How much is done in fractions, where the data are rational. Fractions grow quickly with p."""
+
+    NOTHING = 0
+    COEFFICIENTS = 1
+    EVERYTHING = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Use it only while FLINT's precision is `bits`. Vectors and matrices cover the kept columns."""
+
+    design: Design
+    sample: Sample
+    gram: Array  # of the sample's whole matrix, weighted
+    kept: list[int]  # the columns of X that are not aliased
+    bits: int
+    exactness: Exactness
+    math: Arithmetic
+
+    @property
+    def n(self) -> int:
+        return self.sample.matrix.rows
+
+    @property
+    def df_residual(self) -> int:
+        return self.n - len(self.kept)
+
+    @property
+    def df_model(self) -> int:
+        return len(self.kept) - (self.design.intercept is not None)
+
+    def held(self, matrix: Array, exact_from: Exactness = Exactness.COEFFICIENTS) -> Array:
+        return matrix if self.exactness >= exact_from else linear.as_balls(matrix)
+
+    def block(self, rows: list[int], columns: list[int]) -> Array:
+        return self.gram[np.ix_(rows, columns)]
+
+    def regress(self, columns: list[int]) -> Array:
+        """Return the coefficients of some columns of the sample on the kept ones."""
+        return linear.solve(self.held(self.block(self.kept, self.kept)), self.block(self.kept, columns))
+
+    @cached_property
+    def coef(self) -> Array:
+        return self.regress([RESPONSE])[:, 0]
+
+    @cached_property
+    def inverse(self) -> Array:
+        square = self.held(self.block(self.kept, self.kept), Exactness.EVERYTHING)
+        return linear.solve(square, linear.identity(len(square)))
+
+    @cached_property
+    def orthogonal(self) -> tuple[Array, Array]:
+        square = self.held(self.block(self.kept, self.kept), Exactness.EVERYTHING)
+        return linear.orthogonalise(square, Arithmetic(final=False))
+
+    def mean(self, column: int) -> Number:
+        return self.gram[column, ONES] / self.gram[ONES, ONES]
+
+    def spread(self, column: int) -> Number:
+        """Return the sum of squares of a column about its mean."""
+        return self.math.clean(self.gram[column, column] - self.gram[column, ONES] * self.mean(column))
+
+    @cached_property
+    def sse(self) -> Number:
+        if not self.df_residual:
+            return ZERO
+        if not self.df_model:
+            return self.sst
+        return self.math.clean(self.gram[RESPONSE, RESPONSE] - self.coef @ self.gram[self.kept, RESPONSE])
+
+    @cached_property
+    def sst(self) -> Number:
+        """Centred only if the model has an intercept, as in R."""
+        return self.gram[RESPONSE, RESPONSE] if self.design.intercept is None else self.spread(RESPONSE)
+
+    @property
+    def ssr(self) -> Number:
+        return self.math.clean(self.sst - self.sse) if self.df_model else ZERO
+
+    @property
+    def mse(self) -> Number:
+        return self.sse / self.math.nonzero(fmpq(self.df_residual), NO_FREEDOM)
+
+    @property
+    def noise(self) -> Number:
+        """MSE, as a divisor."""
+        return self.math.nonzero(self.mse, PERFECT)
+
+    def in_place(self, values: Array | list[Number]) -> list[Number]:
+        """Spread values for the kept columns over all the columns of X."""
+        by_column = dict(zip(self.kept, values, strict=True))
+        return [by_column.get(j, ALIASED) for j in range(len(self.design.names))]
+
+    def padded(self, factor: Array) -> Array:
+        """Give a matrix with a row for each kept column a row for each column of the sample."""
+        result = linear.zeros(len(self.gram), *factor.shape[1:])
+        result[self.kept] = factor
+        return result

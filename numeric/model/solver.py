@@ -1,0 +1,171 @@
+"""Find the rank, then raise the precision until each quantity that is asked for is certain."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from numeric.errors import DataError
+from numeric.exact import linear
+from numeric.exact.limbs import Array
+from numeric.exact.matrix import gram
+from numeric.exact.numbers import Arithmetic, Number, Undefined, Unsure, magnitude
+from numeric.exact.readers import Reader
+from numeric.model.cases import BallCases, Cases, ExtendedCases
+from numeric.model.design import Design, Sample
+from numeric.model.solution import Exactness, Solution
+
+_GUARD_BITS = 96
+_ZERO_BITS = 256  # how much further a ball must shrink before it is taken for zero
+_MAX_DOUBLINGS = 3
+_MAX_BITS = 1 << 18
+_UNSETTLED = (
+    "the digits did not settle within the limit on precision; ask for more digits, or rescale the data"
+)
+
+
+class Solver:
+    def __init__(self, design: Design, bits: int) -> None:
+        self.design = design
+        self._first_bits = bits + _GUARD_BITS
+        self._samples: dict[int, tuple[Sample, Array]] = {}
+        self._solutions: dict[tuple[int, Exactness, bool], Solution] = {}
+        self._all_cases: dict[tuple[Solution, type[Cases]], Cases] = {}
+        self.sample = self.sample_at(self._first_bits)[0]
+        self.kept = list(range(len(design.names)))
+        if not self._plainly_full_rank():
+            self._solutions.clear()
+            self.kept = self._independent_columns()
+
+    def sample_at(self, bits: int) -> tuple[Sample, Array]:
+        """Return the data, good to at least so many bits, and their Gram matrix."""
+        for known_bits, known in sorted(self._samples.items()):
+            if known_bits >= bits or known[0].exact:
+                return known
+        with ctx.workprec(bits):
+            sample = self.design.sample(bits)
+            self._samples[bits] = sample, gram(sample.matrix, sample.weights)
+        return self._samples[bits]
+
+    def solution(self, bits: int, exactness: Exactness = Exactness.NOTHING, final: bool = False) -> Solution:
+        key = bits, exactness, final
+        if key not in self._solutions:
+            self._solutions[key] = Solution(
+                self.design, *self.sample_at(bits), self.kept, bits, exactness, Arithmetic(final)
+            )
+        return self._solutions[key]
+
+    def _plainly_full_rank(self) -> bool:
+        with ctx.workprec(self._first_bits), suppress(Unsure):
+            return all(value > 0 for value in self.solution(self._first_bits).inverse.diagonal())
+        return False
+
+    def _independent_columns(self) -> list[int]:
+        width = len(self.design.names)
+        square = self.sample_at(self._first_bits)[1][:width, :width]
+        bits = self._final_bits(self._first_bits)
+        if not linear.is_exact(square):
+            square = self.sample_at(bits)[1][:width, :width]
+        with ctx.workprec(bits):
+            return linear.independent_columns(square, Arithmetic(final=True))
+
+    def _final_bits(self, bits: int) -> int:
+        """A precision at which nothing that data of this length can produce is lost in rounding."""
+        longest = max(self.design.data_bits, *(panel.bits for panel in self.sample.matrix.panels))
+        return bits + _ZERO_BITS + 4 * longest + 8 * len(self.design.names)
+
+    @cached_property
+    def lost_bits(self) -> int:
+        """About log2 of the condition number of X'X, with its columns scaled alike."""
+        bits = self._first_bits
+        while bits <= _MAX_BITS:
+            with ctx.workprec(bits), suppress(Unsure):
+                solution = self.solution(bits)
+                inflations = solution.inverse.diagonal() * solution.gram.diagonal()[self.kept]
+                if all(value > 0 for value in inflations):
+                    return max(map(magnitude, inflations), default=0)
+            bits *= 2
+        raise DataError(_UNSETTLED)
+
+    def _ladder(self, reader: Reader) -> Iterator[Solution]:
+        """Yield ever dearer solutions. The first is nearly always enough."""
+        bits = max(self._first_bits, reader.bits + _GUARD_BITS)
+        exact = self.sample.exact
+        if not reader.wants_fractions:
+            yield self.solution(bits)
+            bits = 2 * (bits + self.lost_bits)
+            yield self.solution(bits)
+            if exact:
+                yield self.solution(bits, Exactness.COEFFICIENTS)
+        bits = self._final_bits(bits + 2 * self.lost_bits * reader.wants_fractions)
+        for doubling in range(_MAX_DOUBLINGS):
+            yield self.solution(bits << doubling, Exactness.EVERYTHING if exact else Exactness.NOTHING, True)
+        raise DataError(_UNSETTLED)
+
+    def settle(self, quantity: Callable[[Solution], Any], reader: Reader) -> Any:
+        """Read a quantity: one number, or nested lists of them."""
+        shape: tuple[int, ...] = ()
+
+        def pending(solution: Solution, places: list[int] | None) -> Sequence[Number]:
+            nonlocal shape
+            values = np.array(quantity(solution), object)
+            shape = values.shape
+            return list(values.ravel() if places is None else values.ravel()[places])
+
+        found = self._climb(pending, None, reader)
+        return np.array([found[place] for place in range(len(found))], object).reshape(shape).tolist()
+
+    def settle_rows(self, quantity: Callable[[Cases], Any], reader: Reader, rows: Array | None = None) -> Any:
+        """Read a quantity for the given rows, or for all. Only rows that are in doubt climb the ladder."""
+        count = self.sample.matrix.rows if rows is None else len(rows)
+        quick, doubtful = np.zeros(count, np.longdouble), np.arange(count)
+        if reader.reads_extended and rows is None:
+            first = next(self._ladder(reader))
+            with ctx.workprec(first.bits), np.errstate(all="ignore"), suppress(Unsure):
+                values = quantity(self.cases(first, None, ExtendedCases))
+                quick, doubtful = values.value, np.flatnonzero(~reader.certain(values))
+
+        def pending(solution: Solution, places: list[int] | None) -> Sequence[Number]:
+            chosen = np.array(places) if rows is None else rows[places]
+            return list(
+                quantity(self.cases(solution, None if rows is None and len(chosen) == count else chosen))
+            )
+
+        return reader.collect(quick, self._climb(pending, doubtful.tolist(), reader) if len(doubtful) else {})
+
+    def cases(self, solution: Solution, rows: Array | None = None, kind: type[Cases] = BallCases) -> Cases:
+        if rows is not None:
+            return kind(solution, rows)
+        if (solution, kind) not in self._all_cases:
+            self._all_cases[solution, kind] = kind(solution, np.arange(solution.n))
+        return self._all_cases[solution, kind]
+
+    def _climb(
+        self,
+        values_at: Callable[[Solution, list[int] | None], Sequence[Number]],
+        places: list[int] | None,
+        reader: Reader,
+    ) -> dict[int, Any]:
+        found: dict[int, Any] = {}
+        for solution in self._ladder(reader):
+            with ctx.workprec(solution.bits), suppress(Unsure):
+                values = values_at(solution, places)
+                doubtful = []
+                for place, value in zip(places or range(len(values)), values, strict=True):
+                    try:
+                        found[place] = _read(value, solution.math, reader)
+                    except Unsure:
+                        doubtful.append(place)
+                if not doubtful:
+                    break
+                places = doubtful
+        return found
+
+
+def _read(value: Number, math: Arithmetic, reader: Reader) -> Any:
+    if isinstance(value, Undefined):
+        return reader.undefined(value)
+    return reader.read(math.clean(value), math.final)

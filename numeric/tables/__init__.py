@@ -1,0 +1,1 @@
+"""Tables of data, from files as people save them and from DataFrames."""
