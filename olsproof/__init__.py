@@ -13,6 +13,7 @@ _HOMES = {
     "check": "olsproof.verbs.check",
     "fit": "olsproof.verbs.fit",
     "fit_arrays": "olsproof.verbs.fit",
+    "simulate": "olsproof.verbs.simulate",
     "validate": "olsproof.verbs.validate",
     "assign": "olsproof.verbs.assign",
     "mark": "olsproof.verbs.mark",

@@ -48,7 +48,7 @@ def save(document: Document, path: Path, to: str | None = None) -> None:
         if isinstance(block, Figure) and to in ("md", "tex"):
             picture = path.parent / block.file
             picture.parent.mkdir(exist_ok=True)
-            write_atomically(picture, block.png)
+            write_atomically(picture, block.data)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,8 +1,9 @@
 """The blocks of a document. A `str` is always plain text, which each renderer escapes."""
 
 from binascii import b2a_base64
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 Tone = Literal["plain", "good", "bad", "doubt", "quiet", "strong"]
@@ -102,19 +103,25 @@ class Verbatim:
 
 @dataclass(frozen=True)
 class Figure:
-    png: bytes
+    """A picture, or a function that draws it: plain text leaves figures out, and need not wait for them."""
+
+    png: bytes | Callable[[], bytes]
     caption: str
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.png if isinstance(self.png, bytes) else self.png()
 
     @property
     def file(self) -> str:
         """Where Markdown and LaTeX keep the picture. It is named by content, so none is overwritten."""
         from hashlib import sha256
 
-        return f"olsproof-figures/{sha256(self.png).hexdigest()[:12]}.png"
+        return f"olsproof-figures/{sha256(self.data).hexdigest()[:12]}.png"
 
     @property
     def base64(self) -> str:
-        return b2a_base64(self.png, newline=False).decode()
+        return b2a_base64(self.data, newline=False).decode()
 
 
 Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | Figure

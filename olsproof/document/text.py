@@ -12,7 +12,6 @@ from olsproof.document.model import (
     Display,
     Document,
     Equations,
-    Figure,
     Heading,
     Inline,
     Items,
@@ -103,8 +102,6 @@ def _block(block: Block, terminal: Terminal) -> Iterator[str]:
             yield from _table(block, terminal)
         case Verbatim(text):
             yield from (f"    {line}" for line in terminal.paint(text).splitlines())
-        case Figure(_, caption):
-            yield from _wrap(terminal.paint(f"[Figure: {caption}]", "quiet"), terminal.width)
 
 
 def _width(text: str) -> int:

@@ -136,7 +136,8 @@ def test_colour_is_for_terminals_that_want_it():
 
 
 def test_progress_shows_only_on_a_terminal_and_when_slow(capsys, monkeypatch):
-    script = "from olsproof.cli import shared; shared.PATIENCE = {}; print(sum(shared.progress(range(5), 'adding')))"
+    script = "from olsproof.cli import shared; shared.PATIENCE = {}"
+    script += "; print(sum(shared.progress(range(5), 'adding')))"
     assert on_a_terminal(script.format(60)).strip() == "10"
     slow = on_a_terminal(script.format(-1))
     assert "adding" in slow
