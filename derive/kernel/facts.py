@@ -1,0 +1,99 @@
+"""The axioms: a letter for each variable, and the relations that the model and its traits give."""
+
+from collections.abc import Sequence
+
+from derive.expression.base import Expr
+from derive.expression.nodes import Variable
+from derive.expression.shapes import ONE, P1, N, Position, Shape, Size
+from derive.kernel import roots
+from derive.kernel.blocks import Blocks
+from derive.kernel.inverses import Inverses
+from derive.kernel.moments import NEW_ERROR_ATOM
+from derive.kernel.scalars import Atom
+from derive.kernel.sums import IndexedAlgebra
+from derive.kernel.words import Form
+from derive.model.model import NEW_ERROR, Model
+
+
+class Facts:
+    def __init__(self, model: Model, nodes: Sequence[Expr], capacity: int) -> None:
+        self.model, self.algebra = model, IndexedAlgebra(capacity)
+        self.blocks = Blocks(self.algebra, nodes)
+        self.inverses = Inverses(self.blocks)
+        self._variables: dict[Variable, Form] = {}
+        self._droppers: dict[str, Form] = {}
+        self._sizes_signed = False
+
+    def variable(self, variable: Variable) -> Form:
+        if variable not in self._variables:
+            self._variables[variable] = self._introduced(variable)
+            self._state_traits(variable, self._variables[variable])
+        return self._variables[variable]
+
+    def define(self, variable: Variable, value: Form) -> bool:
+        """Let a variable that is not in use yet stand for a value, and say whether that was possible."""
+        free = variable not in self._variables and not variable.traits
+        if free:
+            self._variables[variable] = value
+            self._state_traits(variable, value)
+        return free
+
+    def _introduced(self, variable: Variable) -> Form:
+        algebra, traits = self.algebra, set[str](variable.traits)
+        if variable.is_scalar:
+            atom = Atom("variable", variable, positive="positive" in traits)
+            return algebra.scalar(algebra.field.scalar(NEW_ERROR_ATOM if variable == NEW_ERROR else atom))
+        if "diagonal" in traits:
+            return self._diagonal(variable)
+        square = variable.shape.rows == variable.shape.cols
+        traits |= {"symmetric", "invertible"} if "positive" in traits else set()
+        traits |= {"invertible"} if square and "full rank" in traits else set()
+        traits |= {"injective"} if variable == self.model.X else set()
+        return self.blocks.spread(algebra.alphabet.add(variable.shape, traits), variable.shape)
+
+    def _diagonal(self, variable: Variable) -> Form:
+        algebra, size = self.algebra, variable.shape.rows
+
+        def summand(symbol: str) -> Form:
+            entry = Atom("diagonal entry", variable, frozenset(symbol), "positive" in variable.traits)
+            unit = self.blocks.unit(symbol, size)
+            return algebra.times(unit, algebra.transpose(unit)).scaled(algebra.field.scalar(entry))
+
+        return self.blocks.total(size, summand, frozenset())
+
+    def _state_traits(self, variable: Variable, form: Form) -> None:
+        algebra, blocks, model = self.algebra, self.blocks, self.model
+        if model.intercept and variable in (model.X, model.new_row):
+            first = blocks.unit(blocks.position(Position(0, model.columns)), model.columns)
+            rows = form if variable == model.X else algebra.transpose(form)
+            blocks.relate(algebra.times(rows, first) - blocks.ones(rows.shape.rows))
+        if "idempotent" in variable.traits:
+            blocks.relate(algebra.times(form, form) - form)
+        whole = len(blocks.parts(variable.shape.rows)) == 1
+        if whole and not variable.is_scalar and len(form.terms) == 1 and self._is_square_and_regular(form):
+            self.inverses.inverse(form)  # a proof may need it although the claim does not mention it
+
+    def _is_square_and_regular(self, form: Form) -> bool:
+        return bool(form.shape.rows == form.shape.cols) and self.inverses.is_invertible(form)
+
+    def dropper(self, unit_word: str, size: Size) -> Form:
+        """Return the identity without one row: K'K = I - uu', KK' = I, Ku = 0 and K1 = 1."""
+        if unit_word not in self._droppers:
+            algebra, blocks, shape = self.algebra, self.blocks, Shape(size - ONE, size)
+            letter = algebra.alphabet.add(shape, (), algebra.alphabet.depends(unit_word), heavy=True)
+            dropper, unit = blocks.spread(letter, shape), blocks.unit(unit_word, size)
+            back, outer = algebra.transpose(dropper), algebra.times(unit, algebra.transpose(unit))
+            blocks.relate(algebra.times(dropper, unit))
+            blocks.relate(algebra.times(back, dropper) - blocks.identity(size) + outer)
+            blocks.relate(algebra.times(dropper, back) - blocks.identity(shape.rows))
+            blocks.relate(algebra.times(dropper, blocks.ones(size)) - blocks.ones(shape.rows))
+            self._droppers[unit_word] = dropper
+        return self._droppers[unit_word]
+
+    def sign_the_sizes(self) -> None:
+        """Tell the roots that n > p + 1, before the first of them is taken."""
+        if not self._sizes_signed:
+            self._sizes_signed, p = True, self.model.columns
+            blocks = [p - P1] if self.model.structure == "partitioned" else []
+            for size in (N - p, N - p - 1, N - 1, p - 1, *blocks):
+                roots.assume_not_negative(self.algebra.size(size))

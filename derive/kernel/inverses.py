@@ -1,0 +1,155 @@
+"""Inverses and roots of matrices.
+
+What a claim inverts is taken to be invertible, since the claim is made only where it is defined.
+Any other matrix that is inverted on the way, such as a pivot block, must be known to be invertible.
+"""
+
+from collections.abc import Callable
+
+from derive.expression.shapes import ONE, SCALAR, Shape
+from derive.kernel import roots
+from derive.kernel.blocks import Blocks
+from derive.kernel.limits import GiveUp
+from derive.kernel.scalars import Scalar
+from derive.kernel.words import Form, Terms
+
+
+class Inverses:
+    def __init__(self, blocks: Blocks) -> None:
+        self.blocks, self.algebra = blocks, blocks.algebra
+        self._found: dict[Form, Form] = {}
+        self._roots: dict[Form, Form] = {}
+
+    def inverse(self, form: Form) -> Form:
+        found = self._attempt(form, assumed=True)
+        if found is None:
+            raise GiveUp("it inverts a matrix whose blocks are not known to be invertible")
+        return found
+
+    def _attempt(self, form: Form, assumed: bool) -> Form | None:
+        algebra, one = self.algebra, self.algebra.field.one
+        form = Form(algebra.reduce(form.terms.items()), form.shape)
+        if not form.terms:
+            return None
+        scale = one / form.terms[max(form.terms, key=algebra.alphabet.order)]
+        monic = form.scaled(scale)
+        if form.shape == SCALAR or list(form.terms) == [""]:
+            return monic.scaled(scale)
+        if monic not in self._found:
+            if len(self.blocks.parts(form.shape.rows)) > 1:
+                found = self._by_blocks(self.blocks.cut(form), assumed)
+                inverse = None if found is None else self.blocks.assemble(found)
+            else:
+                inverse = self._by_update(form) or self._as_letter(form, assumed)
+            if inverse is None:
+                return None
+            self._found[monic] = inverse.scaled(one / scale)
+        return self._found[monic].scaled(scale)
+
+    def _by_blocks(self, cells: list[list[Form]], assumed: bool) -> list[list[Form]] | None:
+        """Gauss-Jordan on blocks. The last pivot is invertible if the whole and the earlier pivots are."""
+        times = self.algebra.times
+        for k in range(len(cells)):
+            pivot = self._attempt(cells[k][k], assumed and k == len(cells) - 1)
+            if pivot is None:
+                return None
+            lead = [pivot if j == k else times(pivot, cell) for j, cell in enumerate(cells[k])]
+            for i, row in enumerate(cells):
+                removed = [times(row[k], cell) for cell in lead] if i != k else []
+                cells[i] = [-part if j == k else row[j] - part for j, part in enumerate(removed)] or lead
+        return cells
+
+    def _by_update(self, form: Form) -> Form | None:
+        """Sherman-Morrison, for a matrix with a known inverse plus outer products."""
+        algebra, size = self.algebra, form.shape.rows
+        base: Terms = {}
+        rows: dict[str, Terms] = {}
+        for word, value in form.terms.items():
+            column, row = algebra.alphabet.split(word)
+            (rows.setdefault(column, {}) if row else base)[row or column] = value
+        inverse = self._attempt(Form(base, form.shape), assumed=False) if rows else None
+        for column, terms in rows.items():
+            if inverse is None:
+                break
+            left, right = algebra.times(inverse, algebra.word(column)), Form(terms, Shape(ONE, size))
+            divisor = algebra.field.one + algebra.value(algebra.times(right, left).terms)
+            if algebra.field.is_zero(divisor):
+                return None
+            update = algebra.times(left, algebra.times(right, inverse))
+            inverse -= update.scaled(algebra.field.one / divisor)
+        return inverse
+
+    def _as_letter(self, form: Form, assumed: bool) -> Form | None:
+        algebra, one = self.algebra, self.algebra.field.one
+        if not (assumed or self.is_invertible(form)):
+            return None
+        inverse = self._entrywise(form, lambda entry: one / entry) or self._new_letter(form)
+        # Stated as words, for a diagonal too, so that completion can use them.
+        for left, right in ((inverse, form), (form, inverse)):
+            if len(inverse.terms) == 1:
+                pairs = {a + b: x * y for a, x in left.terms.items() for b, y in right.terms.items()}
+                self._state(pairs)
+        return Form(algebra.reduce(inverse.terms.items()), form.shape)
+
+    def _state(self, identity: Terms) -> None:
+        """Take this sum of words to be the identity."""
+        algebra = self.algebra
+        (word, value), *others = identity.items()
+        if not others and word and all(symbol in algebra.diagonals for symbol in word):
+            algebra.rules[word] = {"": algebra.field.one / value}
+        else:
+            algebra.relate((Form(identity, SCALAR) - algebra.scalar(algebra.field.one)).terms)
+
+    def _new_letter(self, form: Form) -> Form:
+        algebra, traits = self.algebra, ["invertible"]
+        traits += ["symmetric"] if algebra.transpose(form) == form else []
+        traits += ["positive"] if self._is_definite(form) else []
+        return algebra.word(algebra.alphabet.add(form.shape, traits, algebra.depends(form), heavy=True))
+
+    def root(self, form: Form) -> Form:
+        """Return the positive definite square root."""
+        algebra = self.algebra
+        if form.shape == SCALAR:
+            return algebra.scalar(roots.sqrt(algebra.value(form.terms)))
+        if form not in self._roots:
+            root = self._entrywise(form, roots.sqrt)
+            if root is None:
+                if not self._is_definite(form):
+                    raise GiveUp("it takes the root of a matrix that is not known to be positive definite")
+                root = self._new_letter(form)
+                self.blocks.relate(algebra.times(root, root) - form)
+            self._roots[form] = root
+        return self._roots[form]
+
+    def _entrywise(self, form: Form, function: Callable[[Scalar], Scalar]) -> Form | None:
+        """Apply a function to each diagonal entry, if the matrix is diagonal."""
+        algebra = self.algebra
+        if not all(symbol in algebra.diagonals for word in form.terms for symbol in word):
+            return None
+
+        def summand(symbol: str) -> Form:
+            unit = algebra.word(symbol)
+            entry = algebra.value(algebra.times(algebra.transpose(unit), form, unit).terms)
+            return algebra.times(unit, algebra.transpose(unit)).scaled(function(entry))
+
+        return self.blocks.total(form.shape.rows, summand, algebra.depends(form))
+
+    def is_invertible(self, form: Form) -> bool:
+        words = list(form.terms)
+        if len(words) == 1 and all("invertible" in self.algebra.alphabet[each].traits for each in words[0]):
+            return True
+        return self._is_definite(form) or self._is_definite(-form)
+
+    def _is_definite(self, form: Form) -> bool:
+        """Whether it is a positive sum of words B'CB, each C definite, and one B of full column rank."""
+        alphabet, some_definite = self.algebra.alphabet, False
+        for word, value in form.terms.items():
+            half = len(word) // 2
+            centre, outer = word[half : len(word) - half], word[len(word) - half :]
+            symmetric = alphabet.transposed(word) == word
+            if not (
+                value.is_positive and symmetric and all("positive" in alphabet[c].traits for c in centre)
+            ):
+                return False
+            some_definite |= all(alphabet[each].traits & {"injective", "invertible"} for each in outer)
+        return some_definite

@@ -1,0 +1,97 @@
+"""Roots, logarithms and exponentials of scalars.
+
+Each is split over the irreducible factors f of its argument. The atoms are sqrt|f|, log|f| and the
+sign of f, with sqrt|f|^2 = sign(f) f and sign(f)^2 = 1, so sqrt(c^2) is never taken for c.
+"""
+
+from collections.abc import Callable
+from math import prod
+
+from flint import fmpq, fmpz
+
+from derive.kernel.limits import GiveUp
+from derive.kernel.scalars import Atom, Scalar
+
+LARGEST_FACTORED = 2**64
+
+
+def sqrt(value: Scalar) -> Scalar:
+    """The root is defined only where the value is not negative, and the signs are told so."""
+    assume_not_negative(value)
+    return _root_of_size(value)
+
+
+def assume_not_negative(value: Scalar) -> None:
+    if value:
+        value.field.set_to_zero(_sign(value) - value.field.one)
+
+
+def log(value: Scalar) -> Scalar:
+    """Return log|value|, which is log(value) wherever that is defined."""
+    if not value:
+        raise GiveUp("it takes the logarithm of zero")
+    field = value.field
+    return sum((_log_of_factor(f) * field.constant(power) for f, power in _factors(value)), field.zero)
+
+
+def exp(value: Scalar) -> Scalar:
+    field = value.field
+    return field.scalar(Atom("exp", value, value.depends, positive=True)) if value else field.one
+
+
+def _root_of_size(value: Scalar) -> Scalar:
+    def root(factor: Scalar) -> Scalar:
+        atom = Atom("root", factor, factor.depends, factor.is_positive)
+        return value.field.scalar(atom, square=_sign_of_factor(factor) * factor)
+
+    return prod((root(f) ** power for f, power in _factors(value)), start=value.field.one) if value else value
+
+
+def _sign(value: Scalar) -> Scalar:
+    constant, factors = value.factors()
+    signs = (_sign_of_factor(factor) for factor, power in factors if power % 2)
+    return prod(signs, start=value.field.constant(-1 if constant < 0 else 1))
+
+
+def _sign_of_factor(factor: Scalar) -> Scalar:
+    field, atom = factor.field, _as_atom(factor)
+    if factor.is_positive or (atom and atom.kind == "root"):
+        return field.one
+    if atom and atom.kind == "sign":
+        return factor
+    return field.scalar(Atom("sign", factor, factor.depends), square=field.one)
+
+
+def _log_of_factor(factor: Scalar) -> Scalar:
+    field = factor.field
+    match _as_atom(factor):
+        case Atom("exp", Scalar() as argument):
+            return argument
+        case Atom("root", Scalar() as radicand):
+            return log(radicand) / field.constant(2)
+        case Atom("sign"):
+            return field.zero
+    return field.scalar(Atom("log", factor, factor.depends))
+
+
+def _as_atom(factor: Scalar) -> Atom | None:
+    return factor.atoms[0] if len(factor.top) == 1 and factor.atoms else None
+
+
+def _factors(value: Scalar) -> list[tuple[Scalar, int]]:
+    """Return the irreducible factors of |value|, primes among them."""
+    constant, factors = value.factors()
+    primes = [*_primes(abs(constant.p)), *((prime, -power) for prime, power in _primes(constant.q))]
+    return [*((value.field.constant(fmpq(prime)), power) for prime, power in primes), *factors]
+
+
+def _primes(whole: fmpz) -> list[tuple[fmpz, int]]:
+    return whole.factor() if whole < LARGEST_FACTORED else [(whole, 1)]
+
+
+FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
+    "root": _root_of_size,
+    "sign": _sign,
+    "log": log,
+    "exp": exp,
+}
