@@ -1,6 +1,7 @@
 """The kernel's one question: are these two expressions equal, and under which assumptions?"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
@@ -126,11 +127,10 @@ def _cases(indices: Sequence[Index]) -> Iterator[Case]:
 def _prove(
     equation: Equation, model: Model, nodes: Sequence[Expr], case: Case, distinct: frozenset[frozenset[Index]]
 ) -> set[Assumption] | None:
-    small, large = ATOMS
-    try:
-        return _compare(equation, Facts(model, nodes, small), case, distinct)
-    except OutOfAtoms:
-        return _compare(equation, Facts(model, nodes, large), case, distinct)
+    for capacity in ATOMS[:-1]:
+        with suppress(OutOfAtoms):
+            return _compare(equation, Facts(model, nodes, capacity), case, distinct)
+    return _compare(equation, Facts(model, nodes, ATOMS[-1]), case, distinct)
 
 
 def _compare(

@@ -1,7 +1,7 @@
 """How the kernel gives up. Work is counted, never timed, so a verdict is the same on every machine."""
 
 WORK = 400_000  # one unit is a word rewritten, or about twenty products of monomials
-ATOMS = (48, 400)  # distinct scalars: most claims fit the first, quicker, size
+ATOMS = (32, 96, 288)  # distinct scalars: most claims fit the first size, which is the quickest
 RULES_PER_RELATION = 60  # completion need not end, and stopping early only loses proofs
 LONGEST_OVERLAP = 40
 HIGHEST_POWER = 64

@@ -197,23 +197,27 @@ class Field:
         return prod((self.scalar(atom) ** power for atom, power in powers.items()), start=self.one)
 
     def fraction(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Scalar:
-        if self.squares:
+        if self.squares and not (top.is_constant() and bottom.is_constant()):
             top, bottom = self._without_squares(top, bottom)
         if bottom is self.unit or bottom.is_one():
             return Scalar(self, top, self.unit)
         if bottom.is_zero():
             raise GiveUp("it divides by zero")
-        self.spend((len(top) + len(bottom)) // 4)
+        self.spend(1 + (len(top) + len(bottom)) // 2)
         shared = top.gcd(bottom) * bottom.leading_coefficient()
         return Scalar(self, top / shared, bottom / shared)
 
     def _without_squares(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         """Replace each root's square by its value, and clear roots that are factors of the denominator."""
+        above, below = top.degrees(), bottom.degrees()
         for number, square in reversed(self.squares.items()):
+            if above[number] < 2 and below[number] < 1:
+                continue
             root = self.ring.gen(number)
             top, bottom = self._lowered(top, root, square), self._lowered(bottom, root, square)
             if (bottom % root).is_zero():
                 top, bottom = self._lowered(top * root, root, square), self.times(bottom / root, square)
+            above, below = top.degrees(), bottom.degrees()
         return top, bottom
 
     def _lowered(self, polynomial: fmpq_mpoly, root: fmpq_mpoly, square: fmpq_mpoly) -> fmpq_mpoly:
