@@ -8,8 +8,6 @@ import statsmodels.api as sm
 
 import olsproof
 
-BAR = 20
-
 
 def ours(runs: int, n: int, seed: int) -> list[float]:
     result = olsproof.simulate("coverage", runs, seed, n=n)
@@ -38,9 +36,7 @@ def timed(job: Callable[[int, int, int], list[float]], runs: int, n: int) -> tup
 
 
 def main() -> None:
-    print(
-        f"{'fits':>6} {'n':>5} {'olsproof':>10} {'statsmodels':>12} {'ratio':>7}   (bar {BAR}x at 5,000 fits of 80)"
-    )
+    print(f"{'fits':>6} {'n':>5} {'olsproof':>10} {'statsmodels':>12} {'ratio':>7}")
     for runs, n in ((500, 20), (5000, 80), (5000, 800)):
         (our_time, our_answers), (their_time, their_answers) = (
             timed(job, runs, n) for job in (ours, with_statsmodels)
@@ -48,7 +44,8 @@ def main() -> None:
         if our_answers != their_answers:
             raise SystemExit(f"the coverages differ: {our_answers} and {their_answers}")
         print(
-            f"{runs:>6} {n:>5} {our_time * 1e3:>7.1f} ms {their_time * 1e3:>9.0f} ms {their_time / our_time:>6.0f}x"
+            f"{runs:>6} {n:>5} {our_time * 1e3:>7.1f} ms {their_time * 1e3:>9.0f} ms "
+            f"{their_time / our_time:>6.0f}x"
         )
 
 

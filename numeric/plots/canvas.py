@@ -29,6 +29,7 @@ STYLE: dict[Any, Any] = {
     "figure.titleweight": "bold",
     "legend.fontsize": 8,
     "legend.frameon": False,
+    "text.hinting": "no_hinting",  # so that a label has one size at every resolution
     "svg.hashsalt": "olsproof",
     # Names come from users' data: a dollar sign in one is not mathematics.
     "text.parse_math": False,

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-DISTANCES = (5, 13, 22, 34, 48, 66, 90)  # pixels from the point; a leader line joins all but the nearest
+DISTANCES = (6, 13, 22, 34, 48, 66, 90)  # pixels from the point; a leader line joins all but the nearest
 DIRECTIONS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250])
-COVERED_POINT, CROSSED_LINE = 60, 7  # what each costs, in pixels of distance
+COVERED_POINT, CROSSED_LINE = 60, 12  # what each costs, in pixels of distance
 INK = "#222831"
 
 
@@ -20,6 +20,7 @@ class Label:
     text: str
     x: float
     y: float
+    margin: float = 0  # pixels to keep clear, for a large marker
 
 
 def place(axes: Axes, labels: Sequence[Label]) -> None:
@@ -32,14 +33,8 @@ def place(axes: Axes, labels: Sequence[Label]) -> None:
         anchor = axes.transData.transform((label.x, label.y))
         text = axes.text(0, 0, label.text, fontsize=7.5, color=INK, ha="center", va="center", in_layout=False)
         spots = [
-            (
-                distance
-                + COVERED_POINT * _count(box.padded(3), points)
-                + CROSSED_LINE * min(3, _count(box, strokes)),
-                distance,
-                box,
-            )
-            for distance, box in _spots(anchor, text.get_window_extent())
+            (distance + _clutter(box, points, strokes), distance, box)
+            for distance, box in _spots(anchor, text.get_window_extent().padded(label.margin))
             if _is_free(box, anchor, axes.bbox, taken)
         ]
         if not spots:
@@ -63,6 +58,10 @@ def _spots(anchor: NDArray[np.float64], size: Bbox) -> Iterator[tuple[int, Bbox]
         yield distance, Bbox([centre - half, centre + half])
 
 
+def _clutter(box: Bbox, points: NDArray[np.float64], strokes: NDArray[np.float64]) -> int:
+    return COVERED_POINT * _count(box.padded(3), points) + CROSSED_LINE * min(3, _count(box, strokes))
+
+
 def _is_free(box: Bbox, anchor: NDArray[np.float64], frame: Bbox, taken: Sequence[Bbox]) -> bool:
     """Is the box inside the frame, with neither it nor its leader line on another text?"""
     if (box.min < frame.min + 2).any() or (box.max > frame.max).any():
@@ -83,5 +82,5 @@ def _ink(axes: Axes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         if line.get_linestyle() == "None":
             points.append(np.unique(np.round(pixels / 3), axis=0) * 3)
         elif len(pixels) > 1:
-            strokes.append(np.linspace(pixels[:-1], pixels[1:], max(2, 200 // len(pixels))).reshape(-1, 2))
+            strokes.append(np.linspace(pixels[:-1], pixels[1:], max(2, 400 // len(pixels))).reshape(-1, 2))
     return np.vstack(points), np.vstack(strokes)

@@ -59,8 +59,8 @@ def coverage(rng: Generator, runs: int, n: int = 80, level: float = 0.95) -> Exp
     covered = np.abs(estimates - BETA) <= t * np.sqrt(np.outer(mse, design.C))
     return Experiment(
         "Unbiasedness and interval coverage",
-        f"One fixed design of {n} rows, with x2 correlated with x1. Each of {runs:,} runs draws standard normal "
-        "errors around the mean 1 + 2 x1 − x2 and fits the model.",
+        f"One fixed design of {n} rows, with x2 correlated with x1. Each of {runs:,} runs draws standard "
+        "normal errors around the mean 1 + 2 x1 − x2 and fits the model.",
         (
             *(mean("mean estimate", term, estimates[:, j], BETA[j]) for j, term in enumerate(TERMS)),
             *(variance("variance", term, estimates[:, j], design.C[j]) for j, term in enumerate(TERMS)),
@@ -96,8 +96,8 @@ def collinearity(rng: Generator, runs: int, n: int = 80, rho: Sequence[float] = 
         samples.append(Sample(f"slope of x1, {case}", slopes[:, 0], BETA[1], np.sqrt(spread * inflation)))
     return Experiment(
         "Collinearity",
-        f"Each of {runs:,} runs draws {n} rows of two standard normal predictors with correlation ρ, and standard "
-        "normal errors around the mean 1 + 2 x1 − x2. It fits the model and predicts one more row.",
+        f"Each of {runs:,} runs draws {n} rows of two standard normal predictors with correlation ρ, and "
+        "standard normal errors around the mean 1 + 2 x1 − x2. It fits the model and predicts one more row.",
         tuple(comparisons),
         tuple(samples),
         tuple(f"At ρ = {r:g} the variance inflation factor is {1 / (1 - r**2):.4g}." for r in rho),
@@ -149,12 +149,14 @@ def robust(rng: Generator, runs: int, n: int = 80, level: float = 0.95, spread: 
         samples.append(Sample(f"t ratio, {name}", ratios, 0, 1))
     return Experiment(
         "Classical and HC3 errors under unequal variances",
-        f"One fixed, standard normal predictor of {n} rows. Each of {runs:,} runs draws normal errors with standard "
-        f"deviation 1 + {spread:g} |x| around the mean 1 + 2 x, and makes both intervals for the slope.",
+        f"One fixed, standard normal predictor of {n} rows. Each of {runs:,} runs draws normal errors with "
+        f"standard deviation 1 + {spread:g} |x| around the mean 1 + 2 x, and makes both intervals for the "
+        "slope.",
         tuple(comparisons),
         tuple(samples),
         (
-            f"Both intervals claim {100 * level:g}%. The theory column gives their true coverage on this design.",
+            f"Both intervals claim {100 * level:g}%. The theory column gives their true coverage on this "
+            "design.",
         ),
     )
 
@@ -195,19 +197,19 @@ def ridge(
         samples.append(Sample(f"first coefficient, {case}", first, centre[0], np.sqrt(A[0] @ A[0])))
     rank = int(np.linalg.matrix_rank(X))
     singular = (
-        f"X and XᵀX have rank {rank}, less than the {p} columns, so least squares has infinitely many solutions. "
-        "At λ = 0 the one of least norm is used."
+        f"X and XᵀX have rank {rank}, less than the {p} columns, so least squares has infinitely many "
+        "solutions. At λ = 0 the one of least norm is used."
     )
     return Experiment(
         "Ridge regression",
-        f"One fixed, standard normal design of {n} rows and {p} columns, with no intercept. Each of {runs:,} runs "
-        "draws standard normal errors and fits ridge regression at each penalty λ.",
+        f"One fixed, standard normal design of {n} rows and {p} columns, with no intercept. Each of "
+        f"{runs:,} runs draws standard normal errors and fits ridge regression at each penalty λ.",
         tuple(comparisons),
         tuple(samples),
         (
             *([singular] if rank < p else []),
-            f"The true first coefficient is {beta[0]:.4g}. Squared error is total variance plus squared bias; "
-            f"estimating every coefficient as zero would score {beta @ beta:.4g}.",
+            f"The true first coefficient is {beta[0]:.4g}. Squared error is total variance plus squared "
+            f"bias; estimating every coefficient as zero would score {beta @ beta:.4g}.",
         ),
     )
 

@@ -53,7 +53,7 @@ class Experiment:
 
 
 def repeat(runs: int, draws: int, batch: Callable[[int], Iterable[Array]]) -> list[Array]:
-    """Collect `runs` runs, each of `draws` random numbers. `batch(size)` returns arrays with a row per run."""
+    """Collect runs of `draws` random numbers each. `batch(size)` returns arrays with a row per run."""
     require_count("runs", runs, 10, MOST_RUNS)
     if runs * draws > MOST_DRAWS:
         raise DataError(
@@ -70,7 +70,7 @@ def mean(quantity: str, case: str, values: Array, theory: float) -> Comparison:
 
 
 def variance(quantity: str, case: str, values: Array, theory: float) -> Comparison:
-    """The sample variance is a mean of squared deviations, so its error needs no assumption about their law."""
+    """A sample variance is a mean of squared deviations, so its error assumes nothing about their law."""
     runs = len(values)
     return mean(quantity, case, (values - values.mean()) ** 2 * runs / (runs - 1), theory)
 

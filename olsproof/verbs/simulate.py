@@ -79,8 +79,8 @@ def _row(each: Comparison) -> tuple[Inline, ...]:
 def simulate(name: str, runs: int = 5000, seed: int = 0, **settings: Any) -> Simulation:
     """Run an experiment: "coverage", "collinearity", "robust" or "ridge".
 
-    The settings are `n` for all; `level` for coverage and robust; `rho` for collinearity; `spread` for robust;
-    and `p` and `penalty` for ridge.
+    The settings are `n` for all; `level` for coverage and robust; `rho` for collinearity;
+    `spread` for robust; and `p` and `penalty` for ridge.
     """
     if name not in EXPERIMENTS:
         raise UsageError(f"there is no simulation {name!r}; choose from {', '.join(EXPERIMENTS)}")
