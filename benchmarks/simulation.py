@@ -43,10 +43,8 @@ def main() -> None:
         )
         if our_answers != their_answers:
             raise SystemExit(f"the coverages differ: {our_answers} and {their_answers}")
-        print(
-            f"{runs:>6} {n:>5} {our_time * 1e3:>7.1f} ms {their_time * 1e3:>9.0f} ms "
-            f"{their_time / our_time:>6.0f}x"
-        )
+        times = f"{our_time * 1e3:>7.1f} ms {their_time * 1e3:>9.0f} ms"
+        print(f"{runs:>6} {n:>5} {times} {their_time / our_time:>6.0f}x")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def _held(values: Mapping[str, Any], free: Mapping[str, Array]) -> str:
 
 
 def _on_surface(view: View, free: Mapping[str, Array], rows: Array) -> tuple[Array, Array]:
-    """Return the surface at some rows, and those rows' responses with the other predictors' effects removed."""
+    """Return the surface at some rows, and their responses with the other predictors' effects removed."""
     if len(free) == len(view.predictors):
         return view["fitted"][rows], view["y"][rows]
     at = view.typical() | {name: values[rows] for name, values in free.items()}

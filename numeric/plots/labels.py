@@ -42,16 +42,16 @@ def place(axes: Axes, labels: Sequence[Label]) -> None:
             continue
         _, distance, box = min(spots, key=lambda spot: spot[0])
         to_data = axes.transData.inverted().transform
-        text.set_position(tuple(to_data((box.min + box.max) / 2)))
+        text.set_position(tuple(to_data(box.get_points().mean(axis=0))))
         taken.append(box.padded(1.5))
         if distance > DISTANCES[0]:
-            leader = np.array([anchor, np.clip(anchor, box.min - 1, box.max + 1)])
+            leader = np.array([anchor, np.clip(anchor, *box.padded(1).get_points())])
             axes.plot(*to_data(leader).T, color=INK, linewidth=0.5, scalex=False, scaley=False)
             strokes = np.vstack([strokes, np.linspace(leader[0], leader[1], 60)])
 
 
 def _spots(anchor: NDArray[np.float64], size: Bbox) -> Iterator[tuple[int, Bbox]]:
-    half = size.size / 2
+    half = np.array(size.size) / 2
     for distance, angle in product(DISTANCES, DIRECTIONS):
         direction = np.array([np.cos(angle), np.sin(angle)])
         centre = anchor + distance * direction + half * np.clip(3 * direction, -1, 1)
@@ -64,7 +64,7 @@ def _clutter(box: Bbox, points: NDArray[np.float64], strokes: NDArray[np.float64
 
 def _is_free(box: Bbox, anchor: NDArray[np.float64], frame: Bbox, taken: Sequence[Bbox]) -> bool:
     """Is the box inside the frame, with neither it nor its leader line on another text?"""
-    if (box.min < frame.min + 2).any() or (box.max > frame.max).any():
+    if _count(frame.padded(-2), box.get_points()) < 2:
         return False
     leader = np.linspace(anchor, np.clip(anchor, box.min, box.max), 12)[2:]
     return not any(box.overlaps(other) or _count(other, leader) for other in taken)

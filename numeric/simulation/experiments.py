@@ -150,7 +150,7 @@ def robust(rng: Generator, runs: int, n: int = 80, level: float = 0.95, spread: 
     return Experiment(
         "Classical and HC3 errors under unequal variances",
         f"One fixed, standard normal predictor of {n} rows. Each of {runs:,} runs draws normal errors with "
-        f"standard deviation 1 + {spread:g} |x| around the mean 1 + 2 x, and makes both intervals for the "
+        f"standard deviation 1 + {spread:g}·|x| around the mean 1 + 2 x, and makes both intervals for the "
         "slope.",
         tuple(comparisons),
         tuple(samples),

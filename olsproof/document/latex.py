@@ -169,7 +169,7 @@ def _letter(letter: str) -> str:
         return ESCAPES.get(letter, letter)
     if letter in glyphs.SYMBOLS:
         return f"${glyphs.SYMBOLS[letter][0]}$"
-    base, *marks = unicodedata.normalize("NFKD", letter)
+    base, *marks = list(unicodedata.normalize("NFKD", letter))
     if all(mark in glyphs.ACCENTS for mark in marks) and (
         base in glyphs.SYMBOLS or (base.isascii() and base.isalpha())
     ):
