@@ -1,33 +1,49 @@
 """A model's design as plain fractions, for code that does its own arithmetic."""
 
-import csv
 from dataclasses import dataclass
 from fractions import Fraction
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from numeric.data.builtin import BUILT_IN
+from numeric.errors import DataError
+from numeric.exact.numbers import fraction
+from numeric.fit import Fit
+from numeric.model.design import RESPONSE
 
 
 @dataclass(frozen=True)
 class ExactDesign:
     name: str
     formula: str
-    X: tuple[tuple[Fraction, ...], ...]
-    y: tuple[Fraction, ...]
+    X: tuple[tuple[Fraction, ...], ...]  # by rows, of full column rank
+    y: tuple[Fraction, ...]  # less any offset
     terms: tuple[str, ...]
     labels: tuple[str, ...]
-    intercept: bool
-    dropped: int = 0
+    intercept: bool  # if so, the first column is ones
+    dropped: int = 0  # rows with missing values
 
 
 def exact_design(data: Any, formula: str | None = None, digits: int = 80) -> ExactDesign:
-    formula = formula or BUILT_IN[data].formula
-    path = BUILT_IN[data].path if data in BUILT_IN else data
-    with open(path) as file:  # noqa: PTH123
-        rows = list(csv.DictReader(file))
-    response, right = (side.strip() for side in formula.split("~"))
-    names = [name.strip() for name in right.split("+")]
-    X = tuple((Fraction(1), *(Fraction(row[name]) for name in names)) for row in rows)
-    labels = tuple(row.get("", str(i + 1)) for i, row in enumerate(rows))
-    y = tuple(Fraction(row[response]) for row in rows)
-    return ExactDesign(str(data), formula, X, y, ("(Intercept)", *names), labels, True)
+    """Evaluate a formula, or a built-in set's usual one. Irrational columns are right to at least `digits`.
+
+    >>> exact_design("mtcars").X[0]
+    (Fraction(1, 1), Fraction(131, 50), Fraction(110, 1), Fraction(823, 50))
+    """
+    fit = Fit.from_formula(formula, data, digits=digits)
+    if fit.aliased:
+        raise DataError(
+            f"X must have full column rank, but {', '.join(fit.aliased)} depends on the other columns"
+        )
+    columns = fit.solver.sample.matrix.columns
+    *X, y = (tuple(map(fraction, column.fractions())) for column in [*columns[: fit.rank], columns[RESPONSE]])
+    return ExactDesign(
+        name=Path(data).name if isinstance(data, str | PathLike) else "the data",
+        formula=str(fit.formula),
+        X=tuple(zip(*X, strict=True)),
+        y=y,
+        terms=tuple(fit.terms),
+        labels=tuple(fit.labels),
+        intercept=fit.intercept,
+        dropped=fit.design.missing_rows,
+    )

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from numeric.distributions import t_tail
 from numeric.errors import DataError
@@ -20,7 +20,7 @@ from numeric.model.prediction import predictions
 from numeric.model.quartiles import quartiles
 from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction, RobustRow, Value, WhiteTest
 from numeric.model.solution import Solution
-from numeric.model.solver import Solver
+from numeric.model.solver import GUARD_BITS, Solver
 
 MAX_DIGITS = 1000
 Real = float | Fraction | str  # a float or a string is read as the decimal that it shows
@@ -78,9 +78,25 @@ class Fit:
     def from_formula(
         cls, formula: str | None, data: Any, weights: str | None = None, digits: int = 50, **reading: Any
     ) -> Self:
-        from numeric.formula.model import formula_design  # arrays need none of it
+        """`reading` holds the fields of numeric.tables.table.Reading."""
+        return cls.from_formulas([formula], data, weights, digits, **reading)[0]
 
-        return cls.from_design(formula_design(formula, data, weights, **reading), digits)
+    @classmethod
+    def from_formulas(
+        cls,
+        formulas: Sequence[str | None],
+        data: Any,
+        weights: str | None = None,
+        digits: int = 50,
+        **reading: Any,
+    ) -> list[Self]:
+        """Fit several models, reading the data once."""
+        from numeric.formula.model import formula_designs  # arrays need none of it
+        from numeric.tables.table import Reading
+
+        bits = Multiprecision(checked_digits(digits)).bits + GUARD_BITS
+        designs = formula_designs(formulas, data, weights, bits, Reading(**reading))
+        return [cls.from_design(design, digits) for design in designs]
 
     coef = _statistic(statistics.coef)
     se = _statistic(statistics.se)
@@ -156,21 +172,20 @@ class Fit:
         return self.design.labels()
 
     def model_matrix(self) -> Array:
-        return np.column_stack(self._float_columns(self.solver.sample.matrix.columns[: len(self.terms)]))
+        """X, as doubles."""
+        return np.column_stack(
+            [column.floats() for column in self.solver.sample.matrix.columns[: len(self.terms)]]
+        )
 
     def offset(self) -> Array:
-        return self._float_columns([self.solver.sample.matrix.columns[OFFSET]])[0]
+        return self.solver.sample.matrix.columns[OFFSET].floats()
 
     def weights(self) -> Array:
         weights = self.solver.sample.weights
-        return self._float_columns([weights])[0] if weights else np.ones(self.n)
-
-    def _float_columns(self, columns: Sequence[Any]) -> list[Array]:
-        with ctx.workprec(256):
-            return [column.floats() for column in columns]
+        return weights.floats() if weights else np.ones(self.n)
 
     def variables(self) -> dict[str, Array]:
-        """The columns of the data that the formula uses, for the rows used."""
+        """The columns of the data that the terms and offsets use, for the rows used."""
         return self.design.variables()
 
     @cached_property
@@ -219,11 +234,16 @@ class Fit:
         ]
         return [*rows, AnovaRow("Residuals", self.df_residual, self.sse, self.mse)]
 
+    def is_nested_with(self, other: "Fit") -> bool:
+        """Say whether the columns of one of the two fits span those of the other."""
+        small, large = sorted((self.solver, other.solver), key=lambda solver: len(solver.kept))
+        nesting.check_same_data(small, large)
+        return nesting.is_nested(small, large, self.reader.bits)
+
     def partial_f(self, other: "Fit") -> PartialF:
         """Test the larger of two nested fits against the smaller."""
         small, large = sorted((self.solver, other.solver), key=lambda solver: len(solver.kept))
-        nesting.check_same_data(small, large)
-        if not nesting.is_nested(small, large, self.reader.bits):
+        if not self.is_nested_with(other):
             raise DataError(
                 "neither model lies inside the other, so there is no partial F; compare their AIC instead"
             )
@@ -340,7 +360,7 @@ class Fit:
         """The least (weighted) residual, the quartiles and the greatest, as R's summary gives them."""
         return quartiles(self.solver, self.reader)
 
-    def flags(self) -> list[Flag]:
+    def flags(self, quantities: Sequence[str] = ("leverage", "rstudent", "cooks_d", "vif")) -> list[Flag]:
         """Apply the usual rules of thumb. Positions count rows, or columns for the VIF."""
         p, n = self.rank, self.n
         rules = [
@@ -355,6 +375,7 @@ class Fit:
         return [
             Flag(name, rule, tuple(np.flatnonzero(np.abs(self.floats(name)) > limit).tolist()))
             for name, rule, limit in rules
+            if name in quantities
         ]
 
 

@@ -94,7 +94,8 @@ class Column:
         return self.balls() if self.error else self.fractions()
 
     def floats(self) -> Array:
-        return self.balls().astype(np.float64)
+        with ctx.workprec(self.bits + 256):
+            return self.balls().astype(np.float64)
 
     def __neg__(self) -> "Column":
         return Column(self.limbs, -self.unit, self.error)

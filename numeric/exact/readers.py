@@ -44,7 +44,7 @@ class Reader(ABC):
 
 
 @cache
-def _decimal_context(digits: int) -> Context:
+def decimal_context(digits: int) -> Context:
     return Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
 
 
@@ -54,7 +54,7 @@ def rounded(value: Number, digits: int, final: bool = False) -> Decimal:
     >>> rounded(fmpq(1, 8), 2), rounded(arb(2).sqrt(), 5)
     (Decimal('0.12'), Decimal('1.4142'))
     """
-    context = _decimal_context(digits)
+    context = decimal_context(digits)
     if isinstance(value, fmpq):
         return context.divide(int(value.p), int(value.q))
     if not value.is_finite():
@@ -64,7 +64,7 @@ def rounded(value: Number, digits: int, final: bool = False) -> Decimal:
     if low == high:
         return high
     if final and error * 10 ** (2 * digits + 20) < abs(middle):  # too close to a tie to be anything else
-        return context.plus(_decimal_context(digits + 5).scaleb(middle, exponent))
+        return context.plus(decimal_context(digits + 5).scaleb(middle, exponent))
     raise Unsure
 
 

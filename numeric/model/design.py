@@ -47,6 +47,7 @@ class Design:
     variables: Callable[[], dict[str, Array]] = dict  # the data behind the model
     response: str = "y"
     formula: str | None = None
+    weights: str | None = None
     missing_rows: int = 0
     weightless_rows: int = 0
     data_bits: int = 0  # the longest number in the data behind irrational columns

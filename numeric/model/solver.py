@@ -18,7 +18,7 @@ from numeric.model.cases import BallCases, Cases, ExtendedCases
 from numeric.model.design import Design, Sample
 from numeric.model.solution import Exactness, Solution
 
-_GUARD_BITS = 96
+GUARD_BITS = 96
 _ZERO_BITS = 256  # how much further a ball must shrink before it is taken for zero
 _MAX_DOUBLINGS = 3
 _MAX_BITS = 1 << 18
@@ -30,7 +30,7 @@ _UNSETTLED = (
 class Solver:
     def __init__(self, design: Design, bits: int) -> None:
         self.design = design
-        self._first_bits = bits + _GUARD_BITS
+        self._first_bits = bits + GUARD_BITS
         self._samples: dict[int, tuple[Sample, Array]] = {}
         self._solutions: dict[tuple[int, Exactness, bool], Solution] = {}
         self._all_cases: dict[tuple[Solution, type[Cases]], Cases] = {}
@@ -92,7 +92,7 @@ class Solver:
 
     def _ladder(self, reader: Reader) -> Iterator[Solution]:
         """Yield ever dearer solutions. The first is nearly always enough."""
-        bits = max(self._first_bits, reader.bits + _GUARD_BITS)
+        bits = max(self._first_bits, reader.bits + GUARD_BITS)
         exact = self.sample.exact
         if not reader.wants_fractions:
             yield self.solution(bits)

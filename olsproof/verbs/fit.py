@@ -3,11 +3,51 @@
 from typing import Any
 
 from numeric.fit import Fit
+from olsproof.document.model import Document
+from olsproof.reports.fit import FitSummary
+from olsproof.result import Result
 
 
-def fit(formula: str | None, data: Any, weights: str | None = None, digits: int = 50, **reading: Any) -> Fit:
-    return Fit.from_formula(formula, data, weights, digits, **reading)
+class FitResult(Fit, Result):
+    """A fit that can also print itself."""
+
+    def summary(self, digits: int | None = None, **tables: Any) -> FitSummary:
+        """The report of `olsproof fit`. The keywords are its options, such as anova=True or robust=["HC3"]."""
+        return FitSummary(self, digits, **tables)
+
+    def document(self) -> Document:
+        return self.summary().document()
+
+    def to_dict(self, rows: bool = False, exact: bool = False) -> dict[str, Any]:
+        return self.summary(rows=rows, exact=exact).to_dict()
+
+    def to_frame(self, table: str = "coefficients", *arguments: Any) -> Any:
+        """Return "coefficients", "rows", or the table from a method such as "anova", as a DataFrame of doubles."""
+        from olsproof.reports.fit_frames import data_frame
+
+        return data_frame(self.as_floats, table, *arguments)
+
+    def __repr__(self) -> str:
+        return f"<fit of {self.formula or 'arrays'}: {self.n} rows, rank {self.rank}>"
 
 
-def fit_arrays(X: Any, y: Any, digits: int = 50, weights: Any = None) -> Fit:
-    return Fit.from_arrays(X, y, digits, weights)
+def fit(
+    formula: str | None, data: Any, weights: str | None = None, digits: int = 50, **reading: Any
+) -> FitResult:
+    """Fit a formula, in R's language, to a file, a built-in data set, a DataFrame or a dict of columns.
+
+    `reading` settles what a file leaves open: separator, decimal, missing, sheet, header_line, last_row, encoding.
+
+    >>> print(fit("dist ~ speed", "cars", digits=12).coef[1])
+    3.93240875912
+    """
+    return FitResult.from_formula(formula, data, weights, digits, **reading)
+
+
+def fit_arrays(X: Any, y: Any, digits: int = 50, weights: Any = None) -> FitResult:
+    """Fit y on the columns of X, each entry at its exact value. No column of ones is added.
+
+    >>> fit_arrays([[1, 0], [1, 1], [1, 2]], [1, 1, 2]).exact("coef")
+    [Fraction(5, 6), Fraction(1, 2)]
+    """
+    return FitResult.from_arrays(X, y, digits, weights)

@@ -1,0 +1,283 @@
+"""The functions that a formula may call."""
+
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import accumulate, product
+
+import numpy as np
+from flint import arb, fmpq
+
+from numeric.errors import DataError
+from numeric.exact import linear
+from numeric.exact.column import Column
+from numeric.exact.limbs import Array
+from numeric.exact.matrix import ColumnPanel, Matrix, gram
+from numeric.exact.numbers import ONE, ZERO, Number
+from numeric.exact.projection import Projection
+from numeric.exact.readers import rounded
+from numeric.formula.arithmetic import Calculator, constant, exact_column, worst
+from numeric.formula.scope import Basis, Function, Scope, Value, items
+from numeric.formula.syntax import Node, number_text
+from numeric.model.design import MAX_COLUMNS
+from numeric.tables.table import MixedColumn
+from numeric.tables.variables import FINE, MISSING, Factor, Numbers, Variable
+
+MAX_DEGREE = 30
+
+
+def _elementwise(function: Callable[[Calculator, Number], Number]) -> Function:
+    def apply(scope: Scope, x: Node) -> Numbers:
+        return scope.calculator.elementwise(partial(function, scope.calculator), scope.numbers(x))
+
+    return Function(("x",), apply)
+
+
+def _log(scope: Scope, x: Node, base: Node | None = None) -> Numbers:
+    calculator = scope.calculator
+    natural = calculator.elementwise(calculator.log, scope.numbers(x))
+    if base is None:
+        return natural
+    return calculator.divide(natural, calculator.elementwise(calculator.log, scope.numbers(base)))
+
+
+def _choose(condition: Array, yes: Numbers, no: Numbers) -> Numbers:
+    state = np.where(condition, yes.state, no.state)
+    a, b = exact_column(yes), exact_column(no)
+    if a and b:
+        return Numbers(a * Column.indicator(condition) + b * Column.indicator(~condition), state)
+    return Numbers(np.where(condition, yes.each(), no.each()), state)
+
+
+def _abs(scope: Scope, x: Node) -> Numbers:
+    numbers = scope.numbers(x)
+    return _choose(scope.calculator.signs(numbers) < 0, Numbers(-numbers.values, numbers.state), numbers)
+
+
+def _ifelse(scope: Scope, test: Node, yes: Node, no: Node) -> Variable:
+    truths, a, b = scope.truths(test), scope.variable(yes), scope.variable(no)
+    condition = truths.codes == 1
+    state = np.where(truths.state == FINE, np.where(condition, a.state, b.state), truths.state)
+    if isinstance(a, Factor) and isinstance(b, Factor):
+        chosen = Factor.of_texts(np.where(condition, a.texts(), b.texts()).tolist(), state != FINE)
+        return Factor(chosen.codes, chosen.levels, state)
+    return Numbers(_choose(condition, scope.numbers(yes), scope.numbers(no)).values, state)
+
+
+def _extreme(sign: int, scope: Scope, *nodes: Node) -> Numbers:
+    def better(a: Numbers, b: Numbers) -> Numbers:
+        first_wins = scope.calculator.signs(scope.calculator.ring(operator.sub, a, b)) == sign
+        return Numbers(_choose(first_wins, a, b).values, worst(a.state, b.state))
+
+    return reduce(better, map(scope.numbers, nodes))
+
+
+def _as_numeric(scope: Scope, x: Node) -> Numbers:
+    value = scope.variable(x)
+    if isinstance(value, Factor) and not value.logical:
+        raise DataError(f"{x} holds categories, which have no numeric value")
+    return scope.numbers(x)
+
+
+# Functions that learn from all the rows of the fitted data, before any is dropped
+
+
+def _known(scope: Scope, x: Node) -> Column:
+    """Return the values of x in the fitted data that are not missing."""
+    origin = scope.origin
+    numbers = origin.numbers(x)
+    origin.refuse_faults(x, numbers.state)
+    present = np.flatnonzero(np.broadcast_to(numbers.state, origin.table.rows) == FINE)
+    if not len(present):
+        raise DataError(f"every value of {x} is missing")
+    return origin.column(x, numbers).take(present)
+
+
+def _moments(scope: Scope, x: Node) -> tuple[int, Number, Number]:
+    """Return the count, the sum and the sum of squares."""
+    known = _known(scope, x)
+    sums = gram(Matrix(ColumnPanel([Column.constant(ONE, len(known)), known])))
+    return len(known), sums[0, 1], sums[1, 1]
+
+
+def _mean(scope: Scope, x: Node, **_: Node) -> Numbers:
+    count, total, _squares = _moments(scope, x)
+    return constant(total / count)
+
+
+def _deviation(scope: Scope, x: Node, centre: Number | None) -> Number:
+    """Return the root mean square about a centre, or about the mean, with divisor n - 1."""
+    count, total, squares = _moments(scope, x)
+    centre = total / count if centre is None else centre
+    return scope.calculator.math.sqrt(
+        (squares - 2 * centre * total + count * centre * centre) / max(count - 1, 1)
+    )
+
+
+def _sd(scope: Scope, x: Node, **_: Node) -> Numbers:
+    return constant(_deviation(scope, x, None))
+
+
+def _setting(scope: Scope, node: Node | None) -> bool | Number:
+    """Read an argument that is TRUE (the default), FALSE or a number."""
+    if node is None:
+        return True
+    value = scope.constant(node)
+    return bool(value == 1) if isinstance(scope.value(node), Factor) else value
+
+
+def _scale(scope: Scope, x: Node, center: Node | None = None, scale: Node | None = None) -> Numbers:
+    centre, divisor = _setting(scope, center), _setting(scope, scale)
+    if isinstance(centre, bool):
+        centre = _mean(scope, x).each()[0] if centre else ZERO
+    if isinstance(divisor, bool):
+        divisor = _deviation(scope, x, centre) if divisor else ONE
+    if not scope.calculator.math.sign(divisor):
+        raise DataError(f"{x} does not vary, so it cannot be scaled")
+    centred = scope.calculator.ring(operator.sub, scope.numbers(x), constant(centre))
+    return Numbers(scope.column(x, centred) * Column.of_numbers([1 / divisor], scope.bits), centred.state)
+
+
+def _powers(column: Column, degree: int) -> list[Column]:
+    return list(accumulate([column] * degree, operator.mul, initial=Column.constant(ONE, len(column))))
+
+
+def _polynomials(scope: Scope, x: Node, degree: int, raw: bool) -> list[Column]:
+    """Return the columns of degree 0 and up. Unless raw, all but the first are orthonormal on the fitted data."""
+    column = scope.column(x, scope.numbers(x))
+    if raw:
+        return _powers(column, degree)
+    known = _known(scope, x)
+    centre = Column(known.limbs[:, :1], known.unit)  # any of the values will do, to keep cancellation small
+    math = scope.calculator.math
+    upper, weights = linear.orthogonalise(gram(Matrix(ColumnPanel(_powers(known - centre, degree)))), math)
+    if any(weight == 0 for weight in weights):
+        raise DataError(f"poly() of degree {degree} needs more than {degree} different values of {x}")
+    powers = _powers(column - centre, degree)
+    matrix, rows = Matrix(ColumnPanel(powers)), np.arange(len(column))
+    factors = (upper[:, [k]] * math.sqrt(weights[k]) for k in range(1, degree + 1))
+    return [powers[0], *(Projection(matrix, factor, scope.bits).column(rows) for factor in factors)]
+
+
+def _poly(scope: Scope, *nodes: Node, degree: Node | None = None, raw: Node | None = None) -> Basis:
+    if degree is None and len(nodes) > 1 and not any(nodes[-1].names()):
+        nodes, degree = nodes[:-1], nodes[-1]
+    order = ONE if degree is None else scope.constant(degree)
+    if not (isinstance(order, fmpq) and order.q == 1 and 1 <= order <= MAX_DEGREE):
+        raise DataError(f"the degree of poly() must be a whole number from 1 to {MAX_DEGREE}, not {degree}")
+    highest = int(order.p)
+    if (highest + 1) ** len(nodes) > 100 * MAX_COLUMNS:
+        raise DataError(f"poly() of degree {highest} in {len(nodes)} variables has too many columns")
+    is_raw = raw is not None and bool(scope.constant(raw) != 0)
+    bases = [_polynomials(scope, x, highest, is_raw) for x in nodes]
+    columns = {}
+    for backwards in product(range(highest + 1), repeat=len(nodes)):
+        if 0 < sum(degrees := backwards[::-1]) <= highest:
+            factors = (basis[k] for basis, k in zip(bases, degrees, strict=True) if k)
+            columns[".".join(map(str, degrees))] = reduce(operator.mul, factors)
+    return Basis(columns, worst(*(scope.numbers(x).state for x in nodes)))
+
+
+# Factors
+
+
+def _as_factor(scope: Scope, x: Node) -> Factor:
+    try:
+        value = scope.variable(x)
+    except MixedColumn:
+        if x.kind != "name":
+            raise
+        return scope.table.text_column(x.text)
+    if isinstance(value, Factor):
+        return Factor(value.codes, value.levels, value.state)
+    math = scope.calculator.math
+    column = exact_column(value)
+    keys = (
+        column.integers().tolist()
+        if column
+        else [rounded(math.clean(each), 15, math.final) for each in value.each()]
+    )
+    exact = {key: column.unit * key for key in set(keys)} if column else {}
+    shown = {key: rounded(exact[key], 15) if column else key for key in set(keys)}
+    if len(set(shown.values())) < len(shown):
+        raise DataError(f"values of {x} differ only after 15 digits, so they cannot name levels")
+    places = {key: code for code, key in enumerate(sorted(shown, key=shown.__getitem__))}
+    levels = tuple(number_text(shown[key]) for key in places)
+    return Factor(np.array([places[key] for key in keys]), levels, value.state)
+
+
+def _level_names(scope: Scope, node: Node) -> list[str]:
+    return [str(_as_factor(scope, item).texts()[0]) for item in items(node)]
+
+
+def _with_levels(factor: Factor, levels: list[str]) -> Factor:
+    """Recode. Values that are not among the levels become missing, as in R."""
+    if len(set(levels)) < len(levels):
+        raise DataError(f"a level is named twice in {', '.join(levels)}")
+    places = {level: code for code, level in enumerate(levels)}
+    codes = np.array([places.get(level, -1) for level in factor.levels])[factor.codes]
+    return Factor(
+        codes.clip(0), tuple(levels), np.where((codes < 0) & (factor.state == FINE), MISSING, factor.state)
+    )
+
+
+def _factor(scope: Scope, x: Node, levels: Node | None = None, labels: Node | None = None) -> Factor:
+    factor = _as_factor(scope, x)
+    if levels is not None:
+        factor = _with_levels(factor, _level_names(scope, levels))
+    if labels is None:
+        return factor
+    if levels is None:
+        factor = _with_levels(factor, _as_factor(scope.origin, x).used_levels())
+    names = _level_names(scope, labels)
+    if len(set(names)) != len(names) or len(names) != len(factor.levels):
+        raise DataError(f"{x} has {len(factor.levels)} levels, so it needs as many different labels")
+    return Factor(factor.codes, tuple(names), factor.state)
+
+
+def _relevel(scope: Scope, x: Node, ref: Node) -> Factor:
+    levels, first = _as_factor(scope.origin, x).used_levels(), _level_names(scope, ref)[0]
+    if first not in levels:
+        raise DataError(f"{first!r} is not a level of {x}, whose levels are {', '.join(levels[:20])}")
+    factor = _as_factor(scope, x)
+    return _with_levels(factor, list(dict.fromkeys([first, *factor.levels])))
+
+
+def _categorical(scope: Scope, x: Node, contrast: Node | None = None) -> Factor:
+    """statsmodels' C(g), C(g, Treatment) and C(g, Treatment("b"))."""
+    if contrast is not None and contrast.text != "Treatment":
+        raise DataError(f"only treatment contrasts are supported, not {contrast}")
+    return _relevel(scope, x, contrast.parts[0]) if contrast and contrast.parts else _as_factor(scope, x)
+
+
+def _identity(scope: Scope, x: Node) -> Value:
+    return scope.value(x)
+
+
+FUNCTIONS = {
+    "I": Function(("x",), _identity),
+    "offset": Function(("x",), lambda scope, x: scope.numbers(x)),
+    "log": Function(("x", "base?"), _log),
+    "log2": Function(("x",), partial(_log, base=Node("number", "2"))),
+    "log10": Function(("x",), partial(_log, base=Node("number", "10"))),
+    "log1p": _elementwise(lambda calculator, value: calculator.log(value + 1)),
+    "exp": _elementwise(lambda _, value: arb(value).exp()),
+    "sqrt": _elementwise(Calculator.sqrt),
+    "sin": _elementwise(lambda _, value: arb(value).sin()),
+    "cos": _elementwise(lambda _, value: arb(value).cos()),
+    "abs": Function(("x",), _abs),
+    "power": Function(("x", "y"), lambda scope, x, y: scope.value(Node("binary", "^", (x, y)))),
+    "pmin": Function(("...",), partial(_extreme, -1)),
+    "pmax": Function(("...",), partial(_extreme, 1)),
+    "ifelse": Function(("test", "yes", "no"), _ifelse),
+    "as.numeric": Function(("x",), _as_numeric),
+    "mean": Function(("x", "na.rm?"), _mean),
+    "sd": Function(("x", "na.rm?"), _sd),
+    "scale": Function(("x", "center?", "scale?"), _scale),
+    "poly": Function(("...", "degree?", "raw?"), _poly),
+    "polym": Function(("...", "degree?", "raw?"), _poly),
+    "factor": Function(("x", "levels?", "labels?"), _factor),
+    "as.factor": Function(("x",), _as_factor),
+    "relevel": Function(("x", "ref"), _relevel),
+    "C": Function(("x", "contrast?"), _categorical),
+}

@@ -1,0 +1,256 @@
+"""From a formula and data to a design: which rows are used, and the name and values of each column."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from numeric.errors import DataError
+from numeric.exact.column import Column
+from numeric.exact.limbs import Array
+from numeric.exact.matrix import ColumnPanel
+from numeric.exact.numbers import ONE, ZERO, Arithmetic
+from numeric.formula.arithmetic import worst
+from numeric.formula.frame import Frame
+from numeric.formula.syntax import Node, parse
+from numeric.formula.terms import expand
+from numeric.model.arrays import positive_rows
+from numeric.model.design import Design, Sample, check_width
+from numeric.progress import track
+from numeric.tables.sources import built_in, check_exists, open_table
+from numeric.tables.table import MixedColumn, Reading, Table
+from numeric.tables.variables import MISSING, Factor, Variable
+
+MAX_CELLS = 5 * 10**8  # rows times columns of the model matrix
+
+
+def formula_designs(
+    formulas: Sequence[str | None], data: Any, weights: str | None, bits: int, reading: Reading
+) -> list[Design]:
+    """Read the data once, for one or more formulas. None stands for a built-in set's usual formula."""
+    trees = [_parse_formula(formula, data) for formula in formulas]
+    table = open_table(data, {name for tree in trees for name in tree.names()}, reading)
+    if weights is not None and not isinstance(weights, str):
+        raise DataError("weights must name a column of the data, or be an expression such as '1/x'")
+    weight_tree = (
+        None if weights is None else Node("name", weights) if weights in table.names else parse(weights)
+    )
+    return [_Model(tree, table, weight_tree, bits, reading).design() for tree in trees]
+
+
+def _parse_formula(formula: str | None, data: Any) -> Node:
+    if formula is None:
+        check_exists(data)
+        if not (known := built_in(data)):
+            raise DataError('these data need a formula, such as "y ~ x1 + x2"')
+        formula = known.formula
+    if not isinstance(formula, str):
+        raise DataError(f"the formula must be text, not {type(formula).__name__}; it comes before the data")
+    if formula.lstrip().startswith("~") or "~" not in formula.translate(
+        {0x223C: "~", 0x2DC: "~", 0xFF5E: "~"}
+    ):
+        raise DataError(f'a formula needs a response, "~" and terms, as in "y ~ x"; got {formula[:80]!r}')
+    tree = parse(formula)
+    if tree.text != "~":
+        raise DataError(f"the ~ of {formula[:80]!r} must stand outside all brackets")
+    return tree
+
+
+class _Model:
+    def __init__(
+        self, formula: Node, table: Table, weights: Node | None, bits: int, reading: Reading
+    ) -> None:
+        self.formula, self.table, self.weights, self.bits, self.reading = (
+            formula,
+            table,
+            weights,
+            bits,
+            reading,
+        )
+        self.frame = Frame(table)
+        self.terms = expand(formula, table.names)
+        self.nodes = [*self.terms.variables, *([weights] if weights else [])]
+        self.values = [self.frame.value(node, bits) for node in track("reading columns", self.nodes)]
+        self.complete = self._complete_rows()
+        self.rows = self._weighty_rows(weights) if weights else self.complete
+        for node, value in zip(self.nodes, self.values, strict=True):
+            self.frame.refuse_faults(node, value.state, self.rows)
+        self.suffixes = self._suffixes()
+
+    def _complete_rows(self) -> Array:
+        state = np.broadcast_to(worst(*(value.state for value in self.values)), self.table.rows)
+        rows = np.flatnonzero(state != MISSING)
+        if not len(rows):
+            counts = [np.count_nonzero(value.state == MISSING) for value in self.values]
+            raise DataError(f"every row has a missing value; {self.nodes[np.argmax(counts)]} lacks the most")
+        return rows
+
+    def _weighty_rows(self, weights: Node) -> Array:
+        self.frame.refuse_faults(weights, self.values[-1].state, self.complete)
+        column = self.frame.column(weights, self.bits).take(self.complete)
+        signs = column.signs()
+        if column.error:
+            with ctx.workprec(self.bits):
+                signs = np.array([Arithmetic(final=True).sign(value) for value in column.balls()])
+        places = positive_rows(
+            signs, lambda row: f"the weight in {self.table.place(int(self.complete[row]))}"
+        )
+        return np.asarray(self.complete[places])
+
+    def _suffixes(self) -> list[list[list[str]]]:
+        """For each term and each variable in it, the levels or columns that the model uses."""
+        factors = {index for index, value in enumerate(self.values) if isinstance(value, Factor)}
+        result = [
+            [self._labels(index)[index in reduced :] for index in term]
+            for term, reduced in zip(self.terms.terms, self.terms.contrasts(factors), strict=True)
+        ]
+        width = self.terms.intercept + sum(prod(map(len, term)) for term in result)
+        check_width(width)
+        if width * len(self.rows) > MAX_CELLS:
+            raise DataError(
+                f"{len(self.rows):,} rows by {width:,} columns is past the limit of {MAX_CELLS:,} cells"
+            )
+        return result
+
+    def _labels(self, index: int) -> list[str]:
+        value = self.values[index]
+        if not isinstance(value, Factor):
+            return list(value.columns)
+        levels = list(value.levels) if value.logical else self._spread(value).used_levels(self.complete)
+        if len(levels) < 2:
+            raise DataError(
+                f"{self.nodes[index]} has only the level {levels[0]!r} in the rows used; it needs two"
+            )
+        return levels
+
+    def _spread(self, factor: Factor, rows: int | None = None) -> Factor:
+        """Give a constant a value in every row."""
+        codes, state = (
+            np.broadcast_to(each, rows or self.table.rows) for each in (factor.codes, factor.state)
+        )
+        return Factor(codes, factor.levels, state)
+
+    def design(self) -> Design:
+        names = ["(Intercept)"] if self.terms.intercept else []
+        columns_of = {}
+        for term, suffixes in zip(self.terms.terms, self.suffixes, strict=True):
+            parts = [self._names(index, labels) for index, labels in zip(term, suffixes, strict=True)]
+            found = [":".join(combination) for combination in _first_fastest(parts)]
+            columns_of[self.terms.label(term)] = range(len(names), len(names) + len(found))
+            names += found
+        return Design(
+            tuple(names),
+            intercept=0 if self.terms.intercept else None,
+            terms=columns_of,
+            sample=self._sample,
+            labels=lambda: np.array(self.table.labels(), object)[self.rows].tolist(),
+            new_rows=self._new_rows,
+            variables=self._variables,
+            response=str(self.nodes[0]),
+            formula=str(self.formula),
+            weights=self.weights and str(self.weights),
+            missing_rows=self.table.rows - len(self.complete),
+            weightless_rows=len(self.complete) - len(self.rows),
+            data_bits=self.table.longest_number(),
+        )
+
+    def _names(self, index: int, labels: list[str]) -> list[str]:
+        lone_column = len(labels) == 1 and not isinstance(self.values[index], Factor)
+        return [f"{self.nodes[index]}{'' if lone_column else label}" for label in labels]
+
+    def _sample(self, bits: int) -> Sample:
+        rows = self.rows if len(self.rows) < self.table.rows else slice(None)
+        response, offset = (
+            self.frame.column(self.nodes[0], bits).take(rows),
+            self._offset(self.frame, rows, bits),
+        )
+        weights = self.frame.column(self.weights, bits).take(rows) if self.weights else None
+        predictors = self._predictors(self.frame, rows, len(self.rows), bits)
+        return Sample(
+            (predictors,), ColumnPanel([response - offset if offset else response]), weights, offset
+        )
+
+    def _offset(self, frame: Frame, rows: Array | slice, bits: int) -> Column | None:
+        columns = [frame.column(self.nodes[index], bits).take(rows) for index in self.terms.offsets]
+        return reduce(operator.add, columns) if columns else None
+
+    def _predictors(self, frame: Frame, rows: Array | slice, count: int, bits: int) -> ColumnPanel:
+        columns = [Column.constant(ONE, count)] if self.terms.intercept else []
+        for term, suffixes in zip(self.terms.terms, self.suffixes, strict=True):
+            parts = [
+                self._columns(frame, index, labels, rows, bits)
+                for index, labels in zip(term, suffixes, strict=True)
+            ]
+            columns += [reduce(operator.mul, combination) for combination in _first_fastest(parts)]
+        return ColumnPanel(columns)
+
+    def _columns(
+        self, frame: Frame, index: int, labels: list[str], rows: Array | slice, bits: int
+    ) -> list[Column]:
+        value = frame.value(self.nodes[index], bits)
+        if not isinstance(value, Factor):
+            return [value.columns[label].take(rows) for label in labels]
+        codes = self._spread(value, frame.table.rows).codes[rows]
+        places = {level: code for code, level in enumerate(value.levels)}
+        return [Column.indicator(codes == places.get(label, -1)) for label in labels]
+
+    def _new_rows(self, data: Any) -> Callable[[int], Sample]:
+        wanted = self._inputs()
+        table = open_table(data, wanted, Reading(decimal=self.reading.decimal))
+        if absent := [name for name in wanted if name not in table.names]:
+            raise DataError(f"the new point needs a value for {', '.join(absent)}")
+        frame = Frame(table, fitted=self.table)
+        for index in self.terms.used():
+            self._check_new(frame, index)
+        everything, zeros = slice(None), ColumnPanel([Column.constant(ZERO, table.rows)])
+        return lambda bits: Sample(
+            (self._predictors(frame, everything, table.rows, bits),),
+            zeros,
+            offset=self._offset(frame, everything, bits),
+        )
+
+    def _check_new(self, frame: Frame, index: int) -> None:
+        node = self.nodes[index]
+        value = frame.value(node, self.bits)
+        frame.refuse_faults(node, value.state, np.arange(frame.table.rows))
+        if (value.state == MISSING).any():
+            raise DataError(
+                f"{node} is missing in {frame.table.place(int(value.state.argmax()))} of the new data"
+            )
+        if isinstance(value, Factor) != isinstance(self.values[index], Factor):
+            kind = "numbers" if isinstance(value, Factor) else "levels"
+            raise DataError(f"{node} holds {kind} in the fitted data, but not in the new data")
+        if isinstance(value, Factor):
+            known = self._labels(index)
+            if unknown := [level for level in value.used_levels() if level not in known]:
+                raise DataError(f"{node} has no level {unknown[0]!r}; its levels are {', '.join(known[:20])}")
+
+    def _inputs(self) -> list[str]:
+        """The columns of the data that the terms and offsets use."""
+        names = dict.fromkeys(name for index in self.terms.used() for name in self.nodes[index].names())
+        return [name for name in names if name in self.table.names]
+
+    def _variables(self) -> dict[str, Array]:
+        return {name: _plain(self._raw(name))[self.rows] for name in self._inputs()}
+
+    def _raw(self, name: str) -> Variable:
+        try:
+            return self.table.column(name)
+        except MixedColumn:
+            return self.table.text_column(name)
+
+
+def _plain(variable: Variable) -> Array:
+    if isinstance(variable, Factor):
+        return variable.texts()
+    return variable.values.floats() if isinstance(variable.values, Column) else variable.values
+
+
+def _first_fastest(parts: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:
+    """Every choice of one item from each part, with the first part changing fastest, as in R."""
+    return [combination[::-1] for combination in product(*parts[::-1])]

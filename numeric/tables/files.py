@@ -1,0 +1,120 @@
+"""Tables from delimited text and from workbooks."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from numeric.errors import DataError
+from numeric.tables.cells import WINDOW, Cells
+from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow, find_separator, numbered_rows, sample_rows
+from numeric.tables.layout import SheetTable, find_header, names_found, table_of_rows
+from numeric.tables.table import Reading
+from numeric.tables.text import decode, read_bytes
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_NEWLINE, _QUOTE = ord("\n"), ord('"')
+_SAMPLE_BYTES = 1 << 16
+
+
+def read_file(path: Path, wanted: Collection[str], reading: Reading) -> SheetTable:
+    """`wanted` holds the column names that the caller expects, which show where the header is."""
+    data = read_bytes(path)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        return _read_workbook(data, path, wanted, reading)
+    if reading.encoding or not data.isascii():  # ASCII is UTF-8 already
+        data = decode(data, reading.encoding).encode()
+    if b"\0" in data:
+        raise DataError(
+            f"{path} is neither a workbook nor text; if it is UTF-16 text, give --encoding utf-16-le"
+        )
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return _read_delimited(data, wanted, reading)
+
+
+def _read_delimited(data: bytes, wanted: Collection[str], reading: Reading) -> SheetTable:
+    head = data[: max(_line_end(data, SAMPLE_ROWS // 4), data.rfind(b"\n", 0, _SAMPLE_BYTES))].decode()
+    separator = reading.separator or find_separator(head, wanted)
+    reading = replace(reading, separator=separator)
+    rows = sample_rows(head, separator)
+    header = rows[find_header(rows, wanted, reading)]
+    grid = _plain_grid(data, _line_end(data, header[0]), separator) if reading.last_row != "drop" else None
+    if grid is None:
+        return table_of_rows(
+            list(numbered_rows(data.decode(), separator)), wanted, replace(reading, header_line=header[0])
+        )
+    return SheetTable(header, grid, np.arange(len(grid)) + header[0] + 1, reading)
+
+
+def _line_end(data: bytes, lines: int) -> int:
+    position = 0
+    for _ in range(lines):
+        position = data.find(b"\n", position) + 1 or len(data)
+    return position
+
+
+def _plain_grid(data: bytes, start: int, separator: str) -> Cells | None:
+    """Split the rows all at once. Give None if they need the csv module: blank, ragged or with inner quotes."""
+    if separator == " " or start == len(data) or data.find(b"# ", start) >= 0:
+        return None
+    buffer = data + (b"" if data.endswith(b"\n") else b"\n") + b"\0" * WINDOW
+    codes = np.frombuffer(buffer, np.uint8)
+    is_end = codes == _NEWLINE
+    is_end[:start] = False
+    rows = np.count_nonzero(is_end)
+    is_end[start:] |= codes[start:] == ord(separator)
+    ends = np.flatnonzero(is_end)
+    width, ragged = divmod(len(ends), rows)
+    if ragged or (codes[ends[width - 1 :: width]] != _NEWLINE).any():
+        return None
+    cells = Cells.ending_at(buffer, ends, start)
+    if data.find(b'"', start) >= 0:
+        quoted = (codes[cells.starts] == _QUOTE) & (codes[ends - 1] == _QUOTE) & (ends - cells.starts > 1)
+        if 2 * np.count_nonzero(quoted) != data.count(b'"', start):
+            return None
+        cells = Cells(buffer, cells.starts + quoted, ends - quoted)
+    grid = cells.in_rows_of(width)
+    first = grid[:, 0]
+    maybe_blank = np.flatnonzero((first.starts == first.ends) | (codes[first.starts] <= ord(" ")))
+    return grid if all(any(grid[row].texts()) for row in maybe_blank.tolist()) else None
+
+
+def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Reading) -> SheetTable:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        if reading.sheet is not None and reading.sheet not in book.sheet_names:
+            raise DataError(
+                f"{path} has no sheet {reading.sheet!r}; it has {', '.join(map(repr, book.sheet_names))}"
+            )
+        names = book.sheet_names if reading.sheet is None else [reading.sheet]
+        sheets = {
+            name: _sheet_rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names
+        }
+    except CalamineError as error:
+        raise DataError(f"cannot read {path} as a workbook: {error}") from None
+    matches = {
+        name: max(names_found(cells, wanted) for _, cells in rows[:SAMPLE_ROWS])
+        for name, rows in sheets.items()
+        if rows
+    }
+    best = [name for name, count in matches.items() if count == max(matches.values())]
+    if len(best) > 1:
+        raise DataError(
+            f"the data could be on sheet {' or '.join(map(repr, best))} of {path}; choose with --sheet"
+        )
+    return table_of_rows(sheets[best[0]] if best else [], wanted, reading)
+
+
+def _sheet_rows(values: list[list[object]]) -> list[NumberedRow]:
+    rows = ([_cell_text(value) for value in row] for row in values)
+    return [(line, cells) for line, cells in enumerate(rows, start=1) if "".join(cells).strip()]
+
+
+def _cell_text(value: object) -> str:
+    """A workbook holds doubles. Each is read as the shortest decimal that gives it, which is what was typed."""
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,144 @@
+"""Find the table on a sheet: its header, its row names and its end."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from numeric.errors import DataError
+from numeric.exact.limbs import Array
+from numeric.tables.cells import Cells
+from numeric.tables.decimals import possible_marks
+from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow
+from numeric.tables.interpret import TextColumn, marks_in_use
+from numeric.tables.table import Reading, Table
+from numeric.tables.variables import Factor, Variable
+
+_SUMMARY = re.compile(r"(grand |sub)?totals?:?|(sum|mean|average|gesamt|summe):?", re.IGNORECASE)
+
+
+def clean_name(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def names_found(cells: Sequence[str], wanted: Collection[str]) -> int:
+    return len(set(wanted).intersection(map(clean_name, cells)))
+
+
+def find_header(rows: Sequence[NumberedRow], wanted: Collection[str], reading: Reading) -> int:
+    """Pick the first row with most of the wanted names and, among those, with a name for every column."""
+    if not rows:
+        raise DataError("the file is empty")
+    if reading.header_line is not None:
+        lines = [line for line, _ in rows]
+        if reading.header_line not in lines:
+            raise DataError(f"line {reading.header_line} is blank or too far down to be the header")
+        return lines.index(reading.header_line)
+    filled = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
+    usual = Counter(filled[len(filled) // 2 :]).most_common(1)[0][0]
+
+    def merit(index: int) -> tuple[int, bool, bool]:
+        cells = rows[index][1]
+        full = filled[index] >= usual or (filled[index] == usual - 1 > 1)  # row names need no heading
+        words = not any(possible_marks(cell.strip()) for cell in cells)
+        return names_found(cells, wanted), full, full and words
+
+    best = max(range(len(rows)), key=merit)
+    if not merit(best)[0]:  # nothing to go by, so stay above the numbers
+        best = next((index for index in range(best) if merit(index)[1] and filled[index] > 2), best)
+        if all(possible_marks(cell.strip()) for cell in rows[best][1] if cell.strip()):
+            raise DataError(
+                f"line {rows[best][0]} holds numbers; the table needs a header row of column names"
+            )
+    return best
+
+
+def grid_of(header: NumberedRow, rows: Sequence[NumberedRow]) -> Cells:
+    """Check that the rows are of one width, apart from empty cells at their ends."""
+    if not rows:
+        raise DataError("the table has a header but no rows")
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+    if len(header[1]) < width and not all(len(cells) == width for _, cells in rows):
+        width = len(header[1])
+    flat: list[str] = []
+    for line, cells in rows:
+        if len(cells) < width or "".join(cells[width:]).strip():
+            hint = "; if it is a note, give --last-row drop" if line == rows[-1][0] else ""
+            raise DataError(f"line {line} has {len(cells)} cells where the table has {width}{hint}")
+        flat += cells[:width]
+    return Cells.of(flat).in_rows_of(width)
+
+
+class SheetTable(Table):
+    """Cells of text under a header, from a delimited file or a workbook."""
+
+    def __init__(self, header: NumberedRow, grid: Cells, lines: Array, reading: Reading) -> None:
+        self._grid, self._lines, self._reading = grid, lines, reading
+        names = self._align(header)
+        filled = [j for j, name in enumerate(names) if name or any(grid[:, j].texts())]
+        self._has_row_names = not names[filled[0]]
+        self._first, self._positions = filled[0], filled[self._has_row_names :]
+        super().__init__([names[j] or f"V{j + 1}" for j in self._positions], len(grid))
+        if reading.last_row is None:
+            self._refuse_summary_row()
+
+    def _align(self, header: NumberedRow) -> list[str]:
+        """Return a name, perhaps empty, for each column. R's write.table leaves out that of the row names."""
+        line, cells = header
+        names, width = [clean_name(cell) for cell in cells], self._grid.starts.shape[1]
+        beyond = [j for j in range(len(names), width) if any(self._grid[:, j].texts())]
+        if beyond == [len(names)] == [width - 1] and self._could_be_row_names():
+            return ["", *names]
+        if beyond or any(names[width:]):
+            raise DataError(
+                f"the header on line {line} has {len(names)} names but the rows have {width} cells; "
+                "check for unquoted decimal commas, or give --separator or --header-line"
+            )
+        return names[:width] + [""] * (width - len(names))
+
+    def _could_be_row_names(self) -> bool:
+        first = self._grid[:, 0].texts()
+        counts_up = first == [str(row + 1) for row in range(len(first))] and len(first) > 2
+        return counts_up or (len(set(first)) == len(first) and not any(map(possible_marks, first)))
+
+    def _refuse_summary_row(self) -> None:
+        for j, text in enumerate(self._grid[-1].texts()):
+            if _SUMMARY.fullmatch(text) and self._grid[:, j].texts().count(text) == 1:
+                raise DataError(
+                    f"the last row (line {self._lines[-1]}) is labelled {text!r}, so it may sum up the others; "
+                    "give --last-row drop or --last-row keep"
+                )
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        sample = self._grid[np.unique(np.linspace(0, self.rows - 1, SAMPLE_ROWS).astype(int))]
+        marks = marks_in_use({text for j in self._positions for text in sample[:, j].texts()})
+        # Semicolons are what spreadsheets use where the comma is the decimal mark.
+        return marks or ({".", ","} if self._reading.separator == ";" else set())
+
+    def _text_column(self, index: int) -> TextColumn:
+        cells = self._grid[:, self._positions[index]].trimmed()
+        return TextColumn(self.names[index], cells, self._reading, self.place, lambda: self._marks)
+
+    def _read(self, index: int) -> Variable:
+        return self._text_column(index).interpreted()
+
+    def _read_text(self, index: int) -> Factor:
+        return self._text_column(index).as_text()
+
+    def row_names(self) -> list[str] | None:
+        return self._grid[:, self._first].texts() if self._has_row_names else None
+
+    def line(self, row: int) -> int:
+        return int(self._lines[row])
+
+
+def table_of_rows(rows: Sequence[NumberedRow], wanted: Collection[str], reading: Reading) -> SheetTable:
+    header = find_header(rows[:SAMPLE_ROWS], wanted, reading)
+    body = rows[header + 1 : -1 if reading.last_row == "drop" else None]
+    return SheetTable(
+        rows[header], grid_of(rows[header], body), np.array([line for line, _ in body]), reading
+    )

@@ -1,0 +1,110 @@
+"""`olsproof fit`."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import click
+
+from olsproof.cli.shared import Output, output_options, progress
+
+_ALL = ("confint", "measures", "anova", "vif", "standardised", "white", "influence")
+_READING = ("separator", "decimal", "missing", "sheet", "header_line", "last_row", "encoding")
+
+
+def _point(text: str) -> Path | dict[str, list[str]]:
+    """Read "wt=3, hp=120", or take the text for the name of a file of points."""
+    if "=" not in text:
+        return Path(text)
+    point = {}
+    for item in next(csv.reader([text], skipinitialspace=True)):
+        name, equals, value = item.partition("=")
+        if not equals or name.strip("` ") in point:
+            raise click.BadParameter(
+                f"expected NAME=VALUE once for each column, not {item!r}", param_hint="--predict"
+            )
+        point[name.strip("` ")] = [value.strip("\"' ")]
+    return point
+
+
+@click.command()
+@click.argument("data")
+@click.argument("formula", required=False)
+@click.option("--weights", metavar="COLUMN", help="A column of weights, or an expression such as 1/x.")
+@click.option("--digits", type=click.IntRange(1, 1000), help="Significant digits.  [default: 6; in JSON, 50]")
+@click.option("--exact", is_flag=True, help="Give fractions for whatever is rational.")
+@click.option("--all", "everything", is_flag=True, help=f"Short for --{' --'.join(_ALL)} --robust HC3.")
+@click.option("--confint", is_flag=True, help="Confidence intervals for the coefficients.")
+@click.option(
+    "--level", default="0.95", show_default=True, metavar="NUMBER", help="The level of every interval."
+)
+@click.option("--cov", is_flag=True, help="The covariance matrix of the coefficients.")
+@click.option(
+    "--measures", is_flag=True, help="Sums of squares, multiple R and its angle, log-likelihood, PRESS."
+)
+@click.option("--anova", is_flag=True, help="The sequential analysis of variance.")
+@click.option(
+    "--compare", multiple=True, metavar="FORMULA", help="Another model: AIC, BIC, partial F. Repeatable."
+)
+@click.option(
+    "--predict", multiple=True, metavar="POINT", help='"wt=3, hp=120", or a file of points. Repeatable.'
+)
+@click.option("--vif", is_flag=True, help="Variance inflation factors.")
+@click.option(
+    "--standardised", "--standardized", "standardised", is_flag=True, help="Standardised coefficients."
+)
+@click.option("--centred", "--centered", "centred", is_flag=True, help="Coefficients of the centred columns.")
+@click.option("--white", is_flag=True, help="White's test for unequal variances.")
+@click.option(
+    "--robust",
+    multiple=True,
+    type=click.Choice(["HC0", "HC1", "HC2", "HC3"], case_sensitive=False),
+    help="Robust standard errors. Repeatable.",
+)
+@click.option("--ridge", multiple=True, metavar="LAMBDA", help="Ridge coefficients. Repeatable.")
+@click.option("--free-intercept", is_flag=True, help="Leave the intercept out of the ridge penalty.")
+@click.option("--influence", is_flag=True, help="The most influential rows, and rules of thumb.")
+@click.option("--rows", is_flag=True, help="Residuals, leverage and influence for every row.")
+@click.option("--dfbetas", is_flag=True, help="DFBETAS for every row.")
+@click.option("--partial-residuals", is_flag=True, help="Partial residuals for every row.")
+@click.option("--separator", metavar="CHARACTER", help='What separates the cells; "tab" for a tab.')
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option(
+    "--missing", multiple=True, metavar="WORD", help="Another mark for a missing value. Repeatable."
+)
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--header-line", type=click.IntRange(min=1), help="The line that holds the column names.")
+@click.option("--last-row", type=click.Choice(["keep", "drop"]), help="What to do with a last row of totals.")
+@click.option("--encoding", metavar="NAME", help="The encoding, if it is not Unicode or Windows-1252.")
+@output_options
+def command(
+    data: str,
+    formula: str | None,
+    weights: str | None,
+    digits: int | None,
+    everything: bool,
+    output: Output,
+    **options: Any,
+) -> None:
+    """Fit a linear model exactly.
+
+    DATA is a CSV, TSV or Excel file, or a built-in set such as mtcars. FORMULA is in R's language, as in
+    "log(y) ~ x1 * x2". A built-in set has a usual formula, so it needs none.
+    """
+    from numeric.progress import watched_by
+    from olsproof.reports.fit import SHOWN_DIGITS
+    from olsproof.verbs.fit import FitResult
+
+    if "~" in data and formula and "~" not in formula:  # the order that Python and R use
+        data, formula = formula, data
+    reading = {name: options.pop(name) for name in _READING}
+    if reading["separator"] in ("tab", "\\t"):
+        reading["separator"] = "\t"
+    if everything:
+        options |= dict.fromkeys(_ALL, True) | {"robust": options["robust"] or ("HC3",)}
+    options["predict"] = [_point(text) for text in options["predict"]]
+    digits = digits or (50 if output.format == "json" else SHOWN_DIGITS)
+    with watched_by(progress):
+        formulas = [formula, *options.pop("compare")]
+        result, *others = FitResult.from_formulas(formulas, data, weights, digits, **reading)
+        output.emit(result.summary(digits, compare=others, **options))

@@ -1,0 +1,191 @@
+"""The summary of a fit, in the layout that users of R know, with whatever tables are asked for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numeric.exact.numbers import Undefined
+from numeric.fit import Fit, Real
+from numeric.model.solution import ALIASED
+from olsproof.document.model import Block, Code, Document, Heading, Items, Paragraph, Table, Toned
+from olsproof.reports import fit_sections as sections
+from olsproof.reports.fit_numbers import LEGEND, as_json, shown, stars
+from olsproof.reports.fit_sections import Section, undefined_notes
+from olsproof.result import Result
+
+SHOWN_DIGITS = 6
+
+_KEYS = (
+    "coef",
+    "se",
+    "t",
+    "p_value",
+    "sigma",
+    "r2",
+    "adj_r2",
+    "f",
+    "f_p_value",
+    "loglik",
+    "aic",
+    "bic",
+    "se_hc3",
+)
+
+
+@dataclass(frozen=True, repr=False)
+class FitSummary(Result):
+    """Each field after `digits` is an option of `olsproof fit`."""
+
+    fit: Fit
+    digits: int | None = None  # by default, six in print and all the fit's digits in `to_dict`
+    exact: bool = False
+    level: Real = 0.95
+    confint: bool = False
+    cov: bool = False
+    measures: bool = False
+    anova: bool = False
+    compare: Sequence[Fit] = ()
+    predict: Sequence[Any] = ()
+    vif: bool = False
+    standardised: bool = False
+    centred: bool = False
+    white: bool = False
+    robust: Sequence[str] = ()
+    ridge: Sequence[Real] = ()
+    free_intercept: bool = False
+    influence: bool = False
+    rows: bool = False
+    dfbetas: bool = False
+    partial_residuals: bool = False
+
+    def _sections(self, view: Fit) -> Iterator[Section]:
+        if self.confint:
+            yield sections.confint(view, self.level)
+        yield from self._plain_sections(view, "cov", "measures", "anova")
+        if self.compare:
+            yield sections.comparison(view, self.compare)
+            yield sections.partial_f(view, self.compare)
+        if self.predict:
+            yield sections.predictions(view, self.predict, self.level)
+        yield from self._plain_sections(view, "vif", "standardised", "centred", "white")
+        yield from (sections.robust(view, kind) for kind in self.robust)
+        if self.ridge:
+            yield sections.ridge(view, self.ridge, self.free_intercept)
+        yield from self._plain_sections(view, "influence", "dfbetas", "partial_residuals")
+
+    def _plain_sections(self, view: Fit, *names: str) -> Iterator[Section]:
+        return (sections.TABLES[name](view) for name in names if getattr(self, name))
+
+    def document(self) -> Document:
+        view = self.fit.decimals(self.digits or min(SHOWN_DIGITS, self.fit.digits), self.exact)
+        tables = [*self._sections(view), *([sections.every_row(view)] if self.rows else [])]
+        blocks = [*summary_blocks(view), *(block for table in tables for block in table.blocks(view.digits))]
+        return Document("Exact least-squares fit", tuple(blocks))
+
+    def to_dict(self) -> dict[str, Any]:
+        fit = self.fit
+        view = fit.decimals(self.digits or fit.digits, self.exact)
+        values = {key: getattr(view, key) for key in (*_KEYS, *(sections.PER_ROW if self.rows else ()))}
+        return {
+            "formula": fit.formula,
+            "weights": fit.design.weights,
+            "digits": view.digits,
+            "n": fit.n,
+            "missing_rows": fit.design.missing_rows,
+            "zero_weight_rows": fit.design.weightless_rows,
+            "rank": fit.rank,
+            "df_residual": fit.df_residual,
+            "terms": fit.terms,
+            **({"labels": fit.labels} if self.rows else {}),
+            **as_json(values),
+            "aliased": as_json(view.aliased),
+            "undefined": {key: reasons for key, value in values.items() if (reasons := _reasons(value))},
+            **{section.key: section.as_json() for section in self._sections(view)},
+        }
+
+
+def _reasons(value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return list(dict.fromkeys(each.reason for each in values if isinstance(each, Undefined)))
+
+
+def summary_blocks(view: Fit) -> list[Block]:
+    """`view` comes from `Fit.decimals`."""
+    residuals = tuple(shown(value, view.digits) for value in view.residual_quartiles)
+    return [
+        Paragraph(_call(view)),
+        Heading("Weighted residuals" if view.solver.sample.weights else "Residuals"),
+        Table(("Min", "1Q", "Median", "3Q", "Max"), (residuals,), "rrrrr"),
+        *coefficient_blocks(view),
+        *_overall_blocks(view),
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _call(view: Fit) -> tuple[str | Code, ...]:
+    design = view.design
+    model = Code(view.formula) if view.formula else f"y on {_count(len(view.terms), 'column')}"
+    weights = (" with weights ", Code(design.weights)) if design.weights else ()
+    text = f", fitted to {_count(view.n, 'row')}."
+    if design.missing_rows:
+        text += f" Left out for missing values: {_count(design.missing_rows, 'row')}."
+    if design.weightless_rows:
+        text += f" Left out for zero weight: {_count(design.weightless_rows, 'row')}."
+    return (model, *weights, text)
+
+
+def coefficient_blocks(view: Fit) -> list[Block]:
+    rows = []
+    for term, *values in sections.coefficients(view).rows:
+        cells = ["NA" if values[0] is ALIASED else shown(value, view.digits) for value in values]
+        rows.append((term, *cells, "" if isinstance(values[-1], Undefined) else stars(values[-1])))
+    blocks: list[Block] = [
+        Heading("Coefficients"),
+        Table(("", "Estimate", "Std. Error", "t value", "Pr(>|t|)", ""), tuple(rows), "lrrrrl"),
+    ]
+    if any(row[-1] for row in rows):
+        blocks.append(Paragraph(Toned(LEGEND, "quiet")))
+    if view.aliased:
+        problem = (
+            f"The rank is {view.rank}, so {_count(len(view.aliased), 'coefficient')} cannot be estimated."
+        )
+        relations = tuple(Code(_relation(term, shares)) for term, shares in view.aliased.items())
+        blocks += [Paragraph(f"{problem} In the rows used:"), Items(relations)]
+    return blocks
+
+
+def _relation(term: str, shares: dict[str, Any], most: int = 12) -> str:
+    if len(shares) > most:
+        return f"{term} is a combination of {len(shares)} of the columns before it"
+    text = ""
+    for name, share in shares.items():
+        size = as_json(share).lstrip("-")
+        text += f" {'-' if share < 0 else '+'} {'' if size == '1' else f'{size} '}{name}"
+    return f"{term} ={text.removeprefix(' +') or ' 0'}"
+
+
+def _overall_blocks(view: Fit) -> list[Block]:
+    names = ("sigma", "r2", "adj_r2", "f", "f_p_value", "aic", "bic")
+    sigma, r2, adj_r2, f, f_p_value, aic, bic = (shown(getattr(view, name), view.digits) for name in names)
+    lines = [
+        ("Residual standard error:", f"{sigma} on {view.df_residual} degrees of freedom"),
+        ("Multiple R-squared:", r2 + ("" if view.intercept else " (about zero: there is no intercept)")),
+        ("Adjusted R-squared:", adj_r2),
+        ("F-statistic:", f"{f} on {view.df_model} and {view.df_residual} DF, p-value: {f_p_value}"),
+        ("AIC, BIC:", f"{aic}, {bic}"),
+    ]
+    everything = [*view.se, *view.t, *(getattr(view, name) for name in names)]
+    notes = [*undefined_notes(value for value in everything if value is not ALIASED), _promise(view)]
+    return [Table(("", ""), tuple(lines), "ll"), Paragraph(Toned(" ".join(notes), "quiet"))]
+
+
+def _promise(view: Fit) -> str:
+    rounding = f"correctly rounded to {_count(view.digits, 'significant digit')}."
+    if not view.reader.wants_fractions:
+        return f"Every number is {rounding}"
+    if view.solver.sample.exact:
+        return f"Fractions and whole numbers are exact. The other numbers are {rounding}"
+    return f"Some columns are irrational, or too long as fractions, so the decimals are {rounding}"

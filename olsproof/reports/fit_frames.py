@@ -1,0 +1,19 @@
+"""The tables of a fit as DataFrames."""
+
+from typing import Any
+
+import pandas as pd
+
+from numeric.fit import Fit
+from olsproof.errors import UsageError
+from olsproof.reports.fit_sections import TABLES
+
+
+def data_frame(view: Fit, name: str, *arguments: Any) -> Any:
+    if name not in TABLES:
+        raise UsageError(f"there is no table {name!r}; choose from {', '.join(TABLES)}")
+    section = TABLES[name](view, *arguments)
+    frame = pd.DataFrame(list(section.rows), columns=[key for key, _ in section.columns])
+    if isinstance(frame.iat[0, 0] if len(frame) else "", float):  # a single test, with no labels
+        return frame
+    return frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
