@@ -1,0 +1,1 @@
+"""Verdicts on equations: the kernel decides, and the numbers confirm or refute."""

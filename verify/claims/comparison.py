@@ -1,0 +1,60 @@
+"""Comparing the two sides of an equation on designs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from flint import arb, ctx
+
+from derive.expression.equation import Equation
+from derive.expression.shapes import Index
+from verify.designs.sizes import placements
+from verify.evaluation import numbers
+from verify.evaluation.errors import Undecidable, Undefined
+from verify.evaluation.numbers import Value
+from verify.evaluation.scope import Scope
+from verify.evaluation.survey import survey
+
+MAX_GROWTH = 4000  # see Survey.growth
+SHARP = arb(10) ** -30  # balls agree only if they overlap and are this narrow
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """The values of both sides at one point."""
+
+    scope: Scope
+    places: dict[Index, int]
+    left: Value
+    right: Value
+    equal: bool
+
+
+def require_evaluable(equation: Equation) -> None:
+    if max(survey(equation.left).growth, survey(equation.right).growth) > MAX_GROWTH:
+        raise Undecidable("its powers and products make numbers too large to evaluate")
+
+
+def compare(equation: Equation, scope: Scope, limit: int) -> Iterator[Sides | Undefined]:
+    """Yield the outcome at up to `limit` values of the free indices. Raises Undecidable."""
+    sizes = {index: scope.design.size(index.size) for index in equation.free_indices}
+    for places in placements(equation, sizes, limit) if sizes else [{}]:
+        yield compare_at(equation, scope, places)
+
+
+def compare_at(equation: Equation, scope: Scope, places: dict[Index, int]) -> Sides | Undefined:
+    with ctx.workprec(scope.design.bits):
+        try:
+            left, right = scope.at(places).value(equation.left), scope.at(places).value(equation.right)
+        except Undefined as undefined:
+            return undefined
+        difference = left - right
+        equal = numbers.vanishes(difference)
+        if equal and not numbers.is_exact(difference) and not _is_sharp(difference, left, right):
+            return Undefined(equation.left, singular=False)
+        return Sides(scope, places, left, right, equal)
+
+
+def _is_sharp(difference: Value, left: Value, right: Value) -> bool:
+    both_zero = numbers.vanishes(left) and numbers.vanishes(right)
+    scale = arb(1) if both_zero else max(numbers.magnitude(left), numbers.magnitude(right))
+    return all(cell.rad() < SHARP * scale for cell in numbers.entries(difference))

@@ -1,0 +1,188 @@
+"""The smallest design on which a false claim fails, for a student to check by hand."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from flint import ctx, fmpq
+
+from derive.expression.equation import Equation
+from derive.expression.nodes import Variable
+from derive.expression.shapes import P1, N, P
+from derive.model.model import SIGMA, Model, Y
+from verify.claims.comparison import Sides, compare, compare_at
+from verify.designs.design import Design
+from verify.designs.drawing import Spread
+from verify.designs.givens import free_cells, meets_assumptions, shifted
+from verify.designs.sizes import Letters, declared_letters, floors_of, raised_to
+from verify.designs.trials import random_design
+from verify.evaluation import numbers
+from verify.evaluation.errors import Budget, Undecidable
+from verify.evaluation.numbers import Scalar, Value
+from verify.evaluation.scope import Scope
+from verify.evaluation.survey import LAW, survey, variables_in
+
+Rows = list[list[str]]
+WORK = 150_000
+SMALL_SIZES = ((3, 1), (4, 1), (4, 2), (5, 2), (5, 3), (6, 3), (6, 4), (7, 4))
+SMALL_SPREADS = (1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3)  # one for each design tried at a size
+SHOWN_DIGITS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Counterexample:
+    """Numbers are text: integers, fractions, or decimals where they are irrational."""
+
+    equation: Equation
+    sides: Sides
+
+    @property
+    def design(self) -> Design:
+        return self.sides.scope.design
+
+    @property
+    def variables(self) -> list[Variable]:
+        return shown_variables(self.equation, self.design.model)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The size letters. Here p always counts the intercept."""
+        model = self.design.model
+        others = declared_letters(floors_of(model, self.equation))
+        letters = [P1, *others] if model.structure == "partitioned" else others
+        sizes = {"n": N, "p": model.columns} | {str(letter): letter for letter in letters}
+        return {name: self.design.size(size) for name, size in sizes.items()}
+
+    @property
+    def values(self) -> dict[str, Rows]:
+        return {variable.name: written(self.design.value(variable)) for variable in self.variables}
+
+    @property
+    def indices(self) -> dict[str, int]:
+        """Counted from 1."""
+        return {index.name: place + 1 for index, place in self.sides.places.items()}
+
+    @property
+    def left(self) -> Rows:
+        return written(self.sides.left)
+
+    @property
+    def right(self) -> Rows:
+        return written(self.sides.right)
+
+    def summary(self) -> str:
+        settings = [f"{name} = {number}" for name, number in (self.sizes | self.indices).items()]
+        settings += [f"{name} = {_inline(rows)}" for name, rows in self.values.items()]
+        sides = f"the left side is {_inline(self.left)} and the right side is {_inline(self.right)}"
+        return f"With {', '.join(settings)}, {sides}."
+
+    def code(self, language: Literal["r", "numpy"] = "r") -> str:
+        """Return a short program that computes and prints both sides."""
+        from verify.claims.programs import program
+
+        return program(self.equation, self.design, self.variables, self.sides.places, language)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("sizes", "values", "indices", "left", "right")}
+        return fields | {"r": self.code("r"), "numpy": self.code("numpy")}
+
+
+def written(value: Value) -> Rows:
+    return [[_written(cell) for cell in row] for row in numbers.rows_of(value)]
+
+
+def _written(cell: Scalar) -> str:
+    if numbers.is_exact(cell):
+        return str(cell)
+    return "0" if numbers.vanishes(cell) else str(cell.str(SHOWN_DIGITS, radius=False))
+
+
+def _inline(rows: Rows) -> str:
+    if len(rows[0]) == 1:
+        return rows[0][0] if len(rows) == 1 else f"({', '.join(row[0] for row in rows)})'"
+    return f"[{'; '.join(' '.join(row) for row in rows)}]"
+
+
+def shown_variables(equation: Equation, model: Model) -> list[Variable]:
+    """Return what the claim and its hypotheses depend on, the model's own variables first."""
+    written_out = [side for each in (equation, *model.givens) for side in (each.left, each.right)]
+    own = [model.X, Y, model.beta, SIGMA]
+    if any(LAW in survey(side).needs for side in written_out):
+        written_out += [model.X, model.beta, SIGMA, model.covariance]
+    found = variables_in(*written_out)
+    return [v for v in own if v in found] + [v for v in found if v not in own]
+
+
+def smallest_counterexample(equation: Equation, found: Sides, seed: int) -> Counterexample:
+    """Try small sizes first, then shrink the entries. `found` is kept if nothing smaller fails."""
+    model, budget = found.scope.design.model, Budget(WORK)
+    variables = shown_variables(equation, model)
+    best = found
+    with suppress(Undecidable), ctx.workprec(found.scope.design.bits):
+        for letters in _small_letters(equation, model):
+            failures = list(_failures(equation, model, letters, seed, budget))
+            best = min([best, *failures], key=lambda sides: _awkwardness(sides, variables))
+            if best is not found and _in_integers(best, variables):
+                break
+        while (smaller := _shrunk(equation, best, variables, budget)) is not best:
+            best = smaller
+    return Counterexample(equation, best)
+
+
+def _small_letters(equation: Equation, model: Model) -> Iterator[Letters]:
+    floors, seen = floors_of(model, equation), set()
+    declared = declared_letters(floors)
+    for n, p in SMALL_SIZES:
+        if p == 1 and model.intercept:  # a regression has a regressor
+            continue
+        for size in dict.fromkeys((1, 2, p, n)):
+            for split in range(1, max(p, 2)):
+                letters = raised_to(floors, {N: n, P: p, P1: split} | dict.fromkeys(declared, size))
+                key = letters if model.structure == "partitioned" else (letters[:2], letters[3:])
+                if key not in seen:
+                    seen.add(key)
+                    yield letters
+
+
+def _failures(
+    equation: Equation, model: Model, letters: Letters, seed: int, budget: Budget
+) -> Iterator[Sides]:
+    for turn, largest in enumerate(SMALL_SPREADS):
+        design = random_design(model, letters, Spread(largest), seed, turn)
+        outcomes = () if design is None else compare(equation, Scope(design, budget), 16)
+        yield from [outcome for outcome in outcomes if isinstance(outcome, Sides) and not outcome.equal][:1]
+
+
+def _cells(sides: Sides, variables: list[Variable]) -> list[Scalar]:
+    return [cell for variable in variables for cell in numbers.entries(sides.scope.design.value(variable))]
+
+
+def _in_integers(sides: Sides, variables: list[Variable]) -> bool:
+    return all(numbers.is_exact(cell) and cell.q == 1 for cell in _cells(sides, variables))
+
+
+def _awkwardness(sides: Sides, variables: list[Variable]) -> tuple[bool, int, float]:
+    """The one meaning of "smaller": in integers, then of smaller sizes, then with entries nearer 0."""
+    cells = _cells(sides, variables)
+    weight = sum(abs(int(c.p)) + int(c.q) + (c < 0) / 2 if numbers.is_exact(c) else 1e6 for c in cells)
+    return not _in_integers(sides, variables), sum(size for _, size in sides.scope.design.letters), weight
+
+
+def _shrunk(equation: Equation, best: Sides, variables: list[Variable], budget: Budget) -> Sides:
+    """Set each entry in turn to something simpler, wherever the claim still fails."""
+    for variable in variables:
+        for cell in free_cells(best.scope.design, variable):
+            now = numbers.rows_of(best.scope.design.value(variable))[cell[1]][cell[2]]
+            for target in (0, 1, 2) if numbers.is_exact(now) else ():
+                if now == target or (now.q == 1 and abs(now) < target):
+                    break
+                budget.spend(10)
+                design = shifted(best.scope.design, [cell], [fmpq(target) - now])
+                if not meets_assumptions(design, budget):
+                    continue
+                outcome = compare_at(equation, Scope(design, budget), best.places)
+                if isinstance(outcome, Sides) and not outcome.equal:
+                    best = outcome
+                    break
+    return best

@@ -1,0 +1,1 @@
+"""Designs that meet every assumption of a model, and nothing more."""

@@ -1,0 +1,79 @@
+"""One design: a number for each size letter and a value for each variable."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from random import Random
+
+from derive.expression.nodes import Variable
+from derive.expression.shapes import Size
+from derive.model.model import Model, Y
+from verify.designs.drawing import Spread, admits, draw
+from verify.designs.sizes import Letters, measure
+from verify.evaluation.fit import Fit, Fitter, fit_by_solving
+from verify.evaluation.numbers import Value, entries
+from verify.evaluation.survey import RANDOM, variables_in
+
+BITS = 400  # the precision of balls in `prove` and `check`
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A variable that is not `fixed` is drawn when first asked for, so one design serves any claim."""
+
+    model: Model
+    letters: Letters
+    seed: str
+    spread: Spread
+    fixed: Mapping[Variable, Value] = field(default_factory=dict)
+    fitter: Fitter = fit_by_solving
+    bits: int = BITS
+    special: bool = False  # the givens were met in a way that is not typical of their solutions
+    _drawn: dict[Variable, Value] = field(default_factory=dict, repr=False)
+    _sizes: dict[Size, int] = field(default_factory=dict, repr=False)
+
+    def size(self, size: Size) -> int:
+        found = self._sizes.get(size)
+        if found is None:
+            found = self._sizes[size] = measure(size, dict(self.letters))
+        return found
+
+    def value(self, variable: Variable) -> Value:
+        if variable in self.fixed:
+            return self.fixed[variable]
+        if variable not in self._drawn:
+            rows, cols = map(self.size, variable.shape)
+            rng = Random(f"{self.seed} {variable.name}")
+            self._drawn[variable] = draw(
+                variable, rows, cols, self.leads_with_ones(variable), self.spread, rng
+            )
+        return self._drawn[variable]
+
+    def leads_with_ones(self, variable: Variable) -> bool:
+        return self.model.intercept and variable in (self.X, self.model.new_row)
+
+    def with_values(self, values: Mapping[Variable, Value]) -> "Design":
+        return replace(self, fixed={**self.fixed, **values})
+
+    def allows(self, variable: Variable) -> bool:
+        """Whether the variable's value has its declared traits, and its ones for an intercept."""
+        value = self.value(variable)
+        if self.leads_with_ones(variable):
+            cells = entries(value)
+            leading = cells[:: value.ncols()] if variable == self.X else cells[:1]
+            if not all(cell == 1 for cell in leading):
+                return False
+        return admits(variable, value)
+
+    @cached_property
+    def X(self) -> Variable:
+        return self.model.X
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.fitter(self.value(self.X), self.value(Y))
+
+    @cached_property
+    def fixes_response(self) -> bool:
+        sides = [side for given in self.model.givens for side in (given.left, given.right)]
+        return not RANDOM.isdisjoint(variables_in(*sides))

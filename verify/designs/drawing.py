@@ -1,0 +1,97 @@
+"""Random values that have a variable's declared traits and no others."""
+
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from derive.expression.nodes import Variable
+from verify.evaluation import numbers
+from verify.evaluation.errors import Undecidable
+from verify.evaluation.numbers import Matrix, Value, as_matrix, vanishes
+
+ATTEMPTS = 200
+
+
+class Spread(NamedTuple):
+    """Entries are k / denominator, with k at most `largest` in size."""
+
+    largest: int
+    denominator: int = 1
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the design is one for a student to check."""
+        return self.largest <= 3
+
+
+def draw(variable: Variable, rows: int, cols: int, ones: bool, spread: Spread, rng: Random) -> Value:
+    """With `ones`, the first column of a matrix, or the first entry of a vector, is 1."""
+    for _ in range(ATTEMPTS):
+        value = _shaped(variable, rows, cols, spread, rng)
+        if ones:
+            for row in range(1 if variable.name == "x_0" else rows):
+                value[row, 0] = 1
+        if admits(variable, value):
+            return value[0, 0] if variable.is_scalar else value
+    raise Undecidable(f"no value of {variable.name} was found that has all of its declared traits")
+
+
+def admits(variable: Variable, value: Value) -> bool:
+    value = as_matrix(value)
+    return all(_HAS[trait](value) for trait in variable.traits)
+
+
+def _has_full_rank(value: Matrix) -> bool:
+    return numbers.rank(value) == min(value.nrows(), value.ncols())
+
+
+def _is_square(value: Matrix) -> bool:
+    return bool(value.nrows() == value.ncols())
+
+
+_HAS = {
+    "symmetric": lambda value: _is_square(value) and vanishes(value - value.transpose()),
+    "diagonal": lambda value: _is_square(value) and numbers.is_diagonal(value),
+    "idempotent": lambda value: _is_square(value) and vanishes(value * value - value),
+    "positive": numbers.is_positive,
+    "invertible": _has_full_rank,
+    "full rank": _has_full_rank,
+}
+
+
+def _shaped(variable: Variable, rows: int, cols: int, spread: Spread, rng: Random) -> Matrix:
+    def integers(rows: int, cols: int, least: int = -spread.largest) -> Matrix:
+        return fmpq_mat(rows, cols, rng.choices(range(least, spread.largest + 1), k=rows * cols))
+
+    traits = variable.traits
+    if rows != cols or not traits or traits == {"full rank"}:
+        value = integers(rows, cols, 1) if "positive" in traits else integers(rows, cols)
+    elif "idempotent" in traits:
+        return _idempotent(variable, integers(rows, rows), integers(rows, rows), rng)
+    elif "diagonal" in traits or rows == 1:
+        cells = integers(rows, 1, 1) if "positive" in traits else integers(rows, 1)
+        value = numbers.diagonal(cells.entries())
+    elif "positive" in traits:
+        root = integers(rows, rows)
+        value = root * root.transpose() / spread.denominator + numbers.identity(rows)
+    else:
+        value = integers(rows, rows)
+        if "symmetric" in traits:
+            value = fmpq_mat([[value[min(r, c), max(r, c)] for c in range(rows)] for r in range(rows)])
+    return value / spread.denominator
+
+
+def _idempotent(variable: Variable, left: Matrix, right: Matrix, rng: Random) -> Matrix:
+    """Project onto some columns of `left`, along what the same columns of `right` are orthogonal to."""
+    size, traits = left.nrows(), variable.traits
+    if traits & {"invertible", "positive", "full rank"}:
+        return numbers.identity(size)
+    if "diagonal" in traits or size == 1:
+        return numbers.diagonal([fmpq(rng.randrange(2)) for _ in range(size)])
+    kept = rng.randint(1, size - 1)
+    onto = fmpq_mat([row[:kept] for row in left.tolist()])
+    dual = (onto if "symmetric" in traits else fmpq_mat([row[:kept] for row in right.tolist()])).transpose()
+    return (
+        onto * (dual * onto).solve(dual) if (dual * onto).det() else 2 * numbers.identity(size)
+    )  # drawn again

@@ -1,0 +1,107 @@
+"""Numbers for the size letters, and for free indices."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, product
+from math import prod
+from random import Random
+
+from derive.expression.equation import Equation
+from derive.expression.shapes import P1, Index, N, P, Size
+from derive.model.model import Model
+from verify.evaluation.errors import Undecidable
+from verify.evaluation.survey import Floor, survey
+
+Letters = tuple[tuple[Size, int], ...]
+MAX_SIZE = 60  # that a claim may force on a letter
+
+
+def measure(size: Size, letters: Mapping[Size, int]) -> int:
+    if size.is_Symbol:
+        return letters[size]
+    if size.is_Integer:
+        return int(size)
+    if size.is_Add or size.is_Mul:
+        return (sum if size.is_Add else prod)(measure(part, letters) for part in size.args)
+    return int(size.xreplace(letters))
+
+
+def floors_of(model: Model, *equations: Equation) -> frozenset[Floor]:
+    """Return what the model and these equations ask of the sizes."""
+    floors = set(_model_floors(model))
+    for equation in equations:
+        floors |= survey(equation.left).floors | survey(equation.right).floors
+    return frozenset(floors)
+
+
+@lru_cache(maxsize=256)
+def _model_floors(model: Model) -> frozenset[Floor]:
+    floors = {(N - model.columns, 2), (model.columns, 1)} | survey(model.covariance).floors
+    if model.structure == "partitioned":
+        floors |= {(P1, 1), (P - P1, 1)}
+    for given in model.givens:
+        floors |= survey(given.left).floors | survey(given.right).floors
+    return frozenset(floors)
+
+
+def declared_letters(floors: frozenset[Floor]) -> list[Size]:
+    letters = {letter for size, _ in floors for letter in size.free_symbols} - {N, P, P1}
+    return sorted(letters, key=str)
+
+
+@lru_cache(maxsize=4096)
+def choose_letters(floors: frozenset[Floor], n: int, p: int, turn: int) -> Letters:
+    """Start from n and p, and raise what the floors need.
+
+    By turns, each declared letter is below p, between p and n, equal to p or above n.
+    """
+    letters = {N: n, P: p, P1: 1 + (turn + 1) % max(p - 1, 1)}
+    for position, letter in enumerate(declared_letters(floors)):
+        regime = (turn + position * (turn // 4)) % 4
+        letters[letter] = (max(p - 1 - position % 2, 1), min(p + 1 + position, n), p, n + 1 + position)[
+            regime
+        ]
+    return raised_to(floors, letters)
+
+
+def raised_to(floors: frozenset[Floor], start: Mapping[Size, int]) -> Letters:
+    letters = dict(start)
+    while short := [size for size, least in floors if measure(size, letters) < least]:
+        size = min(short, key=str)
+        helpful = [letter for letter in sorted(size.free_symbols, key=str) if _helps(letter, size, letters)]
+        if not helpful or letters[helpful[0]] >= MAX_SIZE:
+            raise Undecidable(f"no design with sizes up to {MAX_SIZE} has every row and column that it names")
+        letters[helpful[0]] += 1
+    return tuple(letters.items())
+
+
+def _helps(letter: Size, size: Size, letters: dict[Size, int]) -> bool:
+    return measure(size, letters | {letter: letters[letter] + 1}) > measure(size, letters)
+
+
+def placements(equation: Equation, sizes: Mapping[Index, int], limit: int | None) -> list[dict[Index, int]]:
+    """Return values for the free indices: all of them, or a sample with both different and equal ones."""
+    counts = list(sizes.values())
+    everything = limit is None or prod(counts) <= limit
+    chosen: dict[tuple[int, ...], dict[Index, int]] = {}
+    for numbers in product(*map(range, counts)) if everything else _sample(counts):
+        places = dict(zip(sizes, numbers, strict=True))
+        if all(_differ(pair, places) for pair in equation.distinct):
+            chosen[numbers] = places
+        if len(chosen) == limit:
+            break
+    return list(chosen.values())
+
+
+def _differ(indices: frozenset[Index], places: Mapping[Index, int]) -> bool:
+    numbers = [places[index] for index in indices if index in places]
+    return len(set(numbers)) == len(numbers)
+
+
+def _sample(counts: list[int]) -> Iterator[tuple[int, ...]]:
+    different = tuple((count - 1 - k) % count for k, count in enumerate(counts))
+    equal = (min(1, min(counts) - 1),) * len(counts)
+    yield from chain([different, equal, (0,) * len(counts)])
+    rng = Random(0)
+    for _ in range(200):
+        yield tuple(map(rng.randrange, counts))

@@ -1,0 +1,44 @@
+"""The random designs on which a claim is tried."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from flint import ctx
+
+from derive.model.model import SPHERICAL, Model
+from verify.designs.design import Design
+from verify.designs.drawing import Spread
+from verify.designs.givens import settle
+from verify.designs.sizes import Letters, choose_letters
+from verify.evaluation.errors import Budget
+from verify.evaluation.survey import Floor
+
+# No relation such as n = 2p or k = n - p holds on two of the first three.
+SIZES = ((7, 3), (9, 4), (5, 2), (8, 5), (6, 3), (4, 2), (10, 4), (6, 4), (11, 3), (12, 7), (7, 2))
+# Fractions put entries below 1 too, where the signs under roots change.
+SPREADS = (Spread(97), Spread(97, 29), Spread(97, 301))
+TRIALS = 24
+PATIENCE = 6  # turns before givens that no design has met are given up on
+SETTLING_WORK = 300_000
+
+
+def trial_designs(model: Model, floors: frozenset[Floor], seed: int) -> Iterator[Design]:
+    """Yield designs of varied sizes. A turn whose design cannot meet the givens is left out."""
+    found = False
+    for turn in range(TRIALS):
+        letters = choose_letters(floors, *SIZES[turn % len(SIZES)], turn)
+        design = random_design(model, letters, SPREADS[turn % len(SPREADS)], seed, turn)
+        if design is not None:
+            found = True
+            yield design
+        elif turn + 1 >= PATIENCE and not found:
+            return
+
+
+@lru_cache(maxsize=2048)
+def random_design(model: Model, letters: Letters, spread: Spread, seed: int, turn: int) -> Design | None:
+    design = Design(model, letters, f"{seed} {turn}", spread)
+    if not model.givens and model.covariance == SPHERICAL:
+        return design
+    with ctx.workprec(design.bits):
+        return settle(design, turn, Budget(SETTLING_WORK))

@@ -1,0 +1,93 @@
+"""A real least-squares fit, and the model's names that are read off it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from verify.evaluation.numbers import (
+    Matrix,
+    Scalar,
+    Value,
+    column_of,
+    entries,
+    identity,
+    matrix,
+    row_of,
+    squared_norm,
+    without_row,
+)
+
+Fitter = Callable[[Matrix, Matrix], "Fit"]  # raises ZeroDivisionError unless X has full column rank
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    X: Matrix
+    y: Matrix
+    coef: Matrix
+    fitted: Matrix
+    residuals: Matrix
+    solver: Matrix  # takes any response to its coefficients
+    hat_factors: tuple[Matrix, Matrix]  # n×p and p×n
+    fitter: Fitter
+    cost: int  # the work of one refit
+    original: "Fit | None" = None  # the same X with another response
+    _deleted: dict[int, "Fit"] = field(default_factory=dict)
+
+    def with_response(self, y: Matrix) -> "Fit":
+        coef = self.solver * y
+        fitted = self.X * coef
+        return Fit(
+            self.X, y, coef, fitted, y - fitted, self.solver, self.hat_factors, self.fitter, y.nrows(), self
+        )
+
+    def without(self, case: int) -> "Fit":
+        """Return the fit to the other cases, made afresh and by no updating formula."""
+        if case not in self._deleted:
+            y = without_row(self.y, case)
+            if self.original is None:
+                self._deleted[case] = self.fitter(without_row(self.X, case), y)
+            else:
+                self._deleted[case] = self.original.without(case).with_response(y)
+        return self._deleted[case]
+
+    def hat(self) -> Matrix:
+        return self.hat_factors[0] * self.hat_factors[1]
+
+    def hat_entry(self, i: int, j: int) -> Matrix:
+        return row_of(self.hat_factors[0], i) * column_of(self.hat_factors[1], j)
+
+    def mean(self) -> Scalar:
+        return sum(entries(self.y)) / fmpq(self.y.nrows())
+
+    def about_mean(self, column: Matrix) -> Scalar:
+        """Return the sum of squares of a column about the mean response."""
+        return squared_norm(column - matrix(column.nrows(), 1, [self.mean()] * column.nrows()))
+
+
+def fit_by_solving(X: Matrix, y: Matrix) -> Fit:
+    """Solve the normal equations, which in exact fractions loses nothing."""
+    solver = (X.transpose() * X).solve(X.transpose())
+    coef = solver * y
+    fitted = X * coef
+    return Fit(X, y, coef, fitted, y - fitted, solver, (X, solver), fit_by_solving, y.nrows())
+
+
+# Each takes the fit, then a number for each of the name's indices. Other names rest on these.
+FITTED: dict[str, Callable[..., Value]] = {
+    "betahat": lambda fit: fit.coef,
+    "yhat": lambda fit: fit.fitted,
+    "e": lambda fit: fit.residuals,
+    "H": Fit.hat,
+    "M": lambda fit: identity(fit.y.nrows()) - fit.hat(),
+    "h_ij": Fit.hat_entry,
+    "ybar": Fit.mean,
+    "SST": lambda fit: fit.about_mean(fit.y),
+    "SSR": lambda fit: fit.about_mean(fit.fitted),
+    "SSE": lambda fit: squared_norm(fit.residuals),
+}
+REFITTED: dict[str, Callable[[Fit], Value]] = {
+    "betahat_(i)": FITTED["betahat"],
+    "SSE_(i)": FITTED["SSE"],
+}

@@ -1,0 +1,1 @@
+"""Known mistakes: naming the one behind a wrong line, and planting one in a right line."""
