@@ -1,0 +1,114 @@
+"""Opening a file by its kind."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from verify.documents.excerpt import Place, Source, UnreadableFile
+from verify.documents.macros import Macros
+from verify.documents.markup import Kind, pieces, visible
+from verify.documents.statements import Statement, statements
+
+__all__ = ["SUFFIXES", "Script", "UnreadableFile", "read_bytes", "read_file", "read_text"]
+
+LARGEST_FILE = 50_000_000  # bytes; notebooks and Word files carry pictures
+LONGEST_TEXT = 500_000  # characters that are read
+PANDOC_SECONDS = 30
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys([".tex", ".ltx", ".latex", ".rnw"], "tex"),
+    **dict.fromkeys([".md", ".markdown", ".rmd", ".qmd"], "markdown"),
+    **dict.fromkeys([".txt", ".text"], "text"),
+}
+_WORD_FILES = (".docx", ".odt")
+_PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp")
+SUFFIXES = frozenset([*_KINDS, ".ipynb", *_WORD_FILES, ".doc", *_PICTURES])  # what students hand in
+
+
+@dataclass(frozen=True)
+class Script:
+    sources: tuple[Source, ...]
+    statements: tuple[Statement, ...]
+
+    def between(self, first: Place, last: Place) -> "Script":
+        """Return one part, such as one answer. It was read with the whole file's macros."""
+        return Script(self.sources, tuple(s for s in self.statements if first <= s.place <= last))
+
+
+def read_file(path: str | Path) -> Script:
+    with Path(path).open("rb") as file:
+        return read_bytes(file.read(LARGEST_FILE + 1), str(path))
+
+
+def read_bytes(data: bytes, name: str) -> Script:
+    """Read a file's content, in the format that the name's extension gives. Any other is plain text."""
+    suffix = PurePath(name).suffix.lower()
+    if len(data) > LARGEST_FILE:
+        raise UnreadableFile(f"the file is larger than {LARGEST_FILE // 10**6} MB")
+    if suffix in _PICTURES or data.startswith(b"%PDF"):
+        raise UnreadableFile(
+            "a PDF or an image holds no mathematics as text; hand in the file that it was made from"
+        )
+    if suffix in _WORD_FILES:
+        return read_text(_from_word(data, suffix), "markdown")
+    text = data.decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise UnreadableFile("the file is not UTF-8 text; save it as UTF-8, or a Word file as .docx")
+    if suffix == ".ipynb":
+        return _script(_cells(text), "markdown")
+    return read_text(text, _KINDS.get(suffix, "tex" if r"\begin{document}" in text else "text"))
+
+
+def read_text(text: str, kind: Kind = "text") -> Script:
+    return _script([Source(_tidy(text))], kind)
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").translate(
+        {0x0D: "\n", 0xA0: " ", 0x01: "\ufffd", 0x200B: None, 0xFEFF: None}
+    )
+
+
+def _script(sources: list[Source], kind: Kind) -> Script:
+    if sum(len(source.text) for source in sources) > LONGEST_TEXT:
+        raise UnreadableFile(f"the text is longer than {LONGEST_TEXT:,} characters")
+    macros = Macros()
+    stream = [
+        (source, piece) for source in sources for piece in pieces(visible(source.whole(), kind, macros), kind)
+    ]
+    return Script(tuple(sources), statements(stream))
+
+
+def _cells(text: str) -> list[Source]:
+    try:
+        cells = enumerate(json.loads(text)["cells"], start=1)
+        return [
+            Source(_tidy("".join(cell["source"])), n) for n, cell in cells if cell["cell_type"] == "markdown"
+        ]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise UnreadableFile("the file is not a Jupyter notebook of format 4") from error
+
+
+def _from_word(data: bytes, suffix: str) -> str:
+    if shutil.which("pandoc") is None:
+        raise UnreadableFile("a Word file is read through pandoc, which is not installed")
+    markdown = "commonmark+tex_math_dollars-raw_html+pipe_tables"
+    command = [
+        "pandoc",
+        "--sandbox",
+        "--from",
+        suffix[1:],
+        "--to",
+        markdown,
+        "--wrap=none",
+        "+RTS",
+        "-M1g",
+        "-RTS",
+    ]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=PANDOC_SECONDS, check=True)
+    except subprocess.SubprocessError as error:
+        raise UnreadableFile("pandoc could not read this as a Word file") from error
+    return done.stdout.decode("utf-8", errors="replace")

@@ -1,0 +1,175 @@
+"""Finding the mathematics in a line that has no delimiters."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verify.documents.brackets import groups, top_level, unclosed
+from verify.documents.excerpt import Excerpt, inserted
+from verify.documents.pieces import ARROW, IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words
+from verify.documents.rows import placed, split_run
+from verify.documents.vocabulary import FUNCTIONS, is_word
+
+_LABEL = r"\(?(?:\d+(?:\.\d+)*[a-z]?|[a-h]|[ivx]{1,4})\)|\d+(?:\.\d+)*[a-z]?[.:]|[Qq]\d+[a-z]?[.:)]?|[a-h]\."
+LIST_MARK = re.compile(rf"\s*(?:(?:{_LABEL}|[•*>]|#+)\s+(?![\s]*[-+*/^]\s))+")
+_TAG = re.compile(
+    r"(?:\s{2,}|\s*\.{3,}\s*)[(\[](?:\d+(?:\.\d+)?[a-z]?|\*+|[ivx]+|[a-dA]\d?)[)\]]\s*$|\s\(\*+\)\s*$|[□■∎✓]"
+)
+_COMMENT = re.compile(r"\s(?:#+|//|<-+|←|--+|—|%(?!\*))\s")
+_WORD = re.compile(
+    r"(?<![^\s,;:\"“])[\"“*_]*(?P<letters>[^\W\d_](?:[^\W\d_]|[-/](?=[a-z]{3})|['’](?=(?:s|t|ll|ve|re|m)\b))*)[\"”*_]*(?![^\s,;:.?!\"”])(?!\.\w)"
+)
+_ABBREVIATION = re.compile(
+    r"\b(?:i\.e|e\.g|w\.r\.t|s\.t|q\.e\.d|i\.i\.d)\b\.?|\b(?:eq|eqn|vs|cf)\.", re.IGNORECASE
+)
+_GAP = re.compile(r"(?<=\S)(?: {3,}|\s*\t\s*)(?=\S)")
+_AFTER_OPERATOR = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
+_BEFORE_OPERATOR = re.compile(rf"\s*(?:{RELATION.pattern}|[+*/×·@^])")
+_SUM_IN_WORDS = re.compile(r"\bsum (?:over|from) (\w)(?: ?= ?1 to (\w))?(?: of)?")
+_SUM_LIMIT = re.compile(r"(?:(?<=sum_)|(?<=[Σ∑]_))\w=\d")
+_STEP_ARROW = re.compile(r"-+>|→")
+
+
+def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[Piece]:
+    """Cut a line of plain text into words and formulas."""
+    line = line.sub(_TAG, " ")
+    line = line.sub(_SUM_IN_WORDS, lambda m: inserted(f"sum_{m[1]} ", line.offsets[m.start()]))
+    line = line.sub(_SUM_LIMIT, lambda m: inserted(f"{{{m[0]}}}", line.offsets[m.start()]))
+    comment = _COMMENT.search(line.text)
+    main = line[: comment.start()] if comment else line
+    pieces = _pieces(_with_arrows(main))
+    if comment:
+        pieces += _as_notes(_pieces(line[comment.end() :]))
+    yield from placed(pieces, shown, indented)
+
+
+def _with_arrows(line: Excerpt) -> Excerpt:
+    """Read -> as an implication where it opens the line or stands between equations, and not as a limit."""
+    parts = line.split(_STEP_ARROW)
+    if (
+        len(parts) > 1
+        and all("=" in part.text for part in parts[1:])
+        and ("=" in parts[0].text or not parts[0].strip())
+    ):
+        return line.sub(_STEP_ARROW, ARROW)
+    return line
+
+
+def _pieces(line: Excerpt) -> list[Piece]:
+    pieces: list[Piece] = []
+    done = 0
+    for start, stop in groups(line.text):
+        if _is_remark(line.text, start, stop):
+            pieces += [*_runs(line[done:start]), *_as_notes(_pieces(line[start + 1 : stop - 1]))]
+            done = stop
+    return pieces + _runs(line[done:])
+
+
+def _as_notes(pieces: list[Piece]) -> list[Piece]:
+    return [Words("("), *(replace(p, note=True) if isinstance(p, Formula) else p for p in pieces), Words(")")]
+
+
+def _is_remark(text: str, start: int, stop: int) -> bool:
+    """Whether this pair of brackets holds words or an equation of its own."""
+    before, inside = text[:start], text[start + 1 : stop - 1]
+    if before[-1:].strip() or text[start] not in "([" or re.search(r"(?:sum|Σ|∑)\s*$", before):
+        return False
+    outline = top_level(inside)
+    return bool(RELATION.search(outline) and "|" not in outline) or any(True for _ in _words(outline))
+
+
+def _runs(line: Excerpt) -> list[Piece]:
+    outline = top_level(line.text)
+    spans = sorted([*_words(outline), *(found.span() for found in _ABBREVIATION.finditer(outline))])
+    pieces: list[Piece] = []
+    done = 0
+    for start, stop in spans:
+        if start >= done:
+            pieces += [*_mathematics(line[done:start]), Words(line.text[start:stop])]
+            done = stop
+    return pieces + _mathematics(line[done:])
+
+
+def _mathematics(run: Excerpt) -> list[Piece]:
+    return split_run(run.sub(_GAP, r" \quad ")) if run.text.strip() else []
+
+
+def _words(outline: str) -> Iterator[tuple[int, int]]:
+    last_word_end = -1
+    for found in _WORD.finditer(outline):
+        letters = found["letters"]
+        before, after = (
+            outline[max(0, found.start() - 20) : found.start()],
+            outline[found.end() : found.end() + 20],
+        )
+        after_word = last_word_end >= 0 and not outline[last_word_end : found.start()].strip()
+        if letters.lower() in FUNCTIONS:
+            english = _is_noun(before, after, after_word)
+        elif letters in ("a", "A", "I", "My", "my", "me"):
+            following = _WORD.match(outline, found.end() + 1)
+            english = bool(following and len(following["letters"]) > 2 and _is_english(following["letters"]))
+            english = (
+                english and not _AFTER_OPERATOR.search(before) and (after_word or not before.strip(" ("))
+            )
+            english = english and letters != "A"
+        else:
+            english = _is_english(letters) and not _is_operand(letters, before, after, after_word)
+        if english:
+            last_word_end = found.end()
+            yield found.span()
+
+
+def _is_english(letters: str) -> bool:
+    latin = all(letter < "ɐ" or letter == "’" for letter in letters)
+    parts = re.split("[-/'’]", letters)
+    if len(parts) > 1:
+        return (
+            latin
+            and any(len(part) > 2 and is_word(part) for part in parts)
+            or letters.lower() in ("it's", "i'll", "i'm", "we'll")
+        )
+    return latin and is_word(letters) and (letters.isascii() or len(letters) > 3)
+
+
+def _is_noun(before: str, after: str, after_word: bool) -> bool:
+    """Whether a word such as "trace" or "sum" is used as English."""
+    article = re.search(
+        r"\b(?:the|a|its|their|with|has|have|full|column|this|we|to|and)\s+$", before, re.IGNORECASE
+    )
+    takes_words = re.match(r"\s*(?:[,.:;]|$)|\s+(?:of|is|to|over|and|the|up|are|in)\b", after)
+    if article and re.search(r"\b(?:and|have)\s+$", before):
+        return bool(takes_words)
+    return bool(takes_words or (article and after_word))
+
+
+def _is_operand(letters: str, before: str, after: str, after_word: bool) -> bool:
+    """Whether a word is used as a name, as in `slope = ...` or `2 * cross + ...`."""
+    if re.search(rf"(?:{IMPLICATION})\s*$", before):
+        return False
+    joined_after = bool(_BEFORE_OPERATOR.match(after)) and not re.match(rf"\s*(?:{IMPLICATION})", after)
+    if _AFTER_OPERATOR.search(before) and before.strip(" -*"):
+        return joined_after or (len(letters) == 2 and not after.strip())
+    return joined_after and not after_word and len(letters) > 2 and letters.lower() not in _PRONOUNS
+
+
+_PRONOUNS = frozenset("this that which and then thus hence".split())
+_CODE = re.compile(
+    r"\s*(?:#>|>>>|## |> \w+.*\(|[\w.$]+(?:\[.*\])?\s*<-\s|(?:import|from) [a-z.]+(?: as | import |$)"
+    r"|(?:for|if|while) ?\(.*\{|\}\s*$)"
+    r"|.*\b(?:lm|glm|c|plot|summary|anova|predict|library|print|read\.csv|read_csv|rnorm|model\.matrix|data\.frame|OLS)"
+    r"\((?:[^()]*[\"~$]|[a-z_]{3,}|\d+,|\))"
+    r"|\s*[a-z][\w.]{2,}\((?!.*\)\s*=).*[,(]\s*$"
+)
+
+
+def code_lines(lines: list[str]) -> Iterator[bool]:
+    """Say of each line whether it is program text or a program's output, pasted among the notes."""
+    depth = 0
+    for line in lines:
+        is_code = bool(line.strip()) and (depth > 0 or bool(_CODE.match(line[:200]) and not _has_prose(line)))
+        depth = max(0, depth + unclosed(line)) if is_code and not line.lstrip().startswith("#") else 0
+        yield is_code
+
+
+def _has_prose(line: str) -> bool:
+    return bool(re.search(r"\\[(\[]|\$\\|\$\$", line)) or bool(re.match(r"## [A-Z\d]", line))

@@ -1,0 +1,248 @@
+"""Joining the pieces of a document into statements: members, the signs between them, and the words around."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from verify.documents.brackets import top_level, unclosed
+from verify.documents.cues import Cue, cues_in, shared_cues
+from verify.documents.excerpt import Excerpt, Place, Source
+from verify.documents.pieces import (
+    OPERATOR,
+    RELATION,
+    RELATIONS,
+    Break,
+    Directive,
+    Formula,
+    Omission,
+    Piece,
+    Relation,
+    Words,
+)
+
+REACH = 300  # characters of a sentence that are looked at on each side of a formula
+
+Stream = list[tuple[Source, Piece]]
+
+_ENDS_OPEN = re.compile(rf"(?:{OPERATOR})\s*$")
+_ENDS_IN_SIGN = re.compile(rf"{RELATION.pattern}\s*$")
+_OPENS_WITH_OPERATOR = re.compile(rf"(?:\\left\.\s*|\{{\}}\s*)?(?P<operator>{OPERATOR})")
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)[.?!](?=\s|$)"
+)
+_LEADS_ON = re.compile(
+    r"(?:[:,⇒]|\b(?:that|then|so|and|is|gives|get|have|where|let|if|hence|thus|therefore|show|prove))$",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"\b(?:since|because|using|use|by|as|from|recall|note)\b", re.IGNORECASE)
+_CONSEQUENCE = re.compile(r"⇒|\b(?:so|hence|thus|therefore|then|gives?|get|have|i\.e)\b", re.IGNORECASE)
+_SUBJECT = re.compile(
+    r"(?:^| )(?!(?:this|which|that|and|so|then|thus|hence|it|is|get|gives|continuing)$)[a-z]{3,}$",
+    re.IGNORECASE,
+)
+
+
+class Position(NamedTuple):
+    """Running numbers, which say how far apart two statements are."""
+
+    section: int = 0
+    paragraph: int = 0
+    sentence: int = 0
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One formula. A chain that goes on over several rows is one statement a row."""
+
+    source: Source
+    excerpt: Excerpt
+    members: tuple[Excerpt, ...] = ()  # the first is empty where the row opens with a sign
+    signs: tuple[tuple[Relation, Excerpt], ...] = ()
+    role: Literal["shown", "inline", "note", "directive", "omission"] = "inline"
+    loose: bool = False
+    position: Position = Position()
+    cues: frozenset[Cue] = frozenset()
+    before: str = ""  # the sentence up to here, with its formulas
+    after: str = ""  # the rest of the sentence
+    passage: str = ""  # all that was said since the last equation
+    subject: bool = False  # words stand for its first member: "total variation = ..."
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.excerpt.offsets[0])
+
+    @property
+    def continues(self) -> bool:
+        return bool(self.signs) and not self.members[0] and not self.subject
+
+
+def statements(stream: Stream) -> tuple[Statement, ...]:
+    writer = _Writer()
+    for source, piece in _with_members_whole(stream):
+        writer.add(source, piece)
+    writer.end_sentence()
+    return tuple(writer.done)
+
+
+def _with_members_whole(stream: Stream) -> Stream:
+    """Join the rows of a member that was broken over several."""
+    whole: Stream = []
+    last, apart = None, False  # where the last formula is, while no words have followed it
+    for source, piece in stream:
+        match piece:
+            case Formula(note=False):
+                earlier = None if last is None else whole[last][1]
+                if last is not None and isinstance(earlier, Formula) and _goes_on(earlier, piece, apart):
+                    whole[last] = (source, replace(earlier, excerpt=_joined(earlier.excerpt, piece.excerpt)))
+                    continue
+                last, apart = len(whole), False
+            case Words(text) if text.strip():
+                last = None
+            case Break("paragraph"):
+                apart = True
+            case Break("section"):
+                last = None
+        if last is not None and whole[last:] and whole[last][0] is not source:
+            last = len(whole) if isinstance(piece, Formula) else None
+        whole.append((source, piece))
+    return whole
+
+
+def _goes_on(first: Formula, second: Formula, apart: bool) -> bool:
+    above, below = first.excerpt.text, second.excerpt.text
+    if not second.shown or RELATION.match(below):
+        return bool(second.shown and _ENDS_IN_SIGN.search(above[-20:]))
+    if (
+        _ENDS_OPEN.search(above[-20:])
+        and not above.endswith(("^*", "_*"))
+        or _ENDS_IN_SIGN.search(above[-20:])
+    ):
+        return True
+    if unclosed(above) > 0 and unclosed(above + below) < unclosed(above):
+        return True
+    has_sign = bool(RELATION.search(top_level(below)))
+    if opening := _OPENS_WITH_OPERATOR.match(below):
+        return opening["operator"] not in "-−–" or not has_sign or (second.indented and not apart)
+    return second.indented and not has_sign and not apart and first.shown and "=" in above and len(below) > 3
+
+
+def _joined(above: Excerpt, below: Excerpt) -> Excerpt:
+    """Put two rows together. A sign that ends one and opens the next counts once."""
+    ending = _ENDS_IN_SIGN.search(above.text) or _ENDS_OPEN.search(above.text)
+    if ending and ending[0].strip() not in "-−" and below.text.startswith(ending[0].strip()):
+        above = above[: ending.start()]
+    return above + " " + below
+
+
+class _Writer:
+    """Follows the sentences, and gives each statement the words around it."""
+
+    def __init__(self) -> None:
+        self.done: list[Statement] = []
+        self.position = Position()
+        self.sentence = ""
+        self.waiting: list[
+            tuple[Statement, int]
+        ] = []  # this sentence's statements, and where each ends in it
+        self.since_equation = 0  # where in the sentence its last equation ended
+        self.passage = ""
+        self.cues: frozenset[Cue] = frozenset()
+        self.row: Statement | None = None  # the equation that opened this line
+        self.row_words = ""
+        self.ended_in_formula = False
+
+    def add(self, source: Source, piece: Piece) -> None:
+        match piece:
+            case Words(text):
+                self._add_words(text)
+            case Break(size):
+                self._add_break(size)
+            case Directive(excerpt) | Omission(excerpt):
+                self.end_sentence()
+                role: Literal["directive", "omission"] = (
+                    "directive" if isinstance(piece, Directive) else "omission"
+                )
+                self.done.append(Statement(source, excerpt, role=role, position=self.position))
+            case Formula():
+                self._add_formula(source, piece)
+
+    def _add_words(self, text: str) -> None:
+        for number, part in enumerate(_SENTENCE_END.split(text)):
+            if number:
+                self.end_sentence()
+            self._say(part)
+            self.row_words = f"{self.row_words} {part}"[-REACH:]
+            self.ended_in_formula &= not part.strip(" ()")
+
+    def _say(self, text: str) -> None:
+        if text := " ".join(text.split()):
+            self.sentence += f" {text}"
+            self.passage = f"{self.passage} {text}"[-REACH:]
+
+    def _add_break(self, size: str) -> None:
+        self.row, self.row_words = None, ""
+        if size == "section" or (size == "paragraph" and not _LEADS_ON.search(self.sentence[-20:])):
+            self.end_sentence()
+            section, paragraph, sentence = self.position
+            self.position = Position(section + (size == "section"), paragraph + 1, sentence)
+        elif self.ended_in_formula:
+            self.cues &= {"data"}
+
+    def end_sentence(self) -> None:
+        self.done += [
+            replace(s, after=self.sentence[stop : stop + REACH].strip()) for s, stop in self.waiting
+        ]
+        if self.sentence:
+            self.position = self.position._replace(sentence=self.position.sentence + 1)
+        self.sentence, self.waiting, self.since_equation, self.cues = "", [], 0, frozenset()
+        self.row, self.row_words = None, ""
+
+    def _add_formula(self, source: Source, formula: Formula) -> None:
+        members, signs = _split(formula.excerpt)
+        words = self.sentence[self.since_equation :][-REACH:]
+        cues = cues_in(words) | shared_cues(words, self.cues) if signs else frozenset()
+        role = self._role(formula)
+        statement = Statement(
+            source,
+            formula.excerpt,
+            members,
+            signs,
+            role,
+            formula.loose,
+            self.position,
+            cues,
+            before=self.sentence[-REACH:].strip(),
+            passage=self.passage.strip(),
+            subject=not members[0] and bool(_SUBJECT.search(self.row_words.strip())) and self.row is None,
+        )
+        self._say(formula.excerpt.text)
+        self.waiting.append((statement, len(self.sentence)))
+        self.ended_in_formula = True
+        if any(sign in ("=", ":=", "≡") for sign, _ in signs) and not formula.note:
+            self.since_equation, self.cues, self.passage, self.row_words = len(self.sentence), cues, "", ""
+            self.row = statement if role == "shown" else self.row
+
+    def _role(self, formula: Formula) -> Literal["shown", "inline", "note"]:
+        if formula.note:
+            return "note"
+        if self.row is not None and not formula.shown and not _CONSEQUENCE.search(self.row_words):
+            still_reasons = self.waiting and self.waiting[-1][0].role == "note"
+            if (
+                _REASON.search(self.row_words)
+                or still_reasons
+                or (self.row.continues and "where" not in self.row_words)
+            ):
+                return "note"
+        return "shown" if formula.shown else "inline"
+
+
+def _split(excerpt: Excerpt) -> tuple[tuple[Excerpt, ...], tuple[tuple[Relation, Excerpt], ...]]:
+    outline = top_level(excerpt.text)
+    signs = tuple(_signs(excerpt, outline))
+    return tuple(member.strip() for member in excerpt.split(RELATION, outline)), signs
+
+
+def _signs(excerpt: Excerpt, outline: str) -> Iterator[tuple[Relation, Excerpt]]:
+    for found in RELATION.finditer(outline):
+        yield RELATIONS[(found.lastindex or 1) - 1], excerpt.group(found)

@@ -1,0 +1,49 @@
+"""Telling English words from the names that people give to quantities."""
+
+import re
+
+_GREEK = "alpha|beta|gamma|delta|epsilon|varepsilon|eps|theta|lambda|lam|sigma|omega|mu|rho|tau|phi|eta|pi"
+_ACCENT = "hat|bar|tilde|star"
+_STEM = rf"(?:(?:{_GREEK})(?:{_ACCENT})?|[abehprsuxyz](?:{_ACCENT}))"
+FUNCTIONS = frozenset(
+    "var cov corr cor tr trace sum mean rank det diag inv solve sqrt log ln exp norm abs grad nabla sd se bias "
+    "transpose crossprod tcrossprod eye ones argmin min max cos sin partial".split()
+)
+_NAME = re.compile(
+    rf"(?i:d?{_STEM}+)|[A-Za-z]?[A-Z]*{_STEM}+[A-Z]*|S+[xy]+|[a-z]?[A-Z]+[a-z]?|[A-Z]{{2,}}[a-z]+|[a-z]{{1,2}}"
+    r"|[a-zA-Z]*[a-z][A-Z][a-zA-Z]*|h[ij]+|[xy][ij][xy]?[ij]?"
+)
+_SHORT_WORDS = frozenset(
+    "am an as at be by do eg eq go ie if in is it no of ok on or pf so to up us vs we".split()
+)
+
+_CAPITALS = frozenset("QED OLS GLS WLS BLUE PSD FOC WTS RTP NB FWL MLE ANOVA WLOG OK NOTE AND THEN".split())
+
+
+def is_word(letters: str) -> bool:
+    """Whether a run of letters is English.
+
+    >>> [is_word(text) for text in ("so", "hence", "Xd", "betahat", "Sxy", "SSE", "tr")]
+    [True, True, False, False, False, False, False]
+    """
+    if letters in _CAPITALS:
+        return True
+    if letters.lower() in _SHORT_WORDS:
+        return letters[1].islower()
+    return letters.lower() not in FUNCTIONS and not _NAME.fullmatch(letters)
+
+
+def is_phrase(text: str) -> bool:
+    r"""Whether the text inside \text{...} is a remark. A lone noun, as in \text{time}, is taken for a name."""
+    words = text.replace("\\ ", " ").split()
+    if len(words) != 1:
+        return any(map(is_word, re.findall("[A-Za-z]+", text))) or "$" in text or not words
+    word = words[0]
+    padded = word != text and is_word(word) and word.isalpha()
+    punctuated = word[0] in "([$" or word[-1] in ".,:;)]"
+    return padded or (punctuated and len(word) > 1) or word.lower() in _CONNECTIVES or word == "QED"
+
+
+_CONNECTIVES = _SHORT_WORDS | frozenset(
+    "and but since because using where with for then thus hence therefore when from otherwise under all".split()
+)
