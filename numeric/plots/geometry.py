@@ -12,7 +12,7 @@ from numeric.errors import DataError
 from numeric.plots.canvas import BLUE, GREEN, GREY, RED, Picture, drawing, shorten
 from numeric.plots.labels import Label
 from numeric.plots.marks import label, name_cases, name_levels, notable, points, positions
-from numeric.plots.view import Array, NoSuchPlot, View
+from numeric.plots.view import Array, NoSuchPlot, View, is_numeric
 
 MOST_PAIRED = 7
 MOST_NEW = 20
@@ -216,23 +216,24 @@ def _span(values: Array) -> Array:
 
 
 def _new_points(view: View) -> dict[str, Array]:
-    if view.new is None:
-        return {}
-    missing = [name for name in view.predictors if name not in view.new]
-    if missing:
-        raise DataError(f"the new points need a value for {', '.join(missing)}")
-    new = {name: np.atleast_1d(view.new[name])[:MOST_NEW] for name in view.predictors}
-    view.predict(new)  # so that a bad value is named, before it is converted
-    return {
-        name: values.astype(float) if view.predictors[name].dtype == float else values
-        for name, values in new.items()
-    }
+    """Join the tables of new points. Points in a file are predicted elsewhere, and not drawn."""
+    given = view.new if isinstance(view.new, list) else [view.new]
+    tables = [table for table in given if hasattr(table, "keys")]
+    new: dict[str, list[Any]] = {}
+    for table in tables:
+        if missing := [name for name in view.predictors if name not in table]:
+            raise DataError(f"the new point needs a value for {', '.join(missing)}")
+        columns = {name: np.atleast_1d(table[name]) for name in view.predictors}
+        view.predict(columns)  # so that a bad value is named before it is converted
+        for name, values in zip(columns, np.broadcast_arrays(*columns.values()), strict=True):
+            new.setdefault(name, []).extend(
+                values.astype(float) if is_numeric(view.predictors[name]) else values
+            )
+    return {name: np.array(values[:MOST_NEW]) for name, values in new.items()}
 
 
 def _draw_new(axes: Axes, view: View, new: Mapping[str, Array], x_name: str, y_name: str) -> None:
-    for x, y, prediction in zip(
-        *np.broadcast_arrays(new[x_name], new[y_name]), view.predict(new), strict=True
-    ):
+    for x, y, prediction in zip(new[x_name], new[y_name], view.predict(new), strict=True):
         axes.plot(x, y, "*", color=RED if prediction.extrapolates else GREEN, markersize=11)
         verdict = "outside" if prediction.extrapolates else "inside"
         label(axes, [Label(f"new point, {verdict}: leverage {prediction.leverage:.3g}", x, y, margin=4)])

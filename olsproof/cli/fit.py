@@ -67,6 +67,17 @@ def _point(text: str) -> Path | dict[str, list[str]]:
 @click.option("--rows", is_flag=True, help="Residuals, leverage and influence for every row.")
 @click.option("--dfbetas", is_flag=True, help="DFBETAS for every row.")
 @click.option("--partial-residuals", is_flag=True, help="Partial residuals for every row.")
+@click.option("--report", is_flag=True, help="The whole workflow, with checklist and plots. HTML always is.")
+@click.option(
+    "--plot",
+    multiple=True,
+    is_flag=False,
+    flag_value="diagnostics",
+    metavar="[NAME[=FILE]]",
+    help="Save a plot: diagnostics, pairs, triangle, curve, plane, residuals, predictors, qq, "
+    "scale-location, leverage, influence, cooks, partial, extrapolation, or all. Repeatable.",
+)
+@click.option("--plot-of", multiple=True, metavar="NAME", help="A predictor or term to plot. Repeatable.")
 @click.option("--separator", metavar="CHARACTER", help='What separates the cells; "tab" for a tab.')
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option(
@@ -83,6 +94,9 @@ def command(
     weights: str | None,
     digits: int | None,
     everything: bool,
+    report: bool,
+    plot: tuple[str, ...],
+    plot_of: tuple[str, ...],
     output: Output,
     **options: Any,
 ) -> None:
@@ -107,4 +121,9 @@ def command(
     with watched_by(progress):
         formulas = [formula, *options.pop("compare")]
         result, *others = FitResult.from_formulas(formulas, data, weights, digits, **reading)
-        output.emit(result.summary(digits, compare=others, **options))
+        if plot:
+            from olsproof.cli.plots import save_plots
+
+            save_plots(result, plot, plot_of, options["predict"])
+        describe = result.report if report or output.format == "html" else result.summary
+        output.emit(describe(digits, compare=others, **options))

@@ -1,11 +1,16 @@
 """Fit a linear model exactly."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from numeric.fit import Fit
 from olsproof.document.model import Document
 from olsproof.reports.fit import FitSummary
 from olsproof.result import Result
+
+if TYPE_CHECKING:
+    from numeric.plots.canvas import Picture
+    from olsproof.reports.workflow import Workflow
 
 
 class FitResult(Fit, Result):
@@ -14,6 +19,18 @@ class FitResult(Fit, Result):
     def summary(self, digits: int | None = None, **tables: Any) -> FitSummary:
         """The report of `olsproof fit`. The keywords are its options, such as anova=True or robust=["HC3"]."""
         return FitSummary(self, digits, **tables)
+
+    def report(self, digits: int | None = None, **tables: Any) -> "Workflow":
+        """The whole workflow, with a checklist and plots. The keywords are those of `summary`."""
+        from olsproof.reports.workflow import Workflow
+
+        return Workflow(self.summary(digits, **tables))
+
+    def plot(self, name: str = "diagnostics", of: str | Sequence[str] = (), new: Any = None) -> "Picture":
+        """Draw a plot. `of` chooses its predictors, and `new` maps predictors to the values of new points."""
+        from numeric.plots.gallery import plot
+
+        return plot(self, name, of, new)
 
     def document(self) -> Document:
         return self.summary().document()

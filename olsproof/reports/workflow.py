@@ -1,0 +1,130 @@
+"""The report on one model, from the data to its predictions, with a checklist and the plots."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from numeric.errors import DataError
+from numeric.fit import Fit
+from numeric.plots.gallery import plot
+from olsproof.document.model import Block, Code, Document, Figure, Heading, Paragraph, Table, Toned
+from olsproof.reports import fit_sections as sections
+from olsproof.reports.checklist import Check, checklist, white_applies
+from olsproof.reports.fit import SHOWN_DIGITS, FitSummary, summary_blocks
+from olsproof.result import Result
+
+STATES = {"clear": Toned("clear", "good"), "look": Toned("look", "doubt"), "yours": Toned("yours", "quiet")}
+LEGEND = "Clear: a rule of thumb found nothing. Look: it found something. Yours: no number can settle it."
+
+
+@dataclass(frozen=True, repr=False)
+class Workflow(Result):
+    """`summary` holds the fit, with any new points, rival models and further tables that were asked for."""
+
+    summary: FitSummary
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return checklist(self.summary.fit, self.summary.compare, self.summary.predict)
+
+    @cached_property
+    def _view(self) -> Fit:
+        asked = self.summary
+        return asked.fit.decimals(asked.digits or min(SHOWN_DIGITS, asked.fit.digits), asked.exact)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.summary.to_dict() | {"checklist": [asdict(check) for check in self.checks]}
+
+    def document(self) -> Document:
+        call, *summary = summary_blocks(self._view)
+        parts = {
+            "Checklist": self._checklist(),
+            "The data": self._picture("pairs"),
+            "The fit": [*summary, *self._fit()],
+            "Diagnostics": self._diagnostics(),
+            "Prediction": self._prediction(),
+            "Further tables": self._further(),
+            "What was fitted": self._record(),
+        }
+        blocks = [call]
+        for title, part in parts.items():
+            if content := [replace(b, level=3) if isinstance(b, Heading) else b for b in part]:
+                blocks += [Heading(title), *content]
+        return Document(f"Regression report on {self._view.response}", tuple(blocks))
+
+    def _checklist(self) -> Iterator[Block]:
+        rows = tuple(
+            (str(number), Toned(check.question, "strong"), STATES[check.state], check.finding)
+            for number, check in enumerate(self.checks, start=1)
+        )
+        yield Table(("", "", "", ""), rows, "rlll")
+        yield Paragraph(Toned(LEGEND, "quiet"))
+
+    def _fit(self) -> Iterator[Block]:
+        asked = self.summary
+        yield from self._picture("plane", quietly=True) or self._picture("curve", quietly=True)
+        yield from self._table(sections.confint, asked.level)
+        yield from self._table(sections.measures)
+        yield from self._picture("triangle")
+        yield from self._table(sections.anova)
+        if asked.compare:
+            yield from self._table(sections.comparison, asked.compare)
+            yield from self._table(sections.partial_f, asked.compare)
+        if self._view.df_model > 1:
+            yield from self._table(sections.vif)
+
+    def _diagnostics(self) -> Iterator[Block]:
+        for name in ("diagnostics", "predictors", "partial"):
+            yield from self._picture(name)
+        yield from self._table(sections.influence)
+        yield from self._picture("influence")
+        yield from self._picture("cooks")
+        if white_applies(self._view):
+            yield from self._table(sections.white)
+        for kind in self.summary.robust or ["HC3"]:
+            yield from self._table(sections.robust, kind)
+
+    def _prediction(self) -> Iterator[Block]:
+        if self.summary.predict:
+            yield from self._table(sections.predictions, self.summary.predict, self.summary.level)
+        yield from self._picture("extrapolation", quietly=True)
+
+    def _further(self) -> Iterator[Block]:
+        asked = self.summary
+        for name in ("cov", "standardised", "centred", "dfbetas", "partial_residuals", "rows"):
+            if getattr(asked, name):
+                yield from self._table(sections.TABLES[name])
+        if asked.white and not white_applies(self._view):
+            yield from self._table(sections.white)
+        if asked.ridge:
+            yield from self._table(sections.ridge, asked.ridge, asked.free_intercept)
+
+    def _record(self) -> Iterator[Block]:
+        fit = self._view
+        numbers = np.column_stack([fit.model_matrix(), fit.floats("y"), fit.weights(), fit.offset()])
+        rows = (
+            ("Formula", Code(fit.formula) if fit.formula else "none; the model matrix was given"),
+            ("Size", f"{fit.n:,} rows, {len(fit.terms):,} columns, rank {fit.rank:,}"),
+            ("Checksum of the numbers used", Code(sha256(numbers.astype("<f8").tobytes()).hexdigest()[:16])),
+            ("Program", f"olsproof {version('olsproof')}"),
+        )
+        yield Table(("", ""), rows, "ll")
+
+    def _table(self, build: Callable[..., sections.Section], *arguments: Any) -> list[Block]:
+        """A table that this model does not have must not cost the reader the rest of the report."""
+        try:
+            return build(self._view, *arguments).blocks(self._view.digits)
+        except DataError as error:
+            return [Paragraph(Toned(f"A table is left out: {error}.", "quiet"))]
+
+    def _picture(self, name: str, quietly: bool = False) -> list[Block]:
+        try:
+            picture = plot(self.summary.fit, name, new=list(self.summary.predict))
+        except DataError as error:
+            return [] if quietly else [Paragraph(Toned(f"Left out: {error}.", "quiet"))]
+        return [Figure(picture.png, picture.caption)]
