@@ -8,7 +8,7 @@ from itertools import combinations, product
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Inverse, Named, Rank, Variable
-from derive.expression.shapes import Index, Position
+from derive.expression.shapes import Index, P, Position
 from derive.expression.traverse import reach
 from derive.kernel.blocks import LARGEST_SPLIT
 from derive.kernel.facts import Facts
@@ -51,7 +51,7 @@ def certify(equation: Equation, model: Model) -> Certified | Uncertified:
     >>> sorted(certify(Equation(product(H, ONES), ONES), Model()).assumptions)
     ['full rank', 'intercept']
     """
-    weaker = replace(model, intercept=False) if model.structure != "simple" else model
+    weaker = replace(model, intercept=False) if model.columns == P else model
     result = _attempt(equation, weaker)
     if isinstance(result, Certified):
         model = weaker

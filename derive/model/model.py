@@ -29,11 +29,13 @@ class Model:
     covariance: Expr = SPHERICAL  # Var(eps)
     structure: Literal["general", "simple", "partitioned"] = "general"
     givens: tuple[Equation, ...] = ()
+    regressors: int | None = None  # set where a document writes out a model with just that many
 
     @property
     def columns(self) -> Size:
         """The number of columns of X. Simple regression through the origin has one."""
-        return ONE + int(self.intercept) if self.structure == "simple" else P
+        regressors = 1 if self.structure == "simple" else self.regressors
+        return P if regressors is None else ONE * regressors + int(self.intercept)
 
     @property
     def X(self) -> Variable:
