@@ -1,0 +1,1 @@
+"""Reports that are too large to build beside their verb."""

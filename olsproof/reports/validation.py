@@ -1,0 +1,193 @@
+"""The report on validated code."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from olsproof.document.model import (
+    Block,
+    Code,
+    Document,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Table,
+    Tone,
+    Toned,
+    Verbatim,
+)
+from verify.code.designs.export import as_csv
+from verify.code.diagnosis.finding import Finding, listing
+from verify.code.judge import Judgement, Mark, Quantity, Verdict
+
+TONES: dict[Verdict, Tone] = {"accurate": "good", "unstable": "doubt", "wrong": "bad", "error": "bad"}
+MEANINGS: dict[Verdict, str] = {
+    "accurate": "It gets as many digits as a backward-stable float64 method can be asked for.",
+    "unstable": "It loses digits, or fails, where a stable method does not.",
+    "wrong": "It misses by more than rounding can explain.",
+    "error": "It crashed, hung or returned nothing usable on well-conditioned designs.",
+}
+MAX_SHOWN = 10  # rows of a design, or entries of a quantity
+LANDMARKS = ("nist-longley", "nist-wampler5", "nist-filip", "timestamps")
+
+
+def _tenths(digits: float | None) -> float | None:
+    return None if digits is None else math.floor(digits * 10) / 10
+
+
+def _shown(digits: float | None) -> str:
+    return "-" if digits is None else f"{_tenths(digits):.1f}"
+
+
+def _toned(verdict: Verdict) -> Toned:
+    return Toned(verdict, TONES[verdict])
+
+
+def summary(quantity: Quantity) -> dict[str, Any]:
+    worst = quantity.worst
+    return {
+        "verdict": quantity.verdict,
+        "digits": _tenths(quantity.digits),
+        "stable_digits": worst and _tenths(worst.stable_digits),
+        "worst_design": worst and worst.design.name,
+        "well_conditioned_digits": _tenths(quantity.well_conditioned_digits),
+        "designs_missed": sum(mark.verdict != "accurate" for mark in quantity.marks),
+        "convention": quantity.convention and quantity.convention.says,
+    }
+
+
+def record(mark: Mark) -> dict[str, Any]:
+    design = mark.design
+    return {
+        "quantity": mark.key,
+        "design": design.name,
+        "family": design.family,
+        "n": design.n,
+        "p": design.p,
+        "condition": design.condition,
+        "verdict": mark.verdict,
+        "digits": mark.digits,
+        "stable_digits": mark.stable_digits,
+    }
+
+
+def document(target: str, judgement: Judgement, findings: Sequence[Finding], planned: int) -> Document:
+    printed = any(trial.rounding for trial in judgement.trials)
+    blocks: list[Block] = list(
+        _of_results(target, judgement) if printed else _of_code(target, judgement, planned)
+    )
+    if findings:
+        blocks += [Heading("Diagnosis"), Items(tuple(finding.message for finding in findings))]
+    miss = judgement.smallest_miss
+    if miss and not printed and not any(finding.kind == "unloadable" for finding in findings):
+        blocks += _failing_design(miss)
+    if not printed:
+        blocks += _plot(judgement)
+    return Document("Validation", tuple(blocks))
+
+
+def _of_code(target: str, judgement: Judgement, planned: int) -> Iterator[Block]:
+    verdict, run = judgement.verdict, len(judgement.trials)
+    count = (
+        f"{run} design{'s' * (run != 1)}"
+        if run == planned
+        else f"{run} of {planned} designs, and then stopped"
+    )
+    article = "gives an" if verdict == "error" else "is"
+    yield Paragraph(
+        (Code(target), f" {article} ", _toned(verdict), f". {MEANINGS[verdict]} It was run on {count}.")
+    )
+    if any(trial.usable for trial in judgement.trials):
+        yield Table(
+            ("quantity", "verdict", "missed", "easy", "worst", "stable", "worst design"),
+            tuple(_row(key, summary(each)) for key, each in judgement.quantities.items()),
+            align="llrrrrl",
+            caption="The number of designs missed, then correct digits: the fewest on a well-conditioned "
+            "design (easy), those on the worst design, and about what a stable method gets there.",
+        )
+
+
+def _row(key: str, figures: dict[str, Any]) -> tuple[Inline, ...]:
+    digits = (_shown(figures[name]) for name in ("well_conditioned_digits", "digits", "stable_digits"))
+    return (
+        key,
+        _toned(figures["verdict"]),
+        str(figures["designs_missed"]),
+        *digits,
+        figures["worst_design"] or "-",
+    )
+
+
+def _of_results(target: str, judgement: Judgement) -> Iterator[Block]:
+    verdict = judgement.verdict
+    meaning = (
+        "Its numbers are right to the digits printed, as far as float64 allows."
+        if verdict == "accurate"
+        else MEANINGS[verdict]
+    )
+    yield Paragraph((Code(target), " is ", _toned(verdict), f". {meaning}"))
+    rows = []
+    for key, quantity in judgement.quantities.items():
+        mark = quantity.worst
+        shown = ("-",) * 3 if mark is None or mark.fault else _entry(mark, mark.entry)
+        rows.append((key, _toned(quantity.verdict), *shown))
+    yield Table(("quantity", "verdict", "worst entry", "yours", "exact"), tuple(rows), align="lllrr")
+
+
+def _entry(mark: Mark, index: int) -> tuple[str, str, str]:
+    got = f"{mark.got[index]:.12g}" if mark.key in mark.trial.values and index < len(mark.got) else "-"
+    exact = mark.exact[index]
+    return mark.design.label(mark.key, index), got, "undefined" if math.isnan(exact) else f"{exact:.12g}"
+
+
+def _failing_design(miss: Mark) -> Iterator[Block]:
+    design = miss.design
+    yield Heading("Smallest failing design")
+    size = f" has {design.n} rows and {design.p} columns. "
+    yield Paragraph(
+        (Code(design.name), size, Code("--save-failing FOLDER"), " writes it with all its exact answers.")
+    )
+    if design.n <= MAX_SHOWN:
+        yield Verbatim(as_csv(design).rstrip("\n"), "csv")
+    if len(miss.exact):
+        entries = range(len(miss.exact)) if len(miss.exact) <= MAX_SHOWN else [miss.entry]
+        rows = (_entry(miss, index) for index in entries)
+        yield Table(
+            ("quantity", "yours", "exact"), tuple((f"{miss.key} {label}", *values) for label, *values in rows)
+        )
+
+
+def _plot(judgement: Judgement) -> Iterator[Figure]:
+    plotted = [
+        each
+        for each in judgement.quantities.values()
+        if sum(mark.digits is not None for mark in each.marks) > 1
+    ]
+    if plotted and any(trial.usable for trial in judgement.trials):
+        caption = "Correct digits against the condition number of X, its columns scaled to length 1."
+        yield Figure(lambda: _draw(plotted), caption)
+
+
+def _draw(quantities: Sequence[Quantity]) -> bytes:
+    from olsproof.reports.validation_plot import digits_plot
+
+    return digits_plot(quantities)
+
+
+def comparison(results: Sequence[tuple[str, Judgement, Sequence[Finding]]]) -> Document:
+    rows = []
+    for target, judgement, findings in results:
+        coef = judgement.quantities.get("coef")
+        digits = {mark.design.name: mark.digits for mark in (coef.marks if coef else ())}
+        kinds = dict.fromkeys(
+            finding.kind for finding in findings if finding.kind not in ("warned", "printed", "convention")
+        )
+        landmarks = (_shown(digits.get(name)) for name in LANDMARKS)
+        rows.append((Code(target), _toned(judgement.verdict), *landmarks, ", ".join(kinds)))
+    names = [name.removeprefix("nist-") for name in LANDMARKS]
+    caption = f"Correct digits in the coefficients on {listing(names)}, and the kinds of fault found."
+    return Document(
+        "Validation", (Table(("code", "verdict", *names, "found"), tuple(rows), "llrrrrl", caption),)
+    )

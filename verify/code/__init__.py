@@ -1,0 +1,1 @@
+"""Validate numeric code against the exact fit."""

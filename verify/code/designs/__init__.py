@@ -1,0 +1,1 @@
+"""The designs that code is run on."""

@@ -1,0 +1,1 @@
+"""From the pattern of misses to the name of the fault."""

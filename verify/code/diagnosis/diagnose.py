@@ -1,0 +1,20 @@
+"""Every finding, the gravest first."""
+
+from verify.code.diagnosis import conduct
+from verify.code.diagnosis.finding import Finding
+from verify.code.diagnosis.instability import instabilities
+from verify.code.diagnosis.mistakes import Mistakes
+from verify.code.judge import Judgement
+
+
+def diagnose(judgement: Judgement) -> tuple[Finding, ...]:
+    quantities = list(judgement.quantities.values())
+    return (
+        *Mistakes(quantities).findings(),
+        *instabilities(quantities),
+        *conduct.failures(judgement),
+        *conduct.undefined(judgement),
+        *conduct.unknown_keys(judgement),
+        *conduct.conventions(judgement),
+        *conduct.remarks(judgement),
+    )

@@ -1,0 +1,80 @@
+"""Slips in scaled residuals, influence and robust errors."""
+
+import numpy as np
+
+from verify.code.diagnosis.slips.slip import slip
+
+DIAGNOSTICS = (
+    slip("leverage-factor", "from e / sigma, without sqrt(1 - h)", rstandard=lambda w: w.e / w.sigma),
+    slip(
+        "leverage-factor",
+        "with 1 - h in place of sqrt(1 - h)",
+        rstandard=lambda w: w.rstandard / np.sqrt(1 - w.leverage),
+    ),
+    slip(
+        "leverage-factor",
+        "with 1 + h in place of 1 - h",
+        rstandard=lambda w: w.e / (w.sigma * np.sqrt(1 + w.leverage)),
+    ),
+    slip(
+        "internal-for-external",
+        "with sigma from all rows, not from the fit without the row",
+        rstudent=lambda w: w.rstandard,
+    ),
+    slip(
+        "degrees-of-freedom",
+        "with n - p in place of n - p - 1 for the fit without the row",
+        rstudent=lambda w: w.rstudent * np.sqrt(w.df / (w.df - 1)),
+    ),
+    slip(
+        "leverage-factor",
+        "with SSE - e^2 for the fit without the row, not SSE - e^2/(1 - h)",
+        rstudent=lambda w: w.rstandard * w.sigma / np.sqrt((w.sse - w.e**2) / (w.df - 1)),
+    ),
+    slip("leverage-factor", "with a factor 1/(1 - h) lost", cooks_d=lambda w: w.cooks_d * (1 - w.leverage)),
+    slip(
+        "leverage-factor", "with a factor 1/(1 - h) too many", cooks_d=lambda w: w.cooks_d / (1 - w.leverage)
+    ),
+    slip("parameter-count", "without dividing by p", cooks_d=lambda w: w.cooks_d * w.p),
+    slip("parameter-count", "with p - 1 in place of p", cooks_d=lambda w: w.cooks_d * w.p / (w.p - 1)),
+    slip("parameter-count", "with p + 1 in place of p", cooks_d=lambda w: w.cooks_d * w.p / (w.p + 1)),
+    slip(
+        "external-for-internal",
+        "with the externally studentised residual",
+        cooks_d=lambda w: w.cooks_d * (w.rstudent / w.rstandard) ** 2,
+    ),
+    slip(
+        "missing-square",
+        "with the standardised residual not squared",
+        cooks_d=lambda w: w.cooks_d / w.rstandard,
+    ),
+    slip("hc0", "from HC0, which uses e in place of e/(1 - h)", se_hc3=lambda w: w.sandwich(w.e)),
+    slip(
+        "hc1",
+        "from HC1, which scales e^2 by n/(n - p) in place of 1/(1 - h)^2",
+        se_hc3=lambda w: w.sandwich(w.e * np.sqrt(w.n / w.df)),
+    ),
+    slip(
+        "hc2",
+        "from HC2, which divides e^2 by 1 - h in place of (1 - h)^2",
+        se_hc3=lambda w: w.sandwich(w.e / np.sqrt(1 - w.leverage)),
+    ),
+    slip(
+        "leverage-factor",
+        "with e^2 divided by (1 - h)^4",
+        se_hc3=lambda w: w.sandwich(w.e / (1 - w.leverage) ** 2),
+    ),
+    slip("robust", "from the robust HC0 errors, not the classical ones", se=lambda w: w.sandwich(w.e)),
+    slip(
+        "robust",
+        "from the robust HC1 errors, not the classical ones",
+        se=lambda w: w.sandwich(w.e * np.sqrt(w.n / w.df)),
+    ),
+)
+
+ALIASING = (
+    slip("parameter-count", "with aliased columns counted in p", p=lambda w: w.design.p),
+    slip(
+        "parameter-count", "with aliased columns counted in p", cooks_d=lambda w: w.cooks_d * w.p / w.design.p
+    ),
+)

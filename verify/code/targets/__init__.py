@@ -1,0 +1,1 @@
+"""Ways to get answers out of code: a call, a child process, a command or a file."""

@@ -1,0 +1,54 @@
+"""Run any program, once for each design."""
+
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from numeric.errors import DataError
+from verify.code.designs.design import Design
+from verify.code.designs.export import as_csv
+from verify.code.targets.answer import Answer, Failure
+from verify.code.targets.printed import read_printed
+from verify.code.targets.process import Process
+
+
+def split(command: str) -> list[str]:
+    """Split as a shell would. No shell is run."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise DataError(f"cannot read the command {command!r}: {str(error).lower()}") from None
+    if not words or shutil.which(words[0]) is None:
+        raise DataError(f"the command {command!r} does not start with a program that can be run")
+    return words
+
+
+def run_command(words: Sequence[str], designs: Sequence[Design], timeout: float) -> Iterator[Answer]:
+    """Answer each design in turn, stopping at the first that runs out of time."""
+    for design in designs:
+        with TemporaryDirectory(prefix="olsproof-") as folder:
+            answer = _run_once(words, design, Path(folder), timeout)
+        yield answer
+        if answer.failure and answer.failure.kind == "hung":
+            return
+
+
+def _run_once(words: Sequence[str], design: Design, folder: Path, timeout: float) -> Answer:
+    source, output = folder / "design.csv", folder / "answer.txt"
+    source.write_text(as_csv(design), encoding="utf-8")
+    arguments = [word.replace("{input}", str(source)).replace("{output}", str(output)) for word in words]
+    to_file = any("{output}" in word for word in words)
+    with Process(arguments, folder / "log", stdin=source, stdout=None if to_file else output) as process:
+        failure = process.wait_until(process.succeeded, timeout)
+        if failure and failure.kind == "exited" and process.refused():
+            failure = Failure("raised", failure.detail)
+        if failure:
+            return Answer(failure=failure)
+        if not output.exists():
+            return Answer(failure=Failure("unusable", "did not write the file {output}"))
+        answer = read_printed(output.read_text(encoding="utf-8-sig", errors="replace"))
+        # A program is judged on what it can compute, so digits that it did not print count as lost.
+        return replace(answer, rounding={}, printed=answer.printed or process.printed())

@@ -1,0 +1,85 @@
+# The child process for an R target. child.py describes the files that it reads and writes.
+# Only base R is used, and nothing here can be overwritten by the file under test.
+local(envir = new.env(parent = asNamespace("stats")), {
+  arguments <- commandArgs(trailingOnly = TRUE)
+  folder <- arguments[3]
+
+  quoted <- function(text) {
+    text <- gsub("[[:cntrl:]]+", " ", gsub('(["\\\\])', "\\\\\\1", enc2utf8(text)))
+    paste0('"', text, '"')
+  }
+
+  numbers <- function(value) {
+    value <- tryCatch(suppressWarnings(as.numeric(unlist(value))), error = function(e) NA_real_)
+    paste0("[", paste(sprintf('"%.17g"', ifelse(is.na(value), NaN, value)), collapse = ","), "]")
+  }
+
+  reply <- function(stem, ...) {
+    flush(stdout())
+    fields <- c(..., logged = sprintf("%.0f", file.size(file.path(folder, "log"))))
+    draft <- file.path(folder, "draft")
+    writeLines(paste0("{", paste0('"', names(fields), '":', fields, collapse = ","), "}"), draft, useBytes = TRUE)
+    file.rename(draft, file.path(folder, paste0(stem, ".json")))
+  }
+
+  failure <- function(kind, detail) c(failure = paste0("[", quoted(kind), ",", quoted(detail), "]"))
+
+  from_lm <- function(fit) {
+    about <- summary(fit)
+    kept <- !is.na(coef(fit))
+    column <- function(j) replace(rep(NA_real_, length(kept)), kept, about$coefficients[, j])
+    f <- about$fstatistic
+    list(
+      coef = coef(fit), se = column(2), t = column(3), p_value = column(4), cov = vcov(fit),
+      fitted = fitted(fit), residuals = residuals(fit), sigma = about$sigma,
+      r2 = about$r.squared, adj_r2 = about$adj.r.squared,
+      f = if (is.null(f)) NA else f[1],
+      f_p_value = if (is.null(f)) NA else pf(f[1], f[2], f[3], lower.tail = FALSE),
+      aic = AIC(fit), bic = BIC(fit), leverage = hatvalues(fit),
+      rstandard = rstandard(fit), rstudent = rstudent(fit), cooks_d = cooks.distance(fit)
+    )
+  }
+
+  unpack <- function(value) {
+    if (inherits(value, "glm")) value <- coef(value)
+    if (inherits(value, "lm")) value <- from_lm(value)
+    if (!is.list(value) || is.null(names(value))) value <- list(coef = value)
+    paste0("{", paste0(quoted(names(value)), ":", vapply(value, numbers, ""), collapse = ","), "}")
+  }
+
+  answer <- function(fit, path) {
+    values <- readBin(path, "double", file.size(path) / 8)
+    p <- values[2]
+    columns <- matrix(values[-(1:3)], nrow = values[1])
+    X <- columns[, seq_len(p), drop = FALSE]
+    y <- columns[, p + 1]
+    weighted <- values[3] == 1
+    if (weighted && !any(c("weights", "...") %in% names(formals(fit)))) {
+      return(failure("no-weights", "has no argument named weights"))
+    }
+    warned <- character()
+    note <- function(w) {
+      warned <<- c(warned, conditionMessage(w))
+      invokeRestart("muffleWarning")
+    }
+    tryCatch(
+      withCallingHandlers(warning = note, {
+        returned <- unpack(if (weighted) fit(X, y, weights = columns[, p + 2]) else fit(X, y))
+        c(returned = returned, warned = quoted(c(warned, "")[1]))
+      }),
+      error = function(e) failure("raised", paste("stopped with:", conditionMessage(e)))
+    )
+  }
+
+  problem <- tryCatch({
+    source(arguments[1])
+    fit <- get0(arguments[2], globalenv(), mode = "function", inherits = FALSE)
+    if (is.null(fit)) failure("missing", paste(arguments[1], "defines no function named", arguments[2]))
+  }, error = function(e) failure("unloadable", conditionMessage(e)))
+  reply("loaded", problem)
+  if (is.null(problem)) {
+    for (index in seq(as.integer(arguments[4]), as.integer(arguments[5]) - 1L)) {
+      reply(index, answer(fit, file.path(folder, paste0(index, ".bin"))))
+    }
+  }
+})
