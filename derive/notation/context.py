@@ -1,0 +1,204 @@
+"""Context lines: `let`, `given`, `assume` and `notation`.
+
+>>> context = read_context(["let C: p x n", "given C X = I", "assume no intercept"])
+>>> context.model.intercept, len(context.model.givens), context.is_new_name("C")
+(False, 1, False)
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Self, cast
+
+from derive.errors import NotationError, Unreadable
+from derive.expression.base import Expr
+from derive.expression.nodes import Variance
+from derive.model.model import Notation, Y
+from derive.notation import definitions
+from derive.notation.definitions import Head
+from derive.notation.errors import UnknownName
+from derive.notation.meaning.names import names_of
+from derive.notation.reader import read_equation, read_expression, read_link, split_chain
+from derive.notation.scope import Scope
+
+# What each fixed line sets: in the notation, or in the model.
+NOTATIONS: dict[str, dict[str, Any]] = {
+    "p regressors": {"p_regressors": True},
+    "p columns": {"p_regressors": False},
+    "ssr residual": {"ssr_residual": True},
+    "ssr regression": {"ssr_residual": False},
+    "x_i row": {"case_rows": True},
+    "x_i column": {"case_rows": False},
+    "auto": {},
+}
+ASSUMPTIONS: dict[str, dict[str, Any]] = {
+    "no intercept": {"intercept": False},
+    "intercept": {"intercept": True},
+    "simple regression": {"structure": "simple"},
+    "simple linear regression": {"structure": "simple"},
+    "partitioned": {"structure": "partitioned"},
+    "normal errors": {"normal": True},
+    "no normality": {"normal": False},
+}
+_LINE = re.compile(
+    r"\s*(?P<verb>let|given|assume|notation)\s+(?P<rest>\S.*?)[\s.]*", re.IGNORECASE | re.DOTALL
+)
+_DECLARATION = re.compile(r"(?P<names>[^=]+?)\s*(?::|\s(?:be|is)\s|∈|\\in\b)\s*(?P<shape>[^=]+)")
+_COMMA_BETWEEN_NAMES = re.compile(r"(?<!\\),(?![^{(]*[})])")
+
+
+@dataclass(frozen=True)
+class Context(Scope):
+    """A scope, with the ways to extend it. Each returns a new context."""
+
+    auto: bool = False  # `notation auto` was given: whoever checks a document should pick the conventions
+
+    def with_line(self, line: str) -> Self:
+        found = _LINE.fullmatch(line)
+        if found is None:
+            hint = "A context line starts with let, given, assume or notation."
+            raise Unreadable("this is not a context line", hint, line, range(len(line)))
+        verbs: dict[str, Callable[[str], Self]] = {
+            "let": self._let,
+            "given": self._given,
+            "assume": self._assume,
+            "notation": self._notation,
+        }
+        with _placed_in(line):
+            return verbs[found["verb"].lower()](found["rest"])
+
+    def with_notation(self, notation: Notation) -> Self:
+        return replace(self, notation=notation)
+
+    def is_name(self, text: str) -> bool:
+        """Whether the text is one name, known or not: decorated, indexed, several letters long, or f(beta)."""
+        return definitions.head_of(text, names_of(self)) is not None
+
+    def is_new_name(self, text: str) -> bool:
+        """Whether the text is one name that means nothing yet."""
+        head = definitions.head_of(text, names_of(self))
+        return head is not None and definitions.is_new(head, text, self)
+
+    def define(self, left: str, right: str | Expr) -> Self:
+        """Bind `A`, `c_i` or `S(beta)`. Defining a letter as eps, y, X or beta makes it another spelling."""
+        return cast(Self, definitions.defined(self, self._head(left), right))
+
+    def declare(self, name: str, shape: str) -> Self:
+        """Bind a name to any fixed matrix of a shape: "p x n", "n x n diagonal positive" or "scalar"."""
+        head = self._head(name)
+        if head.parameters:
+            raise Unreadable("a function is defined with =, and has no shape", "", name, range(len(name)))
+        return cast(Self, definitions.declared(self, head, shape))
+
+    def _head(self, text: str) -> Head:
+        head = definitions.head_of(text, names_of(self))
+        if head is None:
+            hint = r"A name is like A, \tilde\beta, b_ridge, c_i or S(beta)."
+            raise Unreadable("this is not a name", hint, text, range(len(text)))
+        return head
+
+    def _let(self, text: str) -> Self:
+        members = split_chain(text).members
+        if len(members) == 2:
+            return self.define(*(text[member.start : member.stop] for member in members))
+        found = _DECLARATION.fullmatch(text)
+        if found is None:
+            raise Unreadable(
+                "a `let` gives a definition or a shape", "Write `let A = X'X` or `let C: p x n`."
+            )
+        context = self
+        for name in _COMMA_BETWEEN_NAMES.split(found["names"]):
+            context = context.declare(name.strip(), found["shape"])
+        return context
+
+    def _given(self, text: str) -> Self:
+        givens = (*self.model.givens, read_equation(text, self))
+        return replace(self, model=replace(self.model, givens=givens))
+
+    def _notation(self, text: str) -> Self:
+        choice = _phrase(text)
+        if choice not in NOTATIONS:
+            hint = "The choices are `p regressors`, `SSR residual`, `x_i row` and `auto`."
+            raise Unreadable("this notation is not known", hint)
+        return replace(
+            self, notation=replace(self.notation, **NOTATIONS[choice]), auto=self.auto or choice == "auto"
+        )
+
+    def _assume(self, text: str) -> Self:
+        if _phrase(text) not in ASSUMPTIONS:
+            return self._assume_covariance(text)
+        model = replace(self.model, **ASSUMPTIONS[_phrase(text)])
+        if {model.structure, self.model.structure} == {"simple", "partitioned"}:
+            raise Unreadable("a model cannot be both simple and partitioned")
+        if model.columns != self.model.columns and (self.bindings or model.givens):
+            raise Unreadable("this changes the columns of X, so it must come before any `let` or `given`")
+        return replace(self, model=model)
+
+    def _assume_covariance(self, text: str) -> Self:
+        """Read `Var(eps) = sigma^2 Omega`. A name that no `let` introduced is positive definite."""
+        sides = [text[member.start : member.stop] for member in split_chain(text).members]
+        variances = Variance(names_of(self).q("eps")), Variance(Y)
+        if len(sides) != 2 or read_expression(sides[0], self) not in variances:
+            hint = (
+                "The choices are `no intercept`, `simple regression`, `partitioned` and `Var(eps) = sigma^2 Omega`."
+                " A hypothesis on a matrix of your own starts with `given`."
+            )
+            raise Unreadable("this assumption is not known", hint)
+        context = self
+        try:
+            read_expression(sides[1], self)
+        except UnknownName as unknown:
+            context = self.declare(_respelt(unknown.name), "n x n positive")
+        covariance = read_link(sides[0], sides[1], context).right
+        return replace(context, model=replace(context.model, covariance=covariance))
+
+
+def _respelt(name: str) -> str:
+    stem, _, script = name.partition("_")
+    return f"{stem}_{{{script}}}" if script else stem
+
+
+def _phrase(text: str) -> str:
+    return " ".join(text.lower().replace("-", " ").split())
+
+
+@contextmanager
+def _placed_in(line: str) -> Iterator[None]:
+    """Move an error's underline from a part of the line to the line itself."""
+    try:
+        yield
+    except NotationError as error:
+        offset = line.rfind(error.source) if error.source else -1
+        if error.span is None or offset < 0:
+            error.source, error.span = line, range(len(line))
+        else:
+            error.source, error.span = line, range(error.span.start + offset, error.span.stop + offset)
+        error.args = (error.problem, error.hint, error.source, error.span)
+        raise
+
+
+def is_context_line(line: str) -> bool:
+    """Whether a line of a text file is a context line, and not prose that starts with "Let" or "Assume"."""
+    found = _LINE.fullmatch(line)
+    if found is None:
+        return False
+    verb, rest = found["verb"].lower(), found["rest"]
+    if verb == "notation" or _phrase(rest) in ASSUMPTIONS:
+        return _phrase(rest) in (NOTATIONS if verb == "notation" else ASSUMPTIONS)
+    return found["verb"].islower() and ("=" in rest or (verb == "let" and ":" in rest))
+
+
+def read_context(lines: Iterable[str]) -> Context:
+    """Read context lines. Conventions and the form of the model apply to all of them, wherever they stand."""
+    return _read_context((lines,) if isinstance(lines, str) else tuple(lines))
+
+
+@lru_cache(maxsize=256)
+def _read_context(lines: tuple[str, ...]) -> Context:
+    context = Context()
+    stated = [line for text in lines for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
+    for line in sorted(stated, key=lambda line: "=" in line or line.lstrip().lower().startswith("let")):
+        context = context.with_line(line)
+    return context

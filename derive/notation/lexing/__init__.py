@@ -1,0 +1,1 @@
+"""Bringing LaTeX, ASCII, Unicode, R and NumPy to one stream of tokens."""

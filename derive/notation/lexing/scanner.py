@@ -1,0 +1,370 @@
+"""Text to tokens. Fonts and spacing go, every TeX argument gets braces, and each token keeps its place."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from derive.errors import Unreadable
+from derive.notation import limits
+from derive.notation.errors import OverLimit
+from derive.notation.lexing import spellings as spelt
+
+
+class Token(NamedTuple):
+    kind: str  # a key of SYMBOLS, or "word", "letter", "number", "name", "function" and so on
+    text: str
+    start: int
+    stop: int
+    script: str = ""  # the subscript of a name
+
+    @property
+    def span(self) -> range:
+        return range(self.start, self.stop)
+
+
+_LONG_SYMBOLS = sorted((s for s in spelt.SYMBOLS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
+_PIECE = re.compile(
+    rf"""
+    (?P<space>[\s~\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
+  | (?P<numpy>(?:np|numpy|scipy|la|LA|linalg|math)\.(?:linalg\.)?(?P<routine>[a-z_]+))
+  | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.)
+  | (?P<accented>[^\W\d_][\u0300-\u036f]+)
+  | (?P<word>(?:[A-Za-z](?![\u0300-\u036f]))+)
+  | (?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w)\]}}])\.[0-9]+)
+  | (?P<row>\\\\(?:\[[-0-9.]+[a-z]+\])?|\\cr\b)
+  | (?P<command>\\not\s*=|\\(?:operatorname|tag|hspace)\*|\\[A-Za-z]+|\\.)
+  | (?P<subscript>[{"".join(spelt.SUBSCRIPTS)}]+)
+  | (?P<superscript>[{"".join(spelt.SUPERSCRIPTS)}]+)
+  | (?P<method>\.(?P<attribute>[A-Za-z]+))
+  | (?P<string>"[A-Za-z0-9]*"|(?<=[ =,])'fro')
+  | (?P<symbol>{"|".join(map(re.escape, _LONG_SYMBOLS))}|.)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ARGUMENT_START = re.compile(r"\s*(?:(?P<brace>\{)|(?P<character>[A-Za-z0-9])|(?=\S))")
+_BRACED_NEXT = re.compile(r"\s*[{\\]")
+_BARE_EXPONENT = re.compile(r"\s*(?P<sign>[-−]\s*)?(?P<body>[A-Za-z]+|[0-9]+(?:\.[0-9]+)?|[*ᵀ⊤'′])")
+_BARE_LIMIT = re.compile(r"[a-z] ?(?:= ?[01](?= ?(?:\^|\.\.|to))|(?:!=|≠) ?[a-z])")  # sum_i=1^n, sum_j!=i
+_NOTE = re.compile(r"\s*[_^]")
+_DISTRIBUTED = re.compile(r"~\s*(?:N|\\mathcal|\\chi|chi|χ|t_|F[_(]|iid|MVN|Normal)")
+_GREEK_NAMES = {letter: name for name, letter in spelt.GREEK.items()}
+
+
+def scan(text: str, lenient: bool = False) -> list[Token]:
+    """With `lenient`, an unknown command or character becomes a token, and no error."""
+    if len(text) > limits.MAX_LENGTH:
+        raise OverLimit(
+            f"the text has {len(text):,} characters, and the limit is {limits.MAX_LENGTH:,}",
+            "Split it into steps, or name parts of it with `let A = ...`.",
+        )
+    return _Scanner(text, lenient).everything()
+
+
+class _Scanner:
+    def __init__(self, text: str, lenient: bool = False) -> None:
+        self.text, self.at, self.lenient = text, 0, lenient
+        self.is_latex = "\\" in text
+        self.depth = 0
+        self.environments: list[str] = []
+
+    def everything(self) -> list[Token]:
+        tokens: list[Token] = []
+        while self.at < len(self.text):
+            tokens += self.until_brace()  # a stray } is the end of a \boxed{ that began in another member
+        return tokens
+
+    def fail(self, problem: str, start: int, hint: str = "") -> Unreadable:
+        return Unreadable(problem, hint, self.text, range(start, max(self.at, start + 1)))
+
+    def token(self, kind: str, text: str, start: int) -> Token:
+        return Token(kind, text, start, self.at)
+
+    def braced(self, tokens: list[Token], start: int) -> list[Token]:
+        return [Token("{", "{", start, start + 1), *tokens, Token("}", "}", self.at - 1, self.at)]
+
+    def until_brace(self, opened: int | None = None) -> list[Token]:
+        """Read up to and past a closing brace, which must come if `opened` gives the opening one."""
+        tokens: list[Token] = []
+        while self.at < len(self.text):
+            if self.text[self.at] == "}":
+                self.at += 1
+                return tokens
+            tokens += self.piece()
+        if opened is not None:
+            raise Unreadable("this { is never closed", "", self.text, range(opened, opened + 1))
+        return tokens
+
+    def argument(self, may_run_on: bool = False) -> list[Token]:
+        """Read what TeX takes as an argument: a group, one character, or one command."""
+        found = _ARGUMENT_START.match(self.text, self.at)
+        if found is None or (self.text[found.end() : found.end() + 1] == "}" and not found.lastgroup):
+            raise self.fail("something is missing after this", self.at - 1)
+        self.at = found.end()
+        if character := found["character"]:
+            return [self.token("number" if character.isdigit() else "word", character, self.at - 1)]
+        return self.until_brace(None if may_run_on else self.at - 1) if found["brace"] else self.piece()
+
+    def braced_argument(self) -> list[Token]:
+        start = self.at
+        return self.braced(self.argument(), start)
+
+    def raw_argument(self) -> str:
+        """Skip a group whose content is not mathematics, and return it."""
+        start = self.at = len(self.text) - len(self.text[self.at :].lstrip())
+        depth = 0
+        while self.at < len(self.text):
+            depth += {"{": 1, "}": -1}.get(self.text[self.at], 0)
+            self.at += 1
+            if depth <= 0 and not (self.text[start] == "\\" and self.text[self.at : self.at + 1].isalpha()):
+                break
+        return self.text[start : self.at].strip("{} *")
+
+    def piece(self) -> list[Token]:
+        found = _PIECE.match(self.text, self.at)
+        assert found is not None  # the last alternative matches any character
+        start, self.at = found.span()
+        kind, text = found.lastgroup, found[0]
+        if kind == "word":
+            return [Token("word", text, start, self.at)]
+        self.depth += 1
+        if self.depth > limits.MAX_NESTING:
+            raise limits.too_deep().at(self.text, range(start, self.at))
+        try:
+            return self.tokens_of(found)
+        except Unreadable as error:
+            if not self.lenient or isinstance(error, OverLimit):
+                raise
+            return [self.token("unknown", text, start)]
+        finally:
+            self.depth -= 1
+
+    def tokens_of(self, found: re.Match[str]) -> list[Token]:
+        start, text = found.start(), found[0]
+        match found.lastgroup:
+            case "space":
+                tilde = _DISTRIBUTED.match(self.text, start + text.find("~")) if "~" in text else None
+                return [self.token("relation", "~", start)] if tilde else []
+            case "number":
+                return [self.token("number", text, start)]
+            case "numpy":
+                return [self.token("numpy", found["routine"], start)]
+            case "dotted":
+                return [self.token("word", text, start)]
+            case "method":
+                return [self.token("method", found["attribute"], start)]
+            case "string":
+                return [self.token("constant", text[1:-1], start)]
+            case "row":
+                return [self.token(";", text, start)] if self.in_matrix() else []
+            case "subscript":
+                return self.raised("_", "".join(spelt.SUBSCRIPTS[c] for c in text), start)
+            case "superscript":
+                return self.unicode_power(text, start)
+            case "command":
+                return self.command(text, start)
+        return self.symbol(text, start)
+
+    def in_matrix(self) -> bool:
+        return bool(self.environments) and self.environments[-1] in spelt.MATRIX_ENVIRONMENTS
+
+    def raised(self, mark: str, plain: str, start: int) -> list[Token]:
+        inside = [self.token(token.kind, token.text, start) for token in _Scanner(plain).everything()]
+        return [self.token(mark, mark, start), *self.braced(inside, start)]
+
+    def unicode_power(self, text: str, start: int) -> list[Token]:
+        plain = "".join(spelt.SUPERSCRIPTS[c] for c in text)
+        inverse_transpose = plain == "-" and self.text.startswith("ᵀ", self.at)
+        return self.raised("^", "-1" if inverse_transpose else plain, start)
+
+    def symbol(self, text: str, start: int) -> list[Token]:
+        if kind := spelt.SYMBOLS.get(text):
+            return [self.token(kind, kind if kind in "-·×≠" else text, start)]
+        match text:
+            case "{":
+                return self.group(start)
+            case "^":
+                return self.superscript(start)
+            case "_":
+                return self.subscript(start)
+            case "&":
+                return [self.token(",", text, start)] if self.in_matrix() else []
+        return [] if text in spelt.IGNORED else self.character(text, start)
+
+    def group(self, start: int) -> list[Token]:
+        bold = self.text[self.at :].lstrip().startswith("\\bf")
+        inside = self.until_brace(start)
+        if bold and _is_one(inside):
+            return [self.token("letter", "1", start)]
+        is_bare = not inside or (
+            len(inside) == 1 and (self.is_latex or inside[0].kind not in ("word", "letter"))
+        )
+        return inside if is_bare else self.braced(inside, start)
+
+    def character(self, text: str, start: int) -> list[Token]:
+        """Read one letter outside ASCII, with its accents."""
+        if text in spelt.UNICODE_OPERATORS:
+            return [self.token("function", spelt.UNICODE_OPERATORS[text], start)]
+        if digits := spelt.VULGAR_FRACTIONS.get(text):
+            top, bottom = (self.braced([self.token("number", digit, start)], start) for digit in digits)
+            return [self.token("frac", text, start), *top, *bottom]
+        base, *marks = text if text[0] == "ℓ" else unicodedata.normalize("NFKD", text)
+        if base == "0" and not marks:
+            return [self.token("number", base, start)]
+        is_letter = base in _GREEK_NAMES or base == "1" or (base.isascii() and base.isalpha())
+        if not is_letter or any(mark not in spelt.COMBINING_ACCENTS for mark in marks):
+            raise self.fail(f"the character {text!r} is not mathematics that can be read", start)
+        tokens = [self.token("letter", _GREEK_NAMES.get(base, base), start)]
+        for mark in marks:
+            tokens = [self.token("accent", spelt.COMBINING_ACCENTS[mark], start), *self.braced(tokens, start)]
+        return tokens
+
+    def subscript(self, start: int) -> list[Token]:
+        mark = self.token("_", "_", start)
+        if _BRACED_NEXT.match(self.text, self.at):
+            return [mark, *self.braced_argument()]
+        if self.text.endswith(("sum", "Σ", "∑"), 0, start) and (
+            limit := _BARE_LIMIT.match(self.text, self.at)
+        ):
+            self.at = limit.end()
+            return self.raised("_", limit[0], start)
+        return [mark]
+
+    def superscript(self, start: int) -> list[Token]:
+        mark = self.token("^", "^", start)
+        if _BRACED_NEXT.match(self.text, self.at):
+            inside = self.argument()
+        elif bare := _BARE_EXPONENT.match(self.text, self.at):
+            inside = self.bare_exponent(bare)
+        else:
+            return [mark]
+        transposes = [self.token("'", "'", start) for token in inside if _is_transpose(token)]
+        rest = [token for token in inside if not _is_transpose(token)]
+        if not transposes or [token.text for token in rest] not in ([], ["-"], ["-", "1"]):
+            return [mark, *self.braced(inside, start)]
+        return [*self.raised("^", "-1", start), *transposes] if rest else transposes
+
+    def bare_exponent(self, found: re.Match[str]) -> list[Token]:
+        """Read an exponent with no braces. TeX takes one character, and ASCII a numeral or a word."""
+        body, start = found["body"], found.start("body")
+        if body[0].isdigit():
+            kind, whole = "number", not self.is_latex or "." in body
+        elif body.isascii() and body.isalpha():
+            is_label = len(body) > 2 and (body.islower() or body.isupper()) and body[0] not in "Tt"
+            kind, whole = "word", is_label or body in spelt.GREEK or body == "tilde"
+        else:
+            kind, whole = spelt.SYMBOLS[body], True
+        self.at = found.end() if whole else start + 1
+        sign = [Token("-", "-", *found.span("sign"))] if found["sign"] else []
+        return [*sign, self.token(kind, self.text[start : self.at], start)]
+
+    def command(self, text: str, start: int) -> list[Token]:
+        name = text[1:].rstrip("*")
+        if text in (r"\left", r"\right") and self.text[self.at :].lstrip().startswith("."):
+            self.at = self.text.index(".", self.at) + 1
+            return [self.token("left.", text, start)] if name == "left" else []
+        if text in spelt.IGNORED:
+            return []
+        if (symbol := "".join(text.split())) in spelt.SYMBOLS:
+            return self.symbol(symbol, start)
+        if name in spelt.GREEK or name in spelt.LETTER_VARIANTS:
+            return [self.token("letter", spelt.LETTER_VARIANTS.get(name, name), start)]
+        if name in spelt.ACCENT_COMMANDS:
+            return [self.token("accent", spelt.ACCENT_COMMANDS[name], start), *self.braced_argument()]
+        if name in spelt.KEEPS_ARGUMENT:
+            return self.font(name, start)
+        if name in spelt.FRACTIONS:
+            return [self.token("frac", text, start), *self.braced_argument(), *self.braced_argument()]
+        if name == "sqrt":
+            return self.root(start)
+        if name in ("begin", "end"):
+            return self.environment(name, start)
+        if name in spelt.OPERATORS or (len(name) > 1 and name in spelt.FUNCTIONS):
+            return [self.token("function", spelt.OPERATORS.get(name) or spelt.FUNCTIONS[name], start)]
+        return self.decoration(name, start)
+
+    def font(self, name: str, start: int) -> list[Token]:
+        inside = self.argument(may_run_on=True)
+        if _is_one(inside) and not name.startswith(("text", "boxed", "cancel", "mathrm")):
+            return [self.token("letter", "1", start)]
+        if len(inside) == 1 and (operator := spelt.FONT_OPERATORS.get((name, inside[0].text))):
+            return [self.token("function", operator, start)]
+        return inside
+
+    def decoration(self, name: str, start: int) -> list[Token]:
+        if name in spelt.DROPS_ARGUMENT:
+            self.raw_argument()
+            return []
+        if name in spelt.KEEPS_SECOND_ARGUMENT:
+            over = self.raw_argument()
+            inside = self.argument(may_run_on=True)
+            if name == "overset" and over in ("¯", "‾", r"\sim", r"\land", r"\wedge"):  # pandoc's accents
+                accent = {r"\sim": "tilde", r"\land": "hat", r"\wedge": "hat"}.get(over, "bar")
+                return [self.token("accent", accent, start), *self.braced(inside, start)]
+            return [self.token("=", "=", start)] if [token.kind for token in inside] == ["="] else inside
+        if name in spelt.ANNOTATED:
+            inside = self.argument()
+            if note := _NOTE.match(self.text, self.at):
+                self.at = note.end()
+                self.skip_note()
+            return inside
+        if name == "_":
+            return self.subscript(start)
+        raise self.fail(f"the command \\{name} is not known", start, "Write out what it stands for.")
+
+    def skip_note(self) -> None:
+        command = self.raw_argument()
+        if command[1:] in spelt.KEEPS_ARGUMENT and self.text[self.at - 1] != "}":
+            self.raw_argument()
+
+    def root(self, start: int) -> list[Token]:
+        if self.text[self.at :].lstrip().startswith("["):
+            raise self.fail("only square roots are written with \\sqrt", start, "Use a power, as in x^{1/3}.")
+        return [self.token("√", "√", start), *self.braced_argument()]
+
+    def environment(self, command: str, start: int) -> list[Token]:
+        name = self.raw_argument()
+        if command == "end":
+            del self.environments[-1:]
+        else:
+            self.environments.append(name)
+            if name in ("array", "alignat", "alignedat"):
+                self.raw_argument()
+        if name in spelt.MATRIX_ENVIRONMENTS:
+            return [self.token("matrix" if command == "begin" else "end", name, start)]
+        if name == "cases":
+            raise self.fail("a definition by cases cannot be read", start, "State each case by itself.")
+        return []
+
+
+def _is_one(tokens: list[Token]) -> bool:
+    return [token.text for token in tokens] == ["1"]
+
+
+def _is_transpose(token: Token) -> bool:
+    return token.kind == "'" or token.text in ("T", "t")
+
+
+def closing(tokens: list[Token], opening: int) -> int:
+    """Return where the bracket at `opening` closes, or the last place if it never does."""
+    depth = 0
+    for place in range(opening, len(tokens)):
+        depth += depth_change(tokens[place])
+        if depth == 0:
+            return place
+    return len(tokens) - 1
+
+
+_DEPTH_CHANGES = {
+    kind: step
+    for kinds, step in ((spelt.CLOSERS, 1), (spelt.CLOSERS.values(), -1))
+    for kind in kinds
+    if "|" not in kind
+}
+
+
+def depth_change(token: Token) -> int:
+    return _DEPTH_CHANGES.get(token.kind, 0)
+
+
+def flattened(tokens: list[Token]) -> str:
+    return "".join(token.text for token in tokens if token.kind not in ("{", "}"))

@@ -1,0 +1,209 @@
+"""How the five input styles spell the same thing. Each table maps a spelling to the common one."""
+
+
+def by_spelling(spellings: dict[str, str]) -> dict[str, str]:
+    """Turn {meaning: "one spelling, a space, another"} inside out."""
+    return {spelling: meaning for meaning, listed in spellings.items() for spelling in listed.split()}
+
+
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "zeta": "ζ", "eta": "η",
+    "theta": "θ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π",
+    "rho": "ρ", "sigma": "σ", "tau": "τ", "upsilon": "υ", "phi": "φ", "chi": "χ", "psi": "ψ", "omega": "ω",
+    "Gamma": "Γ", "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π", "Sigma": "Σ",
+    "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω", "ell": "ℓ",
+}  # fmt: skip
+LETTER_VARIANTS = by_spelling(
+    {
+        "eps": "epsilon varepsilon",
+        "lambda": "lam lmbda lamda",
+        "phi": "varphi",
+        "theta": "vartheta",
+        "rho": "varrho",
+        "Omega": "varOmega",
+        "Sigma": "varSigma",
+    }
+)
+
+ACCENTS = ("hat", "bar", "tilde", "check", "dot", "star")
+ACCENT_COMMANDS = by_spelling(
+    {
+        "hat": "hat widehat",
+        "bar": "bar overline widebar",
+        "tilde": "tilde widetilde",
+        "check": "check",
+        "dot": "dot",
+    }
+)
+COMBINING_ACCENTS = {
+    "\u0302": "hat",
+    "\u0305": "bar",
+    "\u0304": "bar",
+    "\u0303": "tilde",
+    "\u030c": "check",
+    "\u0307": "dot",
+}
+
+SUBSCRIPTS = dict(
+    zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵧᵦ", "0123456789+-=()aehijklmnoprstuvxyβ", strict=True)
+)
+SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲᵏⁿᵖᵐᐟ", "0123456789+-()ijknpm/", strict=True))
+VULGAR_FRACTIONS = {"½": "12", "⅓": "13", "¼": "14", "¾": "34"}
+
+# The key is the token's kind.
+SYMBOLS = by_spelling(
+    {
+        "+": "+",
+        "-": "- − – ‐ ‑",
+        "*": r"* ∗ \ast \star",
+        "·": r"· ⋅ ∙ • \cdot \cdotp \bullet \centerdot",
+        "×": r"× \times",
+        "/": r"/ ÷ ∕ ⁄ \div \slash",
+        "@": "@ %*%",
+        "%o%": "%o%",
+        "⊙": r"⊙ ∘ .* \odot \circ",
+        "⊘": r"⊘ ./ \oslash",
+        "**": "** .^",
+        "'": r"' ′ ’ ‘ ´ ʹ ʼ ᵀ ᵗ ⊤ ⊺ .' \prime \top \intercal \T \transpose",
+        "=": r"= == := =: ≔ ≡ ≜ <- \equiv \coloneqq \coloneq \triangleq",
+        "≠": r"≠ != /= =/= <> \ne \neq \not=",
+        "relation": r"""< > <= >= ~= ≤ ≥ ≈ ∼ ⊥ ∝ ≪ ≫ ⪰ ⪯ ≻ ⊂ ⊆ => <=> ==> -> ⇒ ⇔ ⟹ ⟺ → ∴ \lt \gt \le \leq \ge \geq
+            \leqslant \geqslant \approx \simeq \sim \perp \propto \ll \gg \succeq \preceq \succ \prec \subset
+            \subseteq \notin \to \rightarrow \Rightarrow \Longrightarrow \Leftrightarrow \Longleftrightarrow
+            \implies \iff \therefore \pm ±""",
+        "∈": r"∈ \in",
+        "∀": r"∀ \forall",
+        "dots": r"... .. … ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsb \dotsc",
+        "(": r"( \lparen",
+        ")": r") \rparen",
+        "[": r"[ \lbrack",
+        "]": r"] \rbrack",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        "⟨": r"⟨ 〈 \langle",
+        "⟩": r"⟩ 〉 \rangle",
+        "|": r"| ∣ \mid \vert",
+        "‖": r"‖ ∥ || \| \Vert \parallel",
+        "open|": r"\lvert",
+        "close|": r"\rvert",
+        "open‖": r"\lVert",
+        "close‖": r"\rVert",
+        ",": ",",
+        ";": ";",
+        ":": r": \colon",
+        ".": ".",
+        "sum": r"∑ \sum",
+        "partial": r"∂ \partial",
+        "nabla": r"∇ \nabla",
+        "√": r"√ \surd",
+        "over": r"\over",
+    }
+)
+CLOSERS = {
+    "(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩", "open|": "close|", "open‖": "close‖", "matrix": "end",
+}  # fmt: skip
+
+IGNORED = listed(
+    r"""$ \( \) \[ \] \, \; \: \! \> \/ \quad \qquad \enspace \thinspace \space \left \right \middle \big \Big \bigg
+    \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr \bigm \Bigm \limits \nolimits \displaystyle
+    \textstyle \scriptstyle \nonumber \notag \qedhere \qed \square \blacksquare \Box \checkmark ∎ □ ■ ✓ \hfill \bf
+    \rm \it \sf \tt \cal \boldmath \allowbreak \displaybreak \hline \mleft \mright"""
+)
+DROPS_ARGUMENT = listed("label tag hspace vspace phantom hphantom vphantom color mspace")
+KEEPS_ARGUMENT = listed(
+    """mathbf boldsymbol bm pmb bold mathrm mathit mathsf mathtt mathcal mathscr mathbb mathds mathbbm mathfrak
+    mathbfit symbf symbfit mathnormal text textrm textbf textit textsf texttt textnormal textup mbox hbox emph
+    operatorname mathop mathbin mathrel mathord mathopen mathclose boxed fbox underline vec underbar utilde
+    ensuremath smash mathclap cancel bcancel xcancel substack lefteqn"""
+)
+KEEPS_SECOND_ARGUMENT = listed("textcolor colorbox overset underset stackrel cancelto")
+ANNOTATED = listed("underbrace overbrace underbracket overbracket")
+FRACTIONS = listed("frac dfrac tfrac cfrac nicefrac sfrac")
+MATRIX_ENVIRONMENTS = listed(
+    "matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix array"
+)
+
+# A letter whose font does mean something.
+FONT_OPERATORS = {
+    ("mathbb", "E"): "E",
+    ("mathbb", "V"): "Var",
+    ("mathcal", "E"): "E",
+    ("mathcal", "D"): "Var",
+    ("operatorname", "E"): "E",
+    ("operatorname", "V"): "Var",
+}
+UNICODE_OPERATORS = {"𝔼": "E", "𝕍": "Var"}
+
+# Operators that need no brackets and may touch their neighbours, as in `nVar(y)` or `trH`.
+OPERATORS = by_spelling(
+    {
+        "E": "E",
+        "Var": "Var VAR",
+        "var": "var",
+        "Cov": "Cov COV",
+        "cov": "cov",
+        "tr": "tr Tr trace Trace",
+        "det": "det",
+        "rank": "rank Rank rk",
+        "log": "log ln",
+        "exp": "exp",
+        "sqrt": "sqrt",
+    }
+)
+# Words that are functions only before a bracket.
+FUNCTIONS = by_spelling(
+    {
+        "E": "Exp EE expectation",
+        "Var": "V Variance variance vcov",
+        "Cov": "Covariance covariance",
+        "corr": "corr Corr cor Cor",
+        "sd": "sd",
+        "SD": "SD",
+        "se": "se SE Se s.e.",
+        "Bias": "Bias bias",
+        "inv": "inv inverse",
+        "pinv": "pinv ginv",
+        "transpose": "t transpose",
+        "norm": "norm",
+        "abs": "abs",
+        "diag": "diag Diag",
+        "mean": "mean avg",
+        "eye": "eye identity",
+        "ones": "ones",
+        "zeros": "zeros",
+        "dot": "dot",
+        "outer": "outer",
+        "grad": "grad gradient diff",
+        "same": "drop as.numeric as.vector as.matrix float",
+        "nrow": "nrow len",
+        **{name: name for name in ["solve", "crossprod", "tcrossprod", "rep", "matrix", "length", "ncol", "cbind", "rbind", "c"]},
+        **{name: name for name in ["rowSums", "colSums", "rowMeans", "colMeans"]},
+    }
+)
+# After `np.`, `np.linalg.` or, as a method, a dot. Any other name means what it does in the tables above.
+NUMPY_FUNCTIONS = by_spelling(
+    {
+        "sum": "sum",
+        "dot": "dot matmul inner vdot",
+        "np.var": "var",
+        "np.std": "std",
+        "rank": "matrix_rank",
+        "diag": "diagonal diagflat",
+        "same": "ravel flatten squeeze item copy",
+        "cbind": "hstack column_stack",
+        "rbind": "vstack concatenate",
+        "array": "array asarray block",
+        **{name: name for name in ["matrix_power", "power", "square", "multiply", "delete", "corrcoef", "full", "reshape"]},
+        **{name: name for name in ["ones_like", "zeros_like", "shape"]},
+    }
+)
+R_MARKERS = listed(
+    """t solve crossprod tcrossprod rep matrix nrow ncol length cbind rbind drop rowSums colSums rowMeans colMeans
+    as.numeric as.vector as.matrix"""
+)
+KEYWORDS = listed("nrow ncol times byrow drop type axis ddof ord keepdims")
+CONSTANTS = by_spelling({"true": "TRUE True", "false": "FALSE False", "none": "None newaxis"})

@@ -1,0 +1,1 @@
+"""Giving a syntax tree its meaning: names, shapes, functions and derivatives."""

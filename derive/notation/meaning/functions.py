@@ -1,0 +1,369 @@
+"""The functions of mathematics, R and NumPy, and the table that sends each kind of tree to its meaning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import prod
+
+from derive.errors import IllFormed, Unreadable
+from derive.expression.base import Expr
+from derive.expression.build import HALF, count, identity, inner, ones, power, product, sqrt, zero
+from derive.expression.nodes import (
+    Add,
+    Determinant,
+    Dimension,
+    Expectation,
+    Grid,
+    Inverse,
+    Named,
+    Negative,
+    Norm,
+    Number,
+    Product,
+    Quotient,
+    Rank,
+    Sum,
+    Trace,
+    Transpose,
+    Unit,
+)
+from derive.expression.shapes import ONE, Shape, Size
+from derive.model.quantities import Quantities
+from derive.notation.meaning import arrays, calculus, indexing, statistics
+from derive.notation.meaning.interpreter import Handler, Interpreter
+from derive.notation.meaning.readings import Reading, Readings, best
+from derive.notation.syntax import Tree, over
+
+
+@dataclass(frozen=True)
+class Function:
+    read: Handler
+    arity: tuple[int, ...] = (1,)
+    keywords: tuple[str, ...] = ()  # named arguments, which follow the first argument in this order
+
+
+def on_values(build: Callable[..., Expr], *arity: int) -> Function:
+    """Make a function from what builds its result, given the model's quantities and the arguments."""
+
+    def read(reader: Interpreter, tree: Tree) -> Readings:
+        with reader.totalling(reader.in_total and build not in _MATRIX_ONLY):
+            return reader.apply(partial(build, reader.q), *reader.read_all(tree.children))
+
+    return Function(read, arity or (1,))
+
+
+def plain(build: Callable[..., Expr], *arity: int) -> Function:
+    return on_values(lambda _, *operands: build(*operands), *arity)
+
+
+def size_of(expr: Expr) -> Size | None:
+    """Return n - p as a size, or None if this is no whole number of rows."""
+    if isinstance(expr, Named):
+        return size_of(expr.definition)
+    if isinstance(expr, Number | Dimension):
+        return ONE * (expr.value if isinstance(expr, Number) else expr.symbol)
+    parts = [size_of(part) for part in expr.args]
+    if not isinstance(expr, Add | Negative | Product) or None in parts:
+        return None
+    return sum(parts) if isinstance(expr, Add) else prod(parts, start=-1 if isinstance(expr, Negative) else 1)
+
+
+def _shape(reader: Interpreter, trees: Sequence[Tree]) -> Shape:
+    """Read the sizes of ones(n), ones(n, n) or np.ones((n, n))."""
+    if len(trees) == 1 and trees[0].bare.kind == "grid":
+        trees = trees[0].bare.children[0].children
+    sizes = [size_of(expr) for expr in reader.plainest(trees)]
+    if len(sizes) > 2 or any(size is None or size.is_nonpositive for size in sizes):
+        raise Unreadable("a size such as n or p + 1 is needed here")
+    return Shape(*[*sizes, ONE][:2])
+
+
+def _filled(value: Expr, shape: Shape) -> Expr:
+    if not value.is_scalar:
+        if value.shape != shape:
+            raise Unreadable("only a scalar can be repeated to fill a matrix")
+        return value
+    if value == Number(0):
+        return zero(shape)
+    filled = arrays.spread(value, shape)
+    return product(*filled.args[1:]) if value == Number(1) and filled != value else filled
+
+
+def _constant(value: int) -> Function:
+    return Function(
+        lambda reader, tree: [Reading(_filled(Number(value), _shape(reader, tree.children)))], (1, 2)
+    )
+
+
+def _repeated(reader: Interpreter, tree: Tree) -> Readings:
+    """Read rep(1, n), matrix(1, n, n) and np.full(n, c)."""
+    arguments = tree.children[::-1] if tree.text == "full" else tree.children
+    return [Reading(_filled(best(reader.read(arguments[0])), _shape(reader, arguments[1:])))]
+
+
+def _diag(reader: Interpreter, tree: Tree) -> Readings:
+    """Read an identity from its size, a diagonal matrix from its entries, or the diagonal of a matrix."""
+    first = best(reader.read(tree.children[0]))
+    if len(tree.children) > 1:
+        if size_of(reader.plainest(tree.children)[1]) is None or not first.is_scalar:
+            return _block_diagonal(reader.plainest(tree.children))
+        unit = identity(_shape(reader, tree.children[1:]).rows)
+        return [Reading(unit if first == Number(1) else product(first, unit))]
+    if first.is_scalar and len(first.free_indices) == 1:  # diag(w_i)
+        [index] = first.free_indices
+        matrix = Sum(product(first, Unit(index), Transpose(Unit(index))), index)
+        return [Reading(Named("diag", matrix, arguments=(first,)))]
+    if size_of(first) is not None and tree.children[0].kind != "grid":
+        return _identity(reader, tree)
+    return reader.apply(partial(arrays.diagonal, reader.q), reader.read(tree.children[0]))
+
+
+def _block_diagonal(blocks: list[Expr]) -> Readings:
+    cells = [
+        row if i == j else zero(Shape(row.shape.rows, col.shape.cols))
+        for i, row in enumerate(blocks)
+        for j, col in enumerate(blocks)
+    ]
+    return [Reading(Grid(tuple(cells), len(blocks)))]
+
+
+def _identity(reader: Interpreter, tree: Tree) -> Readings:
+    return [Reading(identity(_shape(reader, tree.children).rows))]
+
+
+def _reduction(reader: Interpreter, tree: Tree) -> Readings:
+    """Read sum and mean: of all entries, or down the columns, or along the rows."""
+    is_mean = "mean" in tree.text.lower()
+    axis = tree.children[1].text if tree.children[1:] else {"col": "0", "row": "1"}.get(tree.text[:3], "")
+    with reader.totalling(not indexing.has_index(reader, tree) or not is_mean):
+        array = best(reader.read(tree.children[0]))
+    if axis not in ("", "0", "1"):
+        raise Unreadable("the axis must be 0 or 1")
+    if axis and ONE not in array.shape:
+        along = array if axis == "1" else Transpose(array)
+        sums = product(along, ones(along.shape.cols))
+        return [Reading(Quotient(sums, count(along.shape.cols)) if is_mean else sums)]
+    if axis == "1" and array.shape.cols == ONE:
+        return [Reading(array)]
+    if is_mean:
+        return [Reading(arrays.mean(reader.q, array))]
+    has_cases = not reader.is_code and any(index.name == "i" for index in array.free_indices)
+    is_vector_term = has_cases and any(
+        p.kind == "name" and p.script == "i" and p.text in "xX" for p in tree.walk()
+    )
+    if is_vector_term or (array.is_scalar and (array.free_indices or not reader.is_code)):
+        return [Reading(indexing.over_cases(array))]
+    return [Reading(arrays.total(reader.q, array))]
+
+
+def _of_each_entry(reader: Interpreter, tree: Tree) -> Readings:
+    def build(operand: Expr) -> Expr:
+        is_square = operand.shape.rows == operand.shape.cols
+        if tree.text == "sqrt":
+            is_root = operand.is_scalar or (is_square and not reader.is_code and not reader.in_total)
+            return sqrt(operand) if is_root else arrays.elementwise(reader.q, "^⊙", operand, HALF)
+        return arrays.elementwise(reader.q, tree.text, operand)
+
+    readings = reader.read(tree.children[0])
+    return reader.apply(build, readings[:1] if tree.children[0].kind == "number" else readings)
+
+
+def _norm_call(reader: Interpreter, tree: Tree) -> Readings:
+    kind = tree.children[1].text if tree.children[1:] else ""
+    if not kind and reader.dialect == "r":
+        raise Unreadable("R's norm() is the one-norm unless it is told otherwise", 'Write norm(x, "2").')
+    return norm(reader, replace(tree, text="‖", script="F" if kind.lower() in ("f", "fro", "e") else kind))
+
+
+def norm(reader: Interpreter, tree: Tree) -> Readings:
+    def build(operand: Expr) -> Expr:
+        is_matrix = ONE not in operand.shape
+        if tree.script not in ("", "F", "2") or (tree.script == "2" and is_matrix):
+            raise Unreadable(
+                "only the Euclidean norm of a vector and the Frobenius norm of a matrix can be read"
+            )
+        return Determinant(operand) if tree.text == "|" and is_matrix else Norm(operand)
+
+    return reader.apply(build, reader.read(tree.children[0]))
+
+
+def _as_tree(make: Callable[..., Tree], *arity: int) -> Function:
+    """Make a function that means the same as some other piece of syntax."""
+    return Function(
+        lambda reader, tree: reader.read(replace(make(*tree.children), start=tree.start, stop=tree.stop)),
+        arity or (1,),
+    )
+
+
+def _cells(trees: Sequence[Tree]) -> Sequence[Tree]:
+    is_list = len(trees) == 1 and trees[0].bare.kind == "grid" and len(trees[0].bare.children) == 1
+    return trees[0].bare.children[0].children if is_list else trees
+
+
+def _stacked(*trees: Tree) -> Tree:
+    cells = [over("either", cell, over("unlikely", over("transpose", cell))) for cell in _cells(trees)]
+    return over("grid", *(over("row", cell) for cell in cells))
+
+
+def _array(tree: Tree) -> Tree:
+    return _stacked(tree) if tree.kind == "grid" and len(tree.children) == 1 else tree
+
+
+def _numpy_spread(reader: Interpreter, tree: Tree) -> Readings:
+    lost = tree.children[1].text if tree.children[1:] else "0"
+    if not lost.isdigit() or len(lost) > 1:
+        raise Unreadable("ddof must be a small whole number", "Write the sum of squares and its divisor.")
+    variance = statistics.sample_covariance(reader.q, best(reader.read(tree.children[0])), lost=int(lost))
+    return [Reading(variance if tree.text == "np.var" else sqrt(variance))]
+
+
+def _sd(q: Quantities, operand: Expr) -> Expr:
+    if operand.is_scalar:
+        return statistics.standard_deviation(q, operand)
+    return sqrt(statistics.sample_covariance(q, operand))
+
+
+def _correlation_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
+    r = arrays.correlation(q, left, right)
+    return Grid((Number(1), r, r, Number(1)), 2)
+
+
+def _delete(reader: Interpreter, tree: Tree) -> Readings:
+    array, place, *axis = tree.children
+    whole, dropped = replace(place, kind="all", text=""), over("negative", place)
+    if place.kind != "name" or not (axis or best(reader.read(array)).shape.cols == ONE):
+        raise Unreadable("np.delete is read with an index and an axis", "Write np.delete(X, i, axis=0).")
+    axes = (whole, dropped) if axis and axis[0].text == "1" else (dropped, whole)
+    as_r = Interpreter(reader.source, reader.names, "r", reader.handlers)
+    return indexing.indexed(as_r, best(reader.read(array)), axes)
+
+
+def _reshape(reader: Interpreter, tree: Tree) -> Readings:
+    array, sizes = best(reader.read(tree.children[0])), _cells(tree.children[1:])
+    if ONE not in array.shape or (len(sizes) == 2 and "1" not in [size.text for size in sizes]):
+        raise Unreadable("only a vector can be reshaped, into a row or a column")
+    wants_row = len(sizes) == 2 and sizes[0].text == "1"
+    return [Reading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
+
+
+def _inverse(_: Quantities, matrix: Expr, *right: Expr) -> Expr:
+    return product(Inverse(matrix), *right)
+
+
+def _pseudo_inverse(q: Quantities, matrix: Expr) -> Expr:
+    if matrix == q.X:
+        return product(Inverse(inner(matrix, matrix)), Transpose(matrix))
+    if matrix != inner(q.X, q.X):
+        raise Unreadable("a pseudo-inverse is read only for X and X'X", "Use the ordinary inverse.")
+    return Inverse(matrix)
+
+
+def _trace(_: Quantities, matrix: Expr) -> Expr:
+    return Trace(matrix)
+
+
+def _outer(left: Expr, right: Expr) -> Expr:
+    if left.shape.cols != ONE or right.shape.cols != ONE:
+        raise IllFormed(f"an outer product needs two vectors, and these are {left.shape} and {right.shape}")
+    return product(left, Transpose(right))
+
+
+_MATRIX_ONLY = (_inverse, _trace)
+FUNCTIONS = {
+    "E": plain(Expectation),
+    "Var": on_values(statistics.covariance),
+    "Cov": on_values(statistics.covariance, 1, 2),
+    "var": Function(statistics.lower_case_covariance, (1, 2)),
+    "cov": Function(statistics.lower_case_covariance, (1, 2)),
+    "Varhat": on_values(statistics.estimated_covariance),
+    "Covhat": on_values(statistics.estimated_covariance, 1, 2),
+    "corr": on_values(statistics.correlation, 2),
+    "corrcoef": on_values(_correlation_matrix, 2),
+    "se": on_values(statistics.standard_error),
+    "SD": on_values(statistics.standard_deviation),
+    "sd": on_values(_sd),
+    "Bias": on_values(statistics.bias),
+    "tr": on_values(_trace),
+    "det": plain(Determinant),
+    "rank": plain(Rank),
+    "inv": on_values(_inverse),
+    "solve": on_values(_inverse, 1, 2),
+    "pinv": on_values(_pseudo_inverse),
+    "matrix_power": plain(power, 2),
+    "crossprod": plain(lambda *both: inner(both[0], both[-1]), 1, 2),
+    "tcrossprod": plain(lambda *both: product(both[0], Transpose(both[-1])), 1, 2),
+    "outer": plain(_outer, 2),
+    "nrow": plain(lambda array: count(array.shape.rows)),
+    "length": plain(lambda array: count(arrays.length(array))),
+    "ncol": plain(lambda array: count(array.shape.cols)),
+    "shape": plain(lambda array: Grid(tuple(map(count, array.shape)), 1)),
+    "ones_like": plain(lambda array: _filled(Number(1), array.shape)),
+    "zeros_like": plain(lambda array: zero(array.shape)),
+    "same": _as_tree(lambda tree: over("group", tree)),
+    "transpose": _as_tree(lambda tree: over("transpose", tree)),
+    "dot": _as_tree(lambda *both: over("product", *both, text="@"), 2),
+    "multiply": _as_tree(lambda *both: over("elementwise", *both, text="*"), 2),
+    "power": _as_tree(lambda *both: over("power", *both, text="⊙"), 2),
+    "square": _as_tree(
+        lambda base: over("power", base, Tree("number", base.start, base.stop, (), "2"), text="⊙")
+    ),
+    "grad": _as_tree(lambda *both: over("derivative", *both), 2),
+    "cbind": _as_tree(lambda *cells: over("grid", over("row", *_cells(cells))), 1, 2, 3, 4),
+    "rbind": _as_tree(_stacked, 1, 2, 3, 4),
+    "c": _as_tree(_stacked, 1, 2, 3, 4),
+    "array": _as_tree(_array),
+    "eye": Function(_identity),
+    "ones": _constant(1),
+    "zeros": _constant(0),
+    "rep": Function(_repeated, (2,), ("times",)),
+    "matrix": Function(_repeated, (2, 3), ("nrow", "ncol")),
+    "full": Function(_repeated, (2,)),
+    "diag": Function(_diag, (1, 2, 3), ("nrow", "ncol")),
+    "norm": Function(_norm_call, (1, 2), ("type", "ord")),
+    "delete": Function(_delete, (2, 3), ("axis",)),
+    "reshape": Function(_reshape, (2, 3)),
+    **dict.fromkeys(("np.var", "np.std"), Function(_numpy_spread, (1, 2), ("ddof",))),
+    **dict.fromkeys(("sqrt", "abs", "log", "exp"), Function(_of_each_entry)),
+    **dict.fromkeys(("sum", "mean"), Function(_reduction, (1, 2), ("axis",))),
+    **dict.fromkeys(("rowSums", "colSums", "rowMeans", "colMeans"), Function(_reduction)),
+}
+
+
+def call(reader: Interpreter, tree: Tree) -> Readings:
+    function = FUNCTIONS[tree.text]
+    named = {child.text: child.children[0] for child in tree.children if child.kind == "keyword"}
+    if unknown := [keyword for keyword in named if keyword not in function.keywords]:
+        raise Unreadable(f"the argument {unknown[0]} of {tree.text} cannot be read")
+    arguments = [child for child in tree.children if child.kind != "keyword"]
+    arguments += [named[keyword] for keyword in function.keywords if keyword in named]
+    if len(arguments) not in function.arity:
+        raise Unreadable(f"{tree.text} cannot be read with {len(arguments)} arguments")
+    return function.read(reader, replace(tree, children=tuple(arguments)) if named else tree)
+
+
+HANDLERS: dict[str, Handler] = {
+    "number": Interpreter.number,
+    "name": Interpreter.name,
+    "constant": Interpreter.misplaced,
+    "keyword": Interpreter.misplaced,
+    "group": Interpreter.group,
+    "add": Interpreter.add,
+    "negative": Interpreter.negative,
+    "product": Interpreter.product,
+    "divide": Interpreter.divide,
+    "elementwise": Interpreter.elementwise,
+    "power": Interpreter.power,
+    "transpose": Interpreter.transpose,
+    "either": Interpreter.either,
+    "doubtful": Interpreter.doubtful,
+    "unlikely": Interpreter.unlikely,
+    "norm": norm,
+    "call": call,
+    "entry": indexing.entry,
+    "index": indexing.index,
+    "sum": indexing.summed,
+    "grid": indexing.grid,
+    "apply": statistics.application,
+    "derivative": calculus.derivative,
+    "at": calculus.at,
+}

@@ -1,0 +1,196 @@
+"""Sums over an index, entries of brackets, R's and NumPy's indexing, and matrices written out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from derive.errors import IllFormed, Unreadable
+from derive.expression.base import Expr
+from derive.expression.nodes import DropRow, Entry, Grid, Sum, Transpose
+from derive.expression.shapes import ONE, Index, N, Place, Position, Shape, Size
+from derive.notation.meaning import arrays
+from derive.notation.meaning.interpreter import Interpreter
+from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
+from derive.notation.meaning.subscripts import first_number, place, subscript
+from derive.notation.syntax import Tree
+from derive.printing.sizes import size_text
+
+_LOWER_LIMIT = re.compile(
+    r"(?P<letters>[a-z](?:,?[a-z])??)? (?:=?(?P<low>[0-9]))? (?:[,:;]?\(?(?P<again>[a-z])?≠(?P<other>[a-z0-9])\)?)?",
+    re.VERBOSE,
+)
+
+
+def has_index(reader: Interpreter, tree: Tree) -> bool:
+    scripts = (
+        subscript(part.script, reader.names.letters) for part in tree.walk() if part.kind in ("name", "entry")
+    )
+    return any(label.isalpha() for parts in scripts for label in (*parts.places, parts.deleted))
+
+
+def summed(reader: Interpreter, tree: Tree) -> Readings:
+    limit = _LOWER_LIMIT.fullmatch(tree.script.replace("ell", "l"))
+    high = reader.names.size(re.sub("^[a-z]=", "", tree.text)) if tree.text else None
+    if limit is None or (tree.text and high is None):
+        raise Unreadable(
+            "the limits of this sum cannot be read", r"Write \sum_i, \sum_{i=1}^n or \sum_{j \ne i}."
+        )
+    letters, other = (limit["letters"] or "").replace(",", ""), limit["other"] or ""
+    is_total = not letters and not has_index(reader, tree.children[0])
+    with reader.totalling(is_total):
+        bodies = reader.read(tree.children[0])
+    if is_total and not best(bodies).is_scalar:
+        return [Reading(arrays.total(reader.q, best(bodies)))]
+    over = partial(_over_letter, reader, int(limit["low"] or 1), high)
+    if len(letters) == 2:
+        skipped = letters[0] if other else ""
+        return reader.apply(lambda body: over(over(body, letters[1], skipped), letters[0], ""), bodies)
+    other = limit["again"] or "" if other == letters else other
+    single = reader.apply(lambda body: over(body, letters or _unwritten_index(body), other), bodies)
+    if (letters, other) != ("i", "j"):
+        return single
+    return cheapest([*single, *reader.apply(lambda inner: over(inner, "j", ""), single)])  # over all pairs
+
+
+def _unwritten_index(body: Expr) -> str:
+    """A sum with no index runs over i, unless the body has just one index and that is another."""
+    letters = {index.name for index in body.free_indices}
+    return letters.pop() if len(letters) == 1 else "i"
+
+
+def over_cases(body: Expr) -> Expr:
+    letter = _unwritten_index(body)
+    return Sum(body, next((index for index in body.free_indices if index.name == letter), Index(letter, N)))
+
+
+def _over_letter(
+    reader: Interpreter, low: int, high: Size | None, body: Expr, letter: str, other: str
+) -> Expr:
+    terms = None if high is None else high - low + 1
+    require_one_range(reader, body.free_indices)
+    sizes = [index.size for index in body.free_indices if index.name == letter]
+    size = sizes[0] if sizes else N if terms is None else terms
+    without = place(other, size) if other else None
+    if terms is None or (terms == size and low <= 1):
+        return Sum(body, Index(letter, size), without)
+    if terms == size - 1 and low == first_number(size) + 1 and not other:
+        return Sum(body, Index(letter, size), Position(0, size))
+    have, need = (size_text(count, reader.names.notation) for count in (terms, size))
+    if (size - terms).is_Integer and size - terms >= 0:
+        raise Unreadable(f"a sum over only some of the {need} values of {letter} cannot be read")
+    raise IllFormed(f"this sum has {have} terms, but {letter} has {need} values here")
+
+
+def require_one_range(reader: Interpreter, indices: frozenset[Index]) -> None:
+    sizes: dict[str, Size] = {}
+    for index in sorted(indices, key=lambda index: (index.name, index.size != N)):
+        if sizes.setdefault(index.name, index.size) != index.size:
+            first, second = (
+                size_text(size, reader.names.notation) for size in (sizes[index.name], index.size)
+            )
+            raise IllFormed(f"{index.name} runs over {first} values in one place and {second} in another")
+
+
+def entry(reader: Interpreter, tree: Tree) -> Readings:
+    """Read (Hy)_i, [(X'X)^-1]_jj or [A]_(i)."""
+    parts = subscript(tree.script, reader.names.letters)
+    if parts.label or not (parts.places or parts.deleted):
+        raise Unreadable(f"the subscript {tree.script} is not an index")
+    bases = reader.read(tree.children[0])
+    if parts.deleted:
+        case = place(parts.deleted, N)
+        if case is None or best(bases).shape.rows != N or parts.places:
+            raise Unreadable("a case can be deleted only from what has a row for each", "Write X_(i)'X_(i).")
+        return [Reading(DropRow(best(bases), case))]
+    found = [
+        base._replace(expr=Entry(base.expr, *at))
+        for base in bases
+        for at in reader.names.places(base.expr.shape, parts.places)
+    ]
+    if not found:
+        raise IllFormed(f"what is {reader.shown(best(bases).shape)} has no entry {tree.script}")
+    return cheapest(found)
+
+
+def index(reader: Interpreter, tree: Tree) -> Readings:
+    """Read H[i, i], X[i, ], X[-i, ] or X[:, 0]."""
+    return indexed(reader, best(reader.read(tree.children[0])), tree.children[1:])
+
+
+def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:
+    keeps_shape = any(axis.kind == "keyword" for axis in axes)
+    axes = [axis for axis in axes if axis.kind not in ("keyword", "constant")]
+    styles = {"numpy" if axis.text else "r" for axis in axes if axis.kind == "all"}
+    dialect = reader.dialect if reader.is_code else next(iter(styles), "math")
+    if len(axes) == 1 and base.shape.rows == ONE:
+        base = Transpose(base)
+    if len(axes) > 2 or (len(axes) == 1 and base.shape.cols != ONE and dialect == "r") or base.is_scalar:
+        raise Unreadable(f"these indices do not fit what is {reader.shown(base.shape)}")
+    places = [_axis_place(axis, size, dialect) for axis, size in zip(axes, base.shape, strict=False)]
+    row, col = [*places, None, None][:2]
+    if row and axes[0].kind == "negative":
+        base, row = arrays.without_case(reader.q, base, row), None
+    if col and axes[1].kind == "negative":
+        base, col = Transpose(DropRow(Transpose(base), col)), None
+    picked = _picked(reader, base, row, col)
+    if row and picked.shape.cols != ONE and not keeps_shape:  # one row becomes a plain vector
+        is_case = base == reader.q.X and reader.names.structure != "simple"
+        return [Reading(reader.q("x_i", row) if is_case else Transpose(picked)), Reading(picked, 1)]
+    return [Reading(picked)]
+
+
+def _picked(reader: Interpreter, base: Expr, row: Place | None, col: Place | None) -> Expr:
+    if isinstance(base, Grid) and all(cell.is_scalar for cell in base.cells) and isinstance(row, Position):
+        if isinstance(col, Position) or base.width == 1:
+            return base.cells[row.number * base.width + (col.number if isinstance(col, Position) else 0)]
+    return arrays.entry(reader.q, base, row, col) if row or col else base
+
+
+def _axis_place(axis: Tree, size: Size, dialect: str) -> Place | None:
+    if axis.kind == "all":
+        return None
+    label = axis.children[0] if axis.kind == "negative" and dialect != "numpy" else axis
+    if label.kind == "number" and dialect == "math" and label.text != "0":
+        raise Unreadable("R counts from 1 and NumPy from 0, and this could be either", "Use a subscript.")
+    is_label = label.kind == "name" or (
+        label.kind == "number" and label.text.isdigit() and len(label.text) < 4
+    )
+    found = place(label.text, size, first=int(dialect == "r")) if is_label else None
+    if found is None:
+        raise Unreadable("this index cannot be read")
+    return found
+
+
+Layout = tuple[
+    int, tuple[Size, ...], tuple[Size, ...]
+]  # cells so far, the heights of rows, the widths of columns
+
+
+def grid(reader: Interpreter, tree: Tree) -> Readings:
+    rows = tree.children
+    width = len(rows[0].children)
+    if any(len(row.children) != width for row in rows):
+        blocks = [replace(row, children=(replace(row, kind="grid", children=(row,)),)) for row in rows]
+        return grid(reader, replace(tree, children=tuple(blocks)))
+    cells = reader.read_all([cell for row in rows for cell in row.children])
+    if len(cells) == 1:
+        return cells[0]
+    reached, covered = paths(cells, (0, (), ()), partial(_laid_out, width))
+    if covered < len(cells):
+        shapes = ", ".join(reader.shown(best(cell).shape) for cell in cells)
+        raise IllFormed(f"blocks that are {shapes} do not line up")
+    ways = [picks for ways in reached.values() for picks in ways]
+    found = cheapest(combined(Grid(tuple(pick.expr for pick in picks), width), picks) for picks in ways)
+    if (
+        tree.text == "(" and len(rows) == 1 and best(found).shape == (ONE, width)
+    ):  # (b_0, b_1) may be a column
+        return [*found, *dearer([Reading(Grid(best(found).args, 1))], 1)]
+    return found
+
+
+def _laid_out(width: int, layout: Layout, cell: Expr) -> Layout | None:
+    count, heights, widths = layout
+    heights = (*heights, cell.shape.rows) if count % width == 0 else heights
+    widths = (*widths, cell.shape.cols) if count < width else widths
+    return (count + 1, heights, widths) if cell.shape == Shape(heights[-1], widths[count % width]) else None

@@ -1,0 +1,391 @@
+"""From a syntax tree to its readings: the arithmetic. Functions, sums and derivatives build on it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import partial, reduce
+from itertools import islice
+from itertools import product as combinations
+
+from derive.errors import IllFormed, NotationError, Unreadable
+from derive.expression.base import Expr
+from derive.expression.build import add, number, power, product, rational_value
+from derive.expression.nodes import (
+    Dimension,
+    Exp,
+    Named,
+    Negative,
+    Number,
+    Quotient,
+    Transpose,
+    product_shape,
+)
+from derive.expression.shapes import ONE, SCALAR, P, Shape
+from derive.notation import limits
+from derive.notation.errors import OverLimit, UnknownName
+from derive.notation.lexing.members import Dialect
+from derive.notation.meaning import arrays
+from derive.notation.meaning.names import Names, spelling
+from derive.notation.meaning.readings import (
+    MAX_STATES,
+    Picks,
+    Reading,
+    Readings,
+    best,
+    cheapest,
+    combined,
+    dearer,
+    paths,
+)
+from derive.notation.syntax import Tree
+from derive.printing.sizes import shape_text
+
+Handler = Callable[["Interpreter", Tree], Readings]
+_UNLIKELY = 3  # the cost of a reading that is taken only when no other fits
+
+
+class Interpreter:
+    """Reads the trees of one text. `read` returns at least one reading, or raises."""
+
+    def __init__(self, source: str, names: Names, dialect: Dialect, handlers: Mapping[str, Handler]) -> None:
+        self.source, self.names, self.dialect, self.handlers = source, names, dialect, handlers
+        self.q = names.q
+        self.in_total = False  # inside sum(...) or a Σ with no index, where vectors act entry by entry
+        self._depth = 0
+        self._known: dict[tuple[int, bool], tuple[Tree, Readings | IllFormed]] = {}
+
+    @property
+    def is_code(self) -> bool:
+        return self.dialect != "math"
+
+    def read(self, tree: Tree) -> Readings:
+        key = id(tree), self.in_total  # rival readings share subtrees
+        if key not in self._known:
+            self._known[key] = tree, self._attempt(tree)
+        outcome = self._known[key][1]
+        if isinstance(outcome, IllFormed):
+            raise outcome
+        return outcome
+
+    def _attempt(self, tree: Tree) -> Readings | IllFormed:
+        self._depth += 1
+        try:
+            if self._depth > 2 * limits.MAX_NESTING:
+                raise limits.too_deep()
+            return self.handlers[tree.kind](self, tree)
+        except IllFormed as error:
+            return error.at(self.source, tree.span)
+        except Unreadable as error:
+            raise error.at(self.source, tree.span) from None
+        finally:
+            self._depth -= 1
+
+    def read_all(self, trees: Sequence[Tree]) -> list[Readings]:
+        """Read every tree before reporting a clash of shapes, since an unknown name matters more."""
+        found, clashes = [], []
+        for tree in trees:
+            try:
+                found.append(self.read(tree))
+            except IllFormed as clash:
+                clashes.append(clash)
+        if clashes:
+            raise clashes[0]
+        return found
+
+    def plainest(self, trees: Sequence[Tree]) -> list[Expr]:
+        return [best(readings) for readings in self.read_all(trees)]
+
+    @contextmanager
+    def totalling(self, in_total: bool = True) -> Iterator[None]:
+        before, self.in_total = self.in_total, in_total
+        try:
+            yield
+        finally:
+            self.in_total = before
+
+    def apply(self, build: Callable[..., Expr], *operands: Readings) -> Readings:
+        """Build on every choice of readings, and keep what is well formed."""
+        found, clash = [], None
+        for picks in islice(combinations(*operands), MAX_STATES):
+            exprs = [pick.expr for pick in picks]
+            try:
+                found.append(combined(build(*exprs), picks))
+            except IllFormed as error:
+                clash = clash or self._in_users_notation(error, exprs)
+        if clash and not found:
+            raise clash
+        return found if len(found) == 1 else cheapest(found)
+
+    def _in_users_notation(self, error: IllFormed, operands: Sequence[Expr]) -> IllFormed:
+        words = error.problem.split(" ")
+        shapes = {str(operand.shape): self.shown(operand.shape) for operand in operands}
+        problem = " ".join(shapes.get(word, word) for word in words)
+        return IllFormed(problem, error.hint, error.source, error.span)
+
+    def shown(self, shape: Shape) -> str:
+        return shape_text(shape, self.names.notation)
+
+    def number(self, tree: Tree) -> Readings:
+        if tree.text == "0":
+            return self.names.zeros()
+        if tree.text == "1":
+            return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1)]
+        if len(tree.text) > limits.MAX_DIGITS:
+            raise OverLimit(f"a number may have at most {limits.MAX_DIGITS} digits")
+        return [Reading(Number(int(tree.text)) if tree.text.isdigit() else number(Fraction(tree.text)))]
+
+    def name(self, tree: Tree) -> Readings:
+        if found := self.names.lookup(tree.text, tree.script):
+            return found
+        if function := self.names.function(tree.text, tree.script):
+            return [Reading(function.written)]
+        name = spelling(tree.text, tree.script)
+        raise UnknownName.called(name, self.source, tree.span, self.names.hint_for(name))
+
+    def group(self, tree: Tree) -> Readings:
+        return self.read(tree.children[0])
+
+    def misplaced(self, tree: Tree) -> Readings:
+        raise Unreadable(f"{self.source[tree.start : tree.stop]} was not expected here")
+
+    def either(self, tree: Tree) -> Readings:
+        plain, rival = tree.children
+        try:
+            others = self.read(rival)
+        except NotationError:
+            return self.read(plain)
+        try:
+            return cheapest([*self.read(plain), *others])
+        except IllFormed:
+            return [reading._replace(doubt=None) for reading in others]
+
+    def doubtful(self, tree: Tree) -> Readings:
+        problem = "this can be read in two ways, and the equation holds only in the less usual one"
+        doubt = Unreadable(problem, tree.text, self.source, tree.span)
+        return [reading._replace(doubt=doubt) for reading in self.read(tree.children[0])]
+
+    def unlikely(self, tree: Tree) -> Readings:
+        return dearer(self.read(tree.children[0]), _UNLIKELY)
+
+    def negative(self, tree: Tree) -> Readings:
+        return self.apply(Negative, self.read(tree.children[0]))
+
+    def transpose(self, tree: Tree) -> Readings:
+        operand = tree.children[0]
+        readings = self.read(operand)
+        if operand.kind != "name" or (len(readings) == 1 and not isinstance(readings[0].expr, Transpose)):
+            return self.apply(Transpose, readings)
+        # Under `notation x_i row`, x_i' is the column itself. Of two readings, a scalar is not the one transposed.
+        turned = [r.expr.operand if isinstance(r.expr, Transpose) else Transpose(r.expr) for r in readings]
+        return [Reading(expr, r.cost + 2 * expr.is_scalar) for expr, r in zip(turned, readings, strict=True)]
+
+    def add(self, tree: Tree) -> Readings:
+        terms = self.read_all(tree.children)
+        reached, covered = paths(terms, SCALAR[:0], _same_shape)
+        if covered == len(terms):
+            return _built(
+                partial(_with_columns_folded, tree) if self.names.notation.p_regressors else add,
+                reached.values(),
+            )
+        exprs = [best(readings) for readings in terms]
+        scalars = [child for child, expr in zip(tree.children, exprs, strict=True) if expr.is_scalar]
+        is_centring = bool(scalars) and all(self._is_mean_call(child) for child in scalars)
+        if self.is_code or self.in_total or is_centring:
+            parts = self.aligned(tree.children, exprs)
+            shapes = {part.shape for part in parts}
+            widest = max(shapes, key=lambda shape: -shape.count(ONE))
+            if all(size in (ONE, full) for shape in shapes for size, full in zip(shape, widest, strict=True)):
+                return [Reading(add(*(_spread_term(part, widest) for part in parts)))]
+        raise self._unlike_terms(tree, covered, Shape(*next(iter(reached))), exprs[covered].shape)
+
+    def _is_mean_call(self, tree: Tree) -> bool:
+        return any(self.source.startswith("mean", part.start) for part in tree.walk() if part.kind == "call")
+
+    def _unlike_terms(self, tree: Tree, place: int, left: Shape, right: Shape) -> IllFormed:
+        other = right if left == SCALAR else left
+        hint = ""
+        if SCALAR in (left, right) and other.rows == other.cols:
+            hint = "A scalar cannot be added to a matrix. Use the identity: I - H, not 1 - H."
+        elif SCALAR in (left, right) and other.cols == ONE:
+            hint = "A scalar cannot be added to a vector. Multiply it by the ones vector: y - ybar 1."
+        elif left == right.T:
+            hint = "Is a transpose missing?"
+        problem = f"a term that is {self.shown(left)} and one that is {self.shown(right)} cannot be added"
+        return IllFormed(problem, hint, self.source, range(tree.start, tree.children[place].stop))
+
+    def aligned(self, trees: Sequence[Tree], exprs: Sequence[Expr]) -> list[Expr]:
+        """Turn vectors as broadcasting does: R recycles down the columns, and NumPy along the rows."""
+        matrix = next((expr.shape for expr in exprs if ONE not in expr.shape), None)
+        shapes = [expr.shape for expr in exprs if not expr.is_scalar]
+        has_row = any(shape.rows == ONE for shape in shapes)
+        if has_row and len(set(shapes)) > 1 and not (matrix and self.dialect == "numpy"):
+            listed = " and ".join(map(self.shown, dict.fromkeys(shapes)))
+            hint = "The matrix product is %*% in R, and @ in NumPy."
+            raise IllFormed(f"{listed} cannot be combined entry by entry", hint)
+        if matrix is None or self.dialect != "numpy":
+            return list(exprs)
+        return [
+            Transpose(expr) if expr.shape == (matrix.cols, ONE) and not _is_made_a_column(tree) else expr
+            for tree, expr in zip(trees, exprs, strict=True)
+        ]
+
+    def product(self, tree: Tree) -> Readings:
+        return self.multiplied(tree, self.read_all(tree.children))
+
+    def multiplied(self, tree: Tree, factors: list[Readings]) -> Readings:
+        if self.in_total and tree.text != "@" and self._is_entrywise(tree, factors):
+            return [Reading(reduce(partial(self.by_entry, "⊙"), map(best, factors)))]
+        found = self._products(factors)
+        if not found and tree.text == "@":
+            found = self._products_of_flat_vector(factors)
+        if found:
+            return found
+        reached, covered = paths(factors, SCALAR, lambda shape, factor: product_shape(shape, factor.shape))
+        covered = min(covered, len(factors) - 1)
+        left, right = next(iter(reached)), best(factors[covered]).shape
+        hint = "Is a transpose missing, or are the factors in the wrong order?"
+        span = range(tree.start, tree.children[covered].stop)
+        raise IllFormed(
+            f"{self.shown(left)} times {self.shown(right)}: the shapes do not conform",
+            hint,
+            self.source,
+            span,
+        )
+
+    def _products(self, factors: list[Readings]) -> Readings:
+        reached, covered = paths(factors, (SCALAR,), _product_step)
+        closed = [ways for stack, ways in reached.items() if len(stack) == 1]
+        return _built(product, closed) if covered == len(factors) else []
+
+    def _products_of_flat_vector(self, factors: list[Readings]) -> Readings:
+        """A vector of R or NumPy is neither row nor column, so `e @ e` is an inner product."""
+        rows = [r._replace(expr=Transpose(r.expr)) for r in factors[0] if r.expr.shape.cols == ONE]
+        found = self._products([rows, *factors[1:]])
+        flat = [
+            r for r in found if self.dialect == "numpy" and not r.expr.is_scalar and r.expr.shape.rows == ONE
+        ]
+        return [*(r._replace(expr=Transpose(r.expr)) for r in flat), *dearer(found, 1)]
+
+    def _is_entrywise(self, tree: Tree, factors: list[Readings]) -> bool:
+        shapes = [shape for readings in factors if (shape := best(readings).shape) != SCALAR]
+        return len(shapes) > 1 == len(set(shapes)) and (tree.text == "*" or shapes[0].rows != shapes[0].cols)
+
+    def by_entry(self, name: str, left: Expr, right: Expr) -> Expr:
+        if right.is_scalar or (left.is_scalar and name == "⊙"):
+            return arrays.ON_ENTRIES[name](left, right)
+        return arrays.elementwise(self.q, name, left, right)
+
+    def elementwise(self, tree: Tree) -> Readings:
+        operands = self.read_all(tree.children)
+        name = "⊙" if tree.text == "*" else "⊘"
+        if scalars := [side for side in operands if best(side).is_scalar]:
+            operands = [_scalars(side) if side in scalars else side for side in operands]
+        return self.apply(lambda *both: self.by_entry(name, *self.aligned(tree.children, both)), *operands)
+
+    def divide(self, tree: Tree) -> Readings:
+        top, bottom = self.read_all(tree.children)
+        if tree.children[0].kind == "number":
+            top = _scalars(top)
+        if not _scalars(bottom) and (self.is_code or self.in_total):
+            return self.elementwise(Tree("elementwise", tree.start, tree.stop, tree.children, "/"))
+        if not _scalars(bottom):
+            problem = f"a divisor must be a scalar, and this is {self.shown(best(bottom).shape)}"
+            raise IllFormed(
+                problem, "For a matrix, multiply by its inverse.", self.source, tree.children[1].span
+            )
+        return self.apply(Quotient, top, _scalars(bottom))
+
+    def power(self, tree: Tree) -> Readings:
+        base, exponent = tree.children
+        if base.kind == "name" and (squared := self.names.lookup(base.text + "^2", base.script)):
+            if exponent.bare.text == "2" and exponent.bare.kind == "number":
+                return squared
+            if not self.names.lookup(base.text, base.script) and exponent.bare.text in ("4", "6", "8"):
+                return self.apply(lambda square: power(square, int(exponent.bare.text) // 2), squared)
+        bases, exponents = self.read_all(tree.children)
+        exponents = _scalars(exponents) or exponents
+        is_euler = (
+            base.kind == "name" and best(bases) == self.q("e") and rational_value(best(exponents)) is None
+        )
+        if is_euler and not self.is_code:
+            return self.apply(Exp, exponents)
+        if base.bare.kind == "number":
+            bases = _scalars(bases)
+        return self.apply(partial(self._raised, tree), bases, exponents)
+
+    def _raised(self, tree: Tree, base: Expr, exponent: Expr) -> Expr:
+        if base.is_scalar or not exponent.is_scalar or not self._is_entrywise_power(tree, base, exponent):
+            try:
+                return power(base, exponent)
+            except IllFormed as error:
+                hint = "For a sum of squares write e'e or ||e||^2." if ONE in base.shape else ""
+                raise IllFormed(error.problem, hint if exponent == Number(2) else "") from None
+        return arrays.elementwise(self.q, "^⊙", base, exponent)
+
+    def _is_entrywise_power(self, tree: Tree, base: Expr, exponent: Expr) -> bool:
+        is_square, written = base.shape.rows == base.shape.cols, tree.children[0].bare
+        if tree.text == "⊙" or (self.dialect, tree.text) == ("numpy", "**"):
+            return True
+        if not is_square:
+            return self.is_code or self.in_total or tree.text == "**"
+        if written.kind == "product" and not written.text:
+            return False  # factors side by side are no code
+        if self.dialect != "math" or isinstance(exponent, Negative):
+            return self.dialect == "r"
+        if tree.text == "**" and not self.in_total:
+            raise Unreadable(
+                "** on a matrix could be a matrix power, or NumPy's power of each entry",
+                "Write H^2 or H @ H for the first, and np.power(H, 2) for the second.",
+            )
+        return self.in_total
+
+
+def _scalars(readings: Readings) -> Readings:
+    return [reading for reading in readings if reading.expr.is_scalar]
+
+
+def _built(build: Callable[..., Expr], reached: Iterable[list[Picks]]) -> Readings:
+    return [combined(build(*[pick.expr for pick in picks]), picks) for ways in reached for picks in ways]
+
+
+def _same_shape(shape: tuple[object, ...], term: Expr) -> Shape | None:
+    return term.shape if not shape or shape == term.shape else None
+
+
+def _product_step(stack: tuple[Shape, ...], factor: Expr) -> tuple[Shape, ...] | None:
+    """Follow the shape of a product. A row that fits nowhere opens a scalar, as in (X'X)^-1 e'e."""
+    joined = product_shape(stack[-1], factor.shape)
+    if joined is None:
+        return (*stack, factor.shape) if len(stack) == 1 and factor.shape.rows == ONE else None
+    return stack[:1] if len(stack) == 2 and joined == SCALAR else (*stack[:-1], joined)
+
+
+def _spread_term(term: Expr, shape: Shape) -> Expr:
+    if isinstance(term, Negative):
+        return Negative(_spread_term(term.operand, shape))
+    return term if term.shape == shape else arrays.spread(term, shape)
+
+
+def _is_made_a_column(tree: Tree) -> bool:
+    return any(part.text in ("none", "reshape", "keepdims") for part in tree.walk())
+
+
+def _with_columns_folded(tree: Tree, *terms: Expr) -> Expr:
+    """Under `notation p regressors`, read p + 1 as the number of columns, and - p - 2 as minus that, minus 1."""
+    folded: list[Expr] = []
+    for before, term in zip((None, *tree.children), terms, strict=False):
+        sign = -1 if before and before.kind == "negative" else 1
+        letter = before.children[0] if before and sign < 0 else before
+        shift = rational_value(term)
+        follows_p = letter and (letter.kind, letter.text, letter.script) == ("name", "p", "")
+        if follows_p and shift and shift.denominator == 1 and Dimension(P) in _unfolded(folded[-1]):
+            folded[-1] = Dimension(P) if sign > 0 else Negative(Dimension(P))
+            folded += [number(shift - sign)] if shift != sign else []
+        else:
+            folded.append(term)
+    return add(*folded)
+
+
+def _unfolded(term: Expr) -> tuple[Expr, ...]:
+    named = term.operand if isinstance(term, Negative) else term
+    return named.definition.args if isinstance(named, Named) and named.builtin else ()

@@ -1,0 +1,84 @@
+"""Choosing among readings by shape.
+
+I, 0 and 1 have one reading for each size in scope. Every subtree keeps its cheapest readings of each shape,
+the operators above it drop those that do not conform, and the equation takes the cheapest pair that is left.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from derive.errors import Unreadable
+from derive.expression.base import Expr
+
+MAX_TIES = 6
+MAX_STATES = 300
+
+
+class Reading(NamedTuple):
+    expr: Expr
+    cost: int = 0  # how far it strays from the plainest reading
+    doubt: Unreadable | None = None  # what to say if only this reading makes the claim true
+
+
+Readings = Sequence[Reading]  # empty where the text is ill-formed
+State = TypeVar("State", bound=Hashable)
+Picks = tuple[Reading, ...]
+
+
+def cheapest(readings: Iterable[Reading]) -> list[Reading]:
+    """Keep the cheapest readings of each shape, in their order."""
+    by_shape: dict[Hashable, list[Reading]] = {}
+    for reading in readings:
+        kept = by_shape.setdefault(reading.expr.shape, [])
+        if not kept or reading.cost < kept[0].cost:
+            kept[:] = [reading]
+        elif (
+            reading.cost == kept[0].cost
+            and len(kept) < MAX_TIES
+            and all(k.expr != reading.expr for k in kept)
+        ):
+            kept.append(reading)
+    return [reading for kept in by_shape.values() for reading in kept]
+
+
+def dearer(readings: Readings, extra: int) -> list[Reading]:
+    return [reading._replace(cost=reading.cost + extra) for reading in readings]
+
+
+def cost_of(picks: Picks) -> int:
+    return sum([pick.cost for pick in picks])
+
+
+def combined(expr: Expr, picks: Picks) -> Reading:
+    return Reading(expr, cost_of(picks), next((pick.doubt for pick in picks if pick.doubt), None))
+
+
+def best(readings: Readings) -> Expr:
+    return min(readings, key=lambda reading: reading.cost).expr
+
+
+def paths(
+    options: Sequence[Readings], start: State, step: Callable[[State, Expr], State | None]
+) -> tuple[dict[State, list[Picks]], int]:
+    """Pick one reading of each operand, from the left, while `step` accepts it.
+
+    Return the cheapest picks for each state that is reached, and how many operands they cover.
+    """
+    states: dict[State, list[Picks]] = {start: [()]}
+    for covered, readings in enumerate(options):
+        reached: dict[State, list[Picks]] = {}
+        for state, ways in states.items():
+            for reading in readings:
+                if (following := step(state, reading.expr)) is not None:
+                    reached.setdefault(following, []).extend([(*picks, reading) for picks in ways])
+        if not reached:
+            return states, covered
+        states = {state: _cheapest_ways(ways) for state, ways in list(reached.items())[:MAX_STATES]}
+    return states, len(options)
+
+
+def _cheapest_ways(ways: list[Picks]) -> list[Picks]:
+    if len(ways) == 1:
+        return ways
+    lowest = min(map(cost_of, ways))
+    return [picks for picks in ways if cost_of(picks) == lowest][:MAX_TIES]

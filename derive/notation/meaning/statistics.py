@@ -1,0 +1,149 @@
+"""Moments and their estimates, in the spellings of the textbooks."""
+
+from dataclasses import replace
+from functools import partial
+
+from derive.errors import IllFormed, Unreadable
+from derive.expression.base import Expr
+from derive.expression.build import count, inner, minus, power, product, sqrt
+from derive.expression.nodes import Covariance, Expectation, Named, Quotient, Variance
+from derive.expression.shapes import ONE
+from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
+from derive.model.quantities import Quantities
+from derive.notation.meaning import arrays, calculus
+from derive.notation.meaning.interpreter import Interpreter
+from derive.notation.meaning.readings import Reading, Readings, best, cheapest, dearer
+from derive.notation.syntax import Tree, over
+
+
+def covariance(q: Quantities, *operands: Expr) -> Expr:
+    return Variance(*operands) if len(operands) == 1 else Covariance(*operands)
+
+
+def estimated_covariance(q: Quantities, *operands: Expr) -> Expr:
+    """The covariance of linear statistics, with MSE in place of sigma^2."""
+    if q.model.covariance != SPHERICAL:
+        raise Unreadable("an estimated variance has no single meaning when Var(eps) is not sigma^2 I")
+    estimate = product(Quotient(q("MSE"), power(SIGMA, 2)), covariance(q, *operands))
+    return Named("Varhat" if len(operands) == 1 else "Covhat", estimate, arguments=operands)
+
+
+def _require_scalar(statistic: Expr) -> None:
+    if not statistic.is_scalar:
+        raise Unreadable(
+            "a standard deviation or error is read only for a scalar", "Take one entry, as in se(b_j)."
+        )
+
+
+def standard_error(q: Quantities, statistic: Expr) -> Expr:
+    _require_scalar(statistic)
+    return Named("se", sqrt(estimated_covariance(q, statistic)), arguments=(statistic,))
+
+
+def standard_deviation(q: Quantities, statistic: Expr) -> Expr:
+    _require_scalar(statistic)
+    return sqrt(Variance(statistic))
+
+
+def bias(q: Quantities, estimator: Expr) -> Expr:
+    if arrays.key_of(estimator, q) == "MSE":
+        target = power(SIGMA, 2)
+    elif calculus.is_estimate(q, estimator):
+        target = calculus.with_estimate_freed(q, estimator, q.beta)
+    elif estimator.shape == q.beta.shape and not estimator.is_scalar:
+        target = q.beta
+    else:
+        raise Unreadable("it is not known what this estimates", "Write its expectation minus its target.")
+    return Named("Bias", minus(Expectation(estimator), target), arguments=(estimator,))
+
+
+def correlation(q: Quantities, left: Expr, right: Expr) -> Expr:
+    """That of two random scalars, or the sample correlation of two vectors."""
+    if not (left.is_scalar and right.is_scalar):
+        return arrays.correlation(q, left, right)
+    scale = sqrt(product(Variance(left), Variance(right)))
+    return Named("corr", Quotient(Covariance(left, right), scale), arguments=(left, right))
+
+
+def sample_covariance(q: Quantities, *vectors: Expr, lost: int = 1) -> Expr:
+    return Quotient(arrays.co_deviation(q, vectors[0], vectors[-1]), count(vectors[0].shape.rows - lost))
+
+
+def lower_case_covariance(reader: Interpreter, tree: Tree) -> Readings:
+    """var(y) is the covariance matrix, and in plain text it is also R's sample variance."""
+    operands = reader.read_all(tree.children)
+    moments = reader.apply(partial(covariance, reader.q), *operands)
+    vectors = [best(operand) for operand in operands]
+    is_sample = all(v.shape == vectors[0].shape == (Y.shape.rows, ONE) for v in vectors)
+    if not is_sample or "\\" in reader.source:
+        return moments
+    sample = [Reading(sample_covariance(reader.q, *vectors))]
+    return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]
+
+
+def is_random(expr: Expr) -> bool:
+    if isinstance(expr, Expectation | Variance | Covariance):
+        return False
+    parts = (expr.definition,) if isinstance(expr, Named) else expr.args
+    return expr in (Y, NEW_ERROR) or any(map(is_random, parts))
+
+
+def application(reader: Interpreter, tree: Tree) -> Readings:
+    """Read a name before a bracket: the user's function, V(y), Kutner's σ²{b}, RSS(beta), or a product."""
+    head, *arguments = tree.children
+    name = head.children[0] if head.kind == "power" else head
+    can_be_product = bool(tree.text) and len(arguments) == 1
+    as_product = over("product", *tree.children)
+    if function := reader.names.function(name.text, name.script):
+        operands = reader.read_all(arguments)
+        try:
+            return reader.apply(partial(calculus.applied, function), *operands)
+        except IllFormed:
+            if not can_be_product or not best(operands[0]).is_scalar:
+                raise
+            return reader.read(as_product)
+    if name.text == "V" and can_be_product:
+        variance = over("unlikely", replace(tree, kind="call", children=tuple(arguments), text="Var"))
+        return reader.read(over("either", as_product, variance))
+    if name.text in ("sigma", "s"):
+        return _in_braces(reader, tree, as_product)
+    if can_be_product and arguments[0].kind == "name":
+        return _sum_of_squares_at(reader, head, arguments[0]) or reader.read(as_product)
+    if not can_be_product:
+        raise Unreadable(f"{name.text} is not a function that has been defined")
+    return reader.read(as_product)
+
+
+def _in_braces(reader: Interpreter, tree: Tree, as_product: Tree) -> Readings:
+    head, *arguments = tree.children
+    operands = reader.read_all(arguments)
+    if len(arguments) == 1 and not is_random(best(operands[0])):
+        return reader.read(as_product)
+    if len(arguments) not in (1, 2):
+        raise Unreadable("a variance takes one argument, and a covariance two")
+    is_estimated = (head.children[0] if head.kind == "power" else head).text == "s"
+    if head.kind == "power" or len(arguments) == 2:
+        moment = estimated_covariance if is_estimated else covariance
+    else:
+        moment = standard_error if is_estimated else standard_deviation  # type: ignore[assignment]
+    if len(arguments) == 2 or arguments[0].kind == "name":
+        return reader.apply(partial(moment, reader.q), *operands)
+    times = reader.read(as_product)
+    try:
+        return cheapest([*times, *reader.apply(partial(moment, reader.q), *operands)])
+    except (IllFormed, Unreadable):
+        return times
+
+
+def _sum_of_squares_at(reader: Interpreter, head: Tree, argument: Tree) -> Readings:
+    """Read RSS(beta). Return nothing if the bracket is only a fixed factor, as in MSE(n)."""
+    q = reader.q
+    quantity, value = reader.plainest([head, argument])
+    if not arrays.key_of(quantity, q) or (value.is_scalar and not is_random(value)):
+        return []
+    if quantity != q("SSE") or value.shape != q.beta.shape:
+        raise Unreadable(
+            f"{head.text} is not a function that has been defined", "For a product, put * between."
+        )
+    gap = minus(Y, product(q.X, value))
+    return [Reading(Named("RSS", inner(gap, gap), arguments=(value,)))]

@@ -1,0 +1,95 @@
+"""The usual spellings of the model's names. A spelling is a stem, maybe ^2, and maybe _ and a subscript."""
+
+from derive.notation.lexing.spellings import by_spelling, listed
+
+# Stems that differ only in spelling, whatever subscript follows.
+STEMS = by_spelling(
+    {
+        "y": "Y",
+        "yhat": "Yhat muhat",
+        "ybar": "Ybar",
+        "yhatbar": "Yhatbar",
+        "xbar": "Xbar",
+        "betahat": "b bhat",
+        "e": "epshat ehat uhat resid",
+        "s": "sigmahat",
+        "s^2": "sigmahat^2",
+        "1": "iota ones one",
+    }
+)
+
+# Keys of the model's quantities. "SSE" and "SSR" trade places under `notation SSR residual`.
+QUANTITIES = by_spelling(
+    {
+        **{key: key for key in ["eps", "J", "betahat", "yhat", "e", "ybar", "MSR", "s", "F", "k", "SSE", "SSR", "h_00", "y_0", "yhat_0"]},
+        "H": "H P P_X H_X",
+        "M": "M M_X",
+        "SST": "SST TSS SSTO SSTot SSTotal SS_T SS_tot SS_total SS_TO SSt",
+        "MSE": "MSE s^2 s^2_e MS_E MS_res MS_err MS_error MSRes",
+        "MSR": "MSR MS_R MS_reg MSReg",
+        "R2": "R^2",
+        "R2_adj": "Rbar^2 R^2_adj R^2_a R^2_adjusted adjR^2 adj_R^2",
+        "J": "J J_n J_n×n",
+        "F": "F F_0 Fstar F_stat",
+        "h_00": "h_00 h_0",
+    }
+)
+CONTESTED = by_spelling({"SSE": "SSE SS_E", "SSR": "SSR SS_R"})
+UNCONTESTED = by_spelling(
+    {
+        "SSE": "RSS SS_res SS_resid SS_residual SS_err SS_error SSRes SSres",
+        "SSR": "ESS SS_reg SS_regression SS_model SSReg SSreg RegSS",
+    }
+)
+BY_STRUCTURE = {
+    "general": {},
+    "simple": by_spelling(
+        {
+            "x": "x",
+            "xbar": "xbar",
+            "S_xx": "S_xx S_XX Sxx SXX SS_xx SS_XX SSxx SS_x SS_X SST_x",
+            "S_yy": "S_yy S_YY Syy SYY SS_yy SS_YY SSyy SS_y SS_Y",
+            "S_xy": "S_xy S_XY S_yx Sxy SXY Syx SS_xy SS_XY SSxy",
+            "r_xy": "r r_xy r_XY r_yx rxy",
+        }
+    ),
+    "partitioned": by_spelling(
+        {
+            **{f"{stem}_{n}": f"{stem}_{n}" for stem in ("X", "beta", "betahat") for n in "12"},
+            **{f"H_{n}": f"H_{n} P_{n} P_X_{n} H_X_{n}" for n in "12"},
+            **{f"M_{n}": f"M_{n} M_X_{n}" for n in "12"},
+            "p_2": "p_2",
+        }
+    ),
+}
+STRUCTURE_LINES = {"simple": "assume simple regression", "partitioned": "assume partitioned"}
+
+# Other names for the new point. They are given up as soon as the user declares such a point.
+NEW_POINT = by_spelling(
+    {
+        "x_0": "X_0 x_h X_h x_new xstar",
+        "y_0": "y_h y_new y_h(new)",
+        "yhat_0": "yhat_h yhat_new",
+    }
+)
+
+# A letter that exists only with indices: how many it takes, and the quantity.
+CASE_STATISTICS = {"r": "r_i", "t": "t_i", "D": "D_i"}
+ENTRIES = {
+    "y": "y_i",
+    "eps": "eps_i",
+    "e": "e_i",
+    "yhat": "yhat_i",
+    "beta": "beta_j",
+    "betahat": "betahat_j",
+    "H": "h_ij",
+    "X": "x_ij",
+    "x": "x_i",
+}
+DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MSE", "s")}
+
+REDUNDANT_LABELS = listed("ols ls")
+INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it
+OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")
+# Known letters that people also use for a function of the coefficients, as in RSS(beta) or J(beta).
+FUNCTION_STEMS = listed("SSE RSS SSR J F H P M betahat b yhat e")

@@ -1,0 +1,64 @@
+"""The syntax tree: what was written, before names and shapes are looked at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "number",  # text
+    "name",  # text and script
+    "constant",  # TRUE, None or a string, in a call or an index
+    "group",  # in brackets; text is the opening one
+    "add",
+    "negative",
+    "product",  # text is "" side by side, or the sign between: ·, * or @
+    "divide",
+    "elementwise",  # text is * or /
+    "power",  # text is ^, ** or ⊙
+    "transpose",
+    "norm",  # text is | or ‖
+    "entry",  # a bracket with a subscript
+    "index",  # A[i, j]: the matrix, then a tree for each axis
+    "all",  # an axis that is left whole
+    "call",  # text is the function
+    "keyword",  # a named argument
+    "apply",  # a name, then its arguments; text is "or times" if it could be a product
+    "sum",  # script is the lower limit, and text the upper
+    "derivative",  # the body, then what it is differentiated by, in order
+    "at",  # the body, the variable and its value
+    "grid",  # its children are rows
+    "row",
+    "either",  # readings that shapes or truth must choose from, the plainest first
+    "doubtful",  # a reading that is never assumed; text says how to write it clearly
+    "unlikely",  # a reading that is taken only if no other has a shape that fits
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    kind: Kind
+    start: int
+    stop: int
+    children: tuple["Tree", ...] = ()
+    text: str = ""
+    script: str = ""
+
+    @property
+    def span(self) -> range:
+        return range(self.start, self.stop)
+
+    @property
+    def bare(self) -> "Tree":
+        """This tree without its outer brackets."""
+        return self.children[0].bare if self.kind == "group" else self
+
+    def walk(self) -> Iterator["Tree"]:
+        pending = [self]
+        while pending:
+            yield (tree := pending.pop())
+            pending += tree.children
+
+
+def over(kind: Kind, *children: Tree, text: str = "") -> Tree:
+    """Make a node that spans its children."""
+    return Tree(kind, children[0].start, children[-1].stop, children, text)

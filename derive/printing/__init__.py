@@ -1,0 +1,1 @@
+"""Writing expressions as LaTeX, Unicode, ASCII or ordinary SymPy."""

@@ -1,0 +1,368 @@
+"""What LaTeX, Unicode and ASCII share: which brackets are needed, and what each name is called."""
+
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.expression import nodes
+from derive.expression.base import Expr, node
+from derive.expression.build import HALF, number, rational_value
+from derive.expression.equation import Equation
+from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape
+from derive.model.model import Notation
+from derive.notation.meaning.subscripts import WHOLE, counts_from_one, first_number
+from derive.printing.sizes import shape_text, size_text
+
+if TYPE_CHECKING:
+
+    class Printer:  # SymPy ships no types
+        def _print(self, expr: Any) -> "Piece": ...
+
+else:
+    from sympy.printing.printer import Printer
+
+
+class Level(IntEnum):
+    """How tightly a piece of text holds together."""
+
+    SUM = 0
+    SIGNED = 1
+    EVALUATED = 2  # f|_{x = a}
+    OPEN = 3  # a Σ or a derivative, which reaches over all that follows
+    QUOTIENT = 4
+    PRODUCT = 5
+    RAISED = 6
+    ATOM = 7
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+
+@node
+class Marked(nodes.Unary):
+    """A subterm to be shown as changed."""
+
+
+# The model's names whose key is not already their spelling. # is an index.
+SPELLINGS = {"R2": "R^2", "R2_adj": "R^2_adj", "x_new": "x_0"}
+_UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
+_MODEL_VARIABLES = ("X", "y", "beta", "x_0", "b")
+
+
+class MathPrinter(Printer):
+    """Subclasses supply the symbols."""
+
+    minus = "-"
+    times = "*"
+    unequal = "!="
+    elementwise: dict[str, str]
+
+    def __init__(self, notation: Notation) -> None:
+        super().__init__()
+        self.notation = notation
+
+    def name(self, stem: str, script: str = "") -> str:
+        raise NotImplementedError
+
+    def bracket(self, text: str, square: bool = False) -> str:
+        raise NotImplementedError
+
+    def subscripted(self, text: str, script: str) -> str:
+        raise NotImplementedError
+
+    def raised(self, base: str, exponent: Expr) -> str:
+        raise NotImplementedError
+
+    def transposed(self, text: str) -> str:
+        raise NotImplementedError
+
+    def side_by_side(self, left: str, right: str) -> str:
+        raise NotImplementedError
+
+    def call(self, function: str, *arguments: Expr) -> Piece:
+        raise NotImplementedError
+
+    def root(self, radicand: Expr) -> Piece:
+        raise NotImplementedError
+
+    def sum_sign(self, lower: str, upper: str) -> str:
+        raise NotImplementedError
+
+    def constant(self, digit: str, script: str) -> str:
+        """Write a vector or matrix of zeros or ones."""
+        return self.name(digit, script)
+
+    def restricted(self, equation: str, restriction: str) -> str:
+        return f"{equation} for {restriction}"
+
+    def written(self, item: Expr | Equation) -> str:
+        if not isinstance(item, Equation):
+            return self.term(item).text
+        is_bare = not isinstance(item.left, nodes.Zero) or not isinstance(item.right, nodes.Zero)
+        left = self.term(item.left) if is_bare else self._print(item.left)
+        text = f"{left.text} = {self.term(item.right).text}"
+        pairs = sorted(sorted(index.name for index in pair) for pair in item.distinct)
+        return (
+            self.restricted(text, ", ".join(f" {self.unequal} ".join(pair) for pair in pairs))
+            if pairs
+            else text
+        )
+
+    def term(self, expr: Expr) -> Piece:
+        """Print where the shape is plain from the neighbours, so that a zero needs no size."""
+        return Piece(self.constant("0", "")) if isinstance(expr, nodes.Zero) else self._print(expr)
+
+    def at_least(self, level: Level, expr: Expr) -> str:
+        return self.tightened(level, self._print(expr))
+
+    def tightened(self, level: Level, piece: Piece) -> str:
+        return piece.text if piece.level >= level else self.bracket(piece.text)
+
+    def label(self, place: Place | None) -> str:
+        if isinstance(place, Position):
+            return str(place.number + first_number(place.size))
+        return WHOLE if place is None else place.name
+
+    def labels(self, *places: Place | None) -> str:
+        labels = [self.label(place) for place in places]
+        return ("" if all(len(label) == 1 and label != WHOLE for label in labels) else ",").join(labels)
+
+    def spelt(self, name: str, places: tuple[Place, ...] = ()) -> Piece:
+        """Write a name such as R^2_adj or H_(#), with its places for the #s."""
+        stem, _, script = name.partition("_")
+        if places and "#" in script:
+            for place in places:
+                script = script.replace("#", self.label(place), 1)
+        elif places:
+            script = self.labels(*places)
+        if stem.endswith("^2"):
+            return Piece(self.raised(self.name(stem[:-2], script), nodes.Number(2)), Level.RAISED)
+        return Piece(self.name(stem, script))
+
+    def _print_Number(self, expr: nodes.Number) -> Piece:
+        return Piece(str(expr.value))
+
+    def _print_Pi(self, expr: nodes.Pi) -> Piece:
+        return Piece(self.name("pi"))
+
+    def _print_Dimension(self, expr: nodes.Dimension) -> Piece:
+        if expr.symbol == P and self.notation.p_regressors:
+            return Piece("p + 1", Level.SUM)
+        return self.spelt(expr.symbol.name)
+
+    def _print_Variable(self, expr: nodes.Variable) -> Piece:
+        return self.spelt(expr.name)
+
+    def _print_Named(self, expr: nodes.Named) -> Piece:
+        if expr.arguments:
+            return self.applied(expr)
+        if not expr.builtin:
+            return self.spelt(expr.name, expr.indices)
+        if self.is_row(expr):
+            return Piece(self.transposed(self.builtin(expr).text), Level.RAISED)
+        return self.builtin(expr)
+
+    def is_row(self, expr: Expr) -> bool:
+        """Whether this is x_i, and the user writes that as a row."""
+        is_case = isinstance(expr, nodes.Named) and expr.builtin and expr.name == "x_i"
+        return is_case and self.notation.case_rows and not expr.is_scalar
+
+    def builtin(self, expr: nodes.Named, entry: str = "") -> Piece:
+        name = SPELLINGS.get(expr.name, expr.name)
+        if self.notation.ssr_residual:
+            name = _UNDER_SSR_RESIDUAL.get(name, name)
+        if self.notation.p_regressors and name == "k":
+            name = "p"
+        if name.endswith("_(i)"):
+            return self.spelt(name.replace("(i)", f"{entry}(#)"), expr.indices)
+        return self.spelt(name.partition("_")[0] if expr.indices else name, expr.indices)
+
+    def applied(self, expr: nodes.Named) -> Piece:
+        if expr.name == "^⊙":
+            base, exponent = expr.arguments
+            power = f"{self.elementwise['⊙']} {self.at_least(Level.ATOM, exponent)}"
+            return Piece(f"{self.at_least(Level.ATOM, base)}^{{{power}}}", Level.RAISED)
+        if expr.name in self.elementwise:
+            sides = (self.at_least(Level.RAISED, argument) for argument in expr.arguments)
+            return Piece(f" {self.elementwise[expr.name]} ".join(sides), Level.SUM)
+        return self.call(expr.name, *expr.arguments)
+
+    def _print_Identity(self, expr: nodes.Identity) -> Piece:
+        return Piece(self.name("I", "" if expr.size == N else size_text(expr.size, self.notation)))
+
+    def _print_Zero(self, expr: nodes.Zero) -> Piece:
+        return Piece(self.constant("0", self.dimensions(expr.shape)))
+
+    def _print_Ones(self, expr: nodes.Ones) -> Piece:
+        return Piece(self.constant("1", self.dimensions(expr.shape)))
+
+    def dimensions(self, shape: Shape) -> str:
+        return size_text(shape.rows, self.notation) if shape.cols == ONE else shape_text(shape, self.notation)
+
+    def _print_Unit(self, expr: nodes.Unit) -> Piece:
+        size = "" if expr.place.size == N else ";" + size_text(expr.place.size, self.notation)
+        return Piece(self.name("delta", self.label(expr.place) + size))
+
+    def _print_Add(self, expr: nodes.Add) -> Piece:
+        is_sized = any(not isinstance(_unsigned(term), nodes.Zero) for term in expr.terms)
+        text = ""
+        for term in self.with_columns_written_out(expr.terms):
+            size = _unsigned(term)
+            is_negative = size is not term
+            piece = self.term(size) if is_sized else self._print(size)
+            sign = f" {self.minus} " if is_negative else " + "
+            text += (sign if text else self.minus * is_negative) + self.tightened(Level.EVALUATED, piece)
+        return Piece(text, Level.SUM if " " in text else Level.ATOM)
+
+    def with_columns_written_out(self, terms: tuple[Expr, ...]) -> list[Expr]:
+        """Under `notation p regressors`, turn n - p - 1 into n - p - 2, and not n - (p + 1) - 1."""
+        written: list[Expr] = []
+        pending = list(terms)
+        while pending:
+            term = pending.pop(0)
+            if not self.notation.p_regressors or _unsigned(term) != nodes.Dimension(P):
+                written.append(term)
+                continue
+            sign = -1 if isinstance(term, nodes.Negative) else 1
+            is_followed = bool(pending) and isinstance(_unsigned(pending[0]), nodes.Number)
+            shift = rational_value(pending[0]) if is_followed else 0
+            letter = nodes.Variable("p", term.shape)
+            written.append(letter if sign > 0 else nodes.Negative(letter))
+            total = sign + (rational_value(pending.pop(0)) or 0 if shift else 0)
+            written += [number(total)] if total else []
+        return written
+
+    def _print_Negative(self, expr: nodes.Negative) -> Piece:
+        return Piece(self.minus + self.at_least(Level.EVALUATED, expr.operand), Level.SIGNED)
+
+    def _print_Product(self, expr: nodes.Product) -> Piece:
+        pieces = [self._print(factor) for factor in expr.factors]
+        is_open = pieces[-1].level == Level.OPEN
+        texts = [self.tightened(Level.RAISED, piece) for piece in pieces[:-1]]
+        texts.append(pieces[-1].text if is_open else self.tightened(Level.RAISED, pieces[-1]))
+        text = texts[0]
+        for before, factor, written in zip(expr.factors, expr.factors[1:], texts[1:], strict=False):
+            needs_sign = _starts_with_numeral(factor) or _unmarked(before) in (
+                nodes.Number(0),
+                nodes.Number(1),
+            )
+            text = f"{text} {self.times} {written}" if needs_sign else self.side_by_side(text, written)
+        return Piece(text, Level.OPEN if is_open else Level.PRODUCT)
+
+    def _print_Power(self, expr: nodes.Power) -> Piece:
+        if expr.exponent == HALF and expr.is_scalar:
+            return self.root(expr.base)
+        return Piece(self.raised(self.at_least(Level.ATOM, expr.base), expr.exponent), Level.RAISED)
+
+    def _print_Inverse(self, expr: nodes.Inverse) -> Piece:
+        return Piece(self.raised(self.at_least(Level.ATOM, expr.operand), number(-1)), Level.RAISED)
+
+    def _print_Transpose(self, expr: nodes.Transpose) -> Piece:
+        operand = expr.operand
+        if isinstance(operand, nodes.Named) and self.is_row(operand):
+            return self.builtin(operand)
+        is_numeral = _unmarked(operand) == nodes.Number(1)
+        text = self.bracket("1") if is_numeral else self.at_least(Level.ATOM, operand)
+        return Piece(self.transposed(text), Level.RAISED)
+
+    def _print_Trace(self, expr: nodes.Trace) -> Piece:
+        return self.call("tr", expr.operand)
+
+    def _print_Determinant(self, expr: nodes.Determinant) -> Piece:
+        return self.call("det", expr.operand)
+
+    def _print_Rank(self, expr: nodes.Rank) -> Piece:
+        return self.call("rank", expr.operand)
+
+    def _print_Log(self, expr: nodes.Log) -> Piece:
+        return self.call("log", expr.operand)
+
+    def _print_Exp(self, expr: nodes.Exp) -> Piece:
+        return self.call("exp", expr.operand)
+
+    def _print_Expectation(self, expr: nodes.Expectation) -> Piece:
+        return self.call("E", expr.operand)
+
+    def _print_Variance(self, expr: nodes.Variance) -> Piece:
+        return self.call("Var", expr.operand)
+
+    def _print_Covariance(self, expr: nodes.Covariance) -> Piece:
+        return self.call("Cov", expr.left, expr.right)
+
+    def _print_Entry(self, expr: nodes.Entry) -> Piece:
+        base = expr.base
+        if counts_from_one(base):
+            shifted = (
+                p and (Position(p.number, N) if isinstance(p, Position) else p) for p in (expr.row, expr.col)
+            )
+            return self.picked(base, self.labels(*(filter(None, shifted) if ONE in base.shape else shifted)))
+        is_vector = ONE in base.shape and expr.is_scalar and not (expr.row and expr.col)
+        script = self.labels(expr.row or expr.col) if is_vector else self.labels(expr.row, expr.col)
+        if (
+            isinstance(base, nodes.Named)
+            and base.builtin
+            and base.name in ("yhat_(i)", "betahat_(i)")
+            and is_vector
+        ):
+            return self.builtin(base, script)
+        return self.picked(base, script)
+
+    def _print_DropRow(self, expr: nodes.DropRow) -> Piece:
+        return Piece(
+            self.subscripted(
+                self.bracket(self._print(expr.base).text, square=True), f"({self.label(expr.row)})"
+            )
+        )
+
+    def picked(self, base: Expr, script: str) -> Piece:
+        """Write A_ij for a letter of the user's own, and [...]_ij for anything else."""
+        is_own = isinstance(base, nodes.Variable) and base.name not in _MODEL_VARIABLES
+        if isinstance(base, nodes.Variable) and is_own and base.name.isalpha():
+            return Piece(self.name(base.name, script))
+        return Piece(self.subscripted(self.bracket(self._print(base).text, square=True), script))
+
+    def _print_Sum(self, expr: nodes.Sum) -> Piece:
+        index, first = expr.index, first_number(expr.index.size)
+        skips_first = expr.without == Position(0, index.size) and index in expr.body.free_indices
+        lower = f"{index.name}={first + skips_first}"
+        upper = size_text(index.size + first - 1, self.notation)
+        if expr.without is not None and not skips_first:
+            lower += f",{index.name}≠{self.label(expr.without)}"
+        if index.size == N or index in expr.body.free_indices:
+            lower, upper = self.brief_limits(expr, lower, upper)
+        return Piece(f"{self.sum_sign(lower, upper)} {self.at_least(Level.OPEN, expr.body)}", Level.OPEN)
+
+    def brief_limits(self, expr: nodes.Sum, lower: str, upper: str) -> tuple[str, str]:
+        """Leave out the limits that the body implies."""
+        if isinstance(expr.without, Index):
+            return f"{expr.index.name}≠{expr.without.name}", ""
+        return (expr.index.name, "") if expr.without is None else (lower, upper)
+
+    def _print_At(self, expr: nodes.At) -> Piece:
+        setting = f"{self._print(expr.variable).text} = {self._print(expr.value).text}"
+        return Piece(self.evaluated(self.at_least(Level.OPEN, expr.body), setting), Level.EVALUATED)
+
+    def evaluated(self, body: str, setting: str) -> str:
+        return f"{body} |_{{{setting}}}"
+
+    def rows(self, expr: nodes.Grid) -> list[list[str]]:
+        cells = [self._print(cell).text for cell in expr.cells]
+        return [cells[start : start + expr.width] for start in range(0, len(cells), expr.width)]
+
+
+def _unmarked(expr: Expr) -> Expr:
+    return expr.operand if isinstance(expr, Marked) else expr
+
+
+def _unsigned(term: Expr) -> Expr:
+    """Return a term without its minus sign, which moves out of any mark."""
+    if isinstance(term, Marked) and isinstance(term.operand, nodes.Negative):
+        return Marked(term.operand.operand)
+    return term.operand if isinstance(term, nodes.Negative) else term
+
+
+def _starts_with_numeral(factor: Expr) -> bool:
+    if isinstance(factor, Marked | nodes.Power | nodes.Inverse | nodes.Transpose):
+        return _starts_with_numeral(factor.args[0])
+    return isinstance(factor, nodes.Number)

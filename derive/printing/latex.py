@@ -1,0 +1,176 @@
+r"""LaTeX that needs only amsmath, and xcolor for what changed.
+
+>>> from derive.notation.context import Context
+>>> from derive.notation.reader import read_expression
+>>> print(latex(read_expression("(X'X)^-1 X'y", Context())))
+(X^\top X)^{-1} X^\top y
+"""
+
+import re
+
+from derive.expression import nodes
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.shapes import ONE, N
+from derive.model.model import Notation
+from derive.notation.lexing.spellings import GREEK
+from derive.notation.lexing.words import split_accents
+from derive.notation.meaning.subscripts import WHOLE
+from derive.printing.base import Level, Marked, MathPrinter, Piece
+
+_TALL = re.compile(r"\\(?:frac|sum|begin|left|Big)")
+_SCRIPT_PART = re.compile(r"[A-Za-z]+|.")
+_SCRIPT_SYMBOLS = {"×": r"\times ", "≠": r"\ne ", WHOLE: r"\cdot ", "*": r"\ast "}
+_OPERATORS = {
+    "E": r"\operatorname{E}",
+    "det": r"\det",
+    "log": r"\log",
+    "exp": r"\exp",
+    "Varhat": r"\widehat{\operatorname{Var}}",
+    "Covhat": r"\widehat{\operatorname{Cov}}",
+    **{name: rf"\operatorname{{{name}}}" for name in ["Var", "Cov", "tr", "rank", "diag", "mean", "corr", "se", "Bias", "abs"]},
+}
+
+
+def latex(
+    item: Expr | Equation, notation: Notation = Notation(), changed: tuple[int, ...] | None = None
+) -> str:
+    """`changed` is the path, through `.args`, of a subterm to show in blue. An equation's sides are 0 and 1."""
+    if changed is not None and isinstance(item, Equation):
+        left, right = (
+            _marked(side, changed[1:]) if changed[:1] in ((), (k,)) else side
+            for k, side in enumerate((item.left, item.right))
+        )
+        item = Equation(left, right, item.distinct)
+    elif changed is not None and isinstance(item, Expr):
+        item = _marked(item, changed)
+    return LatexPrinter(notation).written(item)
+
+
+def _marked(expr: Expr, path: tuple[int, ...]) -> Expr:
+    if not path:
+        return Marked(expr)
+    return expr.func(
+        *(_marked(child, path[1:]) if k == path[0] else child for k, child in enumerate(expr.args))
+    )
+
+
+def _letters(letters: str) -> str:
+    if letters in GREEK:
+        return r"\varepsilon" if letters == "eps" else "\\" + letters
+    return letters if len(letters) == 1 else rf"\mathrm{{{letters}}}"
+
+
+def _script_part(part: str) -> str:
+    if part in GREEK:
+        return _letters(part) + " "
+    if part.isalpha() and len(part) > 2:
+        return rf"\mathrm{{{part}}}"
+    return _SCRIPT_SYMBOLS.get(part, part)
+
+
+def _script(script: str) -> str:
+    text = "".join(map(_script_part, _SCRIPT_PART.findall(script))).strip()
+    return text if len(text) == 1 else f"{{{text}}}"
+
+
+class LatexPrinter(MathPrinter):
+    times = r"\cdot"
+    unequal = r"\ne"
+    elementwise = {"⊙": r"\odot", "⊘": r"\oslash"}  # noqa: RUF012
+
+    def name(self, stem: str, script: str = "") -> str:
+        letters, accents = split_accents(stem)
+        text = _letters(letters)
+        for accent in accents:
+            text = rf"{{{text}^*}}" if accent == "star" else rf"\{accent}{{{text}}}"
+        return self.subscripted(text, script)
+
+    def constant(self, digit: str, script: str) -> str:
+        return self.subscripted(rf"\mathbf{{{digit}}}", "" if (digit, script) == ("1", N.name) else script)
+
+    def bracket(self, text: str, square: bool = False) -> str:
+        left, right = "[]" if square else "()"
+        return rf"\left{left}{text}\right{right}" if _TALL.search(text) else f"{left}{text}{right}"
+
+    def subscripted(self, text: str, script: str) -> str:
+        return f"{text}_{_script(script)}" if script else text
+
+    def raised(self, base: str, exponent: Expr) -> str:
+        text = self.inline(exponent)
+        return f"{base}^{text}" if text.isdigit() and len(text) == 1 else f"{base}^{{{text}}}"
+
+    def inline(self, exponent: Expr) -> str:
+        """Write a fraction in an exponent with a slash."""
+        match exponent:
+            case nodes.Negative(nodes.Quotient() as size):
+                return "-" + self.inline(size)
+            case nodes.Quotient(top, bottom):
+                return f"{self.at_least(Level.PRODUCT, top)}/{self.at_least(Level.ATOM, bottom)}"
+        return self._print(exponent).text
+
+    def transposed(self, text: str) -> str:
+        return text + r"^\top"
+
+    def side_by_side(self, left: str, right: str) -> str:
+        has_word = right.startswith(r"\mathrm") or re.search(r"\\mathrm\{\w+\}$", left[-20:])
+        return f"{left} \\, {right}" if has_word else f"{left} {right}"
+
+    def call(self, function: str, *arguments: Expr) -> Piece:
+        inside = ", ".join(self._print(argument).text for argument in arguments)
+        [first, *_] = arguments
+        if (
+            function == "mean"
+            and isinstance(first, nodes.Named)
+            and first.builtin
+            and "_" not in first.name
+            and first.shape.rows == N
+            and first.shape.cols == ONE
+        ):
+            return Piece(rf"\overline{{{inside}}}")
+        name = _OPERATORS.get(function) or self.spelt(function).text
+        return Piece(name + self.bracket(inside, square=function == "E"), Level.RAISED)
+
+    def root(self, radicand: Expr) -> Piece:
+        return Piece(rf"\sqrt{{{self._print(radicand).text}}}", Level.RAISED)
+
+    def sum_sign(self, lower: str, upper: str) -> str:
+        return rf"\sum_{_script(lower)}" + (f"^{_script(upper)}" if upper else "")
+
+    def brief_limits(self, expr: nodes.Sum, lower: str, upper: str) -> tuple[str, str]:
+        is_over_cases = expr.index.size == N and expr.without is None
+        return (lower, upper) if is_over_cases else super().brief_limits(expr, lower, upper)
+
+    def evaluated(self, body: str, setting: str) -> str:
+        return rf"{body} \Big|_{{{setting}}}"
+
+    def restricted(self, equation: str, restriction: str) -> str:
+        return rf"{equation} \quad \text{{for }} {restriction}"
+
+    def term(self, expr: Expr) -> Piece:
+        return self._coloured(self.term(expr.operand)) if isinstance(expr, Marked) else super().term(expr)
+
+    def _print_Marked(self, expr: Marked) -> Piece:
+        return self._coloured(self._print(expr.operand))
+
+    def _coloured(self, piece: Piece) -> Piece:
+        return Piece(rf"\textcolor{{blue}}{{{piece.text}}}", piece.level)
+
+    def _print_Quotient(self, expr: nodes.Quotient) -> Piece:
+        top, bottom = (self._print(part).text for part in expr.args)
+        return Piece(rf"\frac{{{top}}}{{{bottom}}}", Level.RAISED)
+
+    def _print_Norm(self, expr: nodes.Norm) -> Piece:
+        inside, bar = self._print(expr.operand).text, "vert" if expr.operand.is_scalar else "Vert"
+        left, right = (r"\left", r"\right") if _TALL.search(inside) else ("", "")
+        return Piece(rf"{left}\l{bar} {inside} {right}\r{bar}" + ("" if ONE in expr.operand.shape else "_F"))
+
+    def _print_Grid(self, expr: nodes.Grid) -> Piece:
+        body = r" \\ ".join(
+            " & ".join(f"{{}}{cell}" if cell[0] == "[" else cell for cell in row) for row in self.rows(expr)
+        )
+        return Piece(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
+
+    def _print_Gradient(self, expr: nodes.Gradient) -> Piece:
+        operator = rf"\frac{{\partial}}{{\partial {self._print(expr.wrt).text}}}"
+        return Piece(f"{operator} {self.at_least(Level.RAISED, expr.body)}", Level.OPEN)
