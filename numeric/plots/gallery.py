@@ -73,10 +73,15 @@ PLOTS = {
 
 def plot(fit: Fit, name: str = "diagnostics", of: str | Sequence[str] = (), new: Any = None) -> Picture:
     """Draw one of `PLOTS`. `of` chooses its predictors, and `new` maps predictors to values to mark."""
+    return draw(View(fit, [of] if isinstance(of, str) else of, new), name)
+
+
+def draw(view: View, name: str) -> Picture:
     if name not in PLOTS:
         raise DataError(f"there is no plot {name!r}; choose from {', '.join(PLOTS)}")
     try:
-        picture = PLOTS[name].draw(View(fit, [of] if isinstance(of, str) else of, new))
+        view.check_range()
+        picture = PLOTS[name].draw(view)
     except NoSuchPlot as error:
         raise NoSuchPlot(f"cannot draw the {name} plot: {error}") from None
     picture.caption = PLOTS[name].reading

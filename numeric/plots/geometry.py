@@ -12,10 +12,11 @@ from numeric.errors import DataError
 from numeric.plots.canvas import BLUE, GREEN, GREY, RED, Picture, drawing, shorten
 from numeric.plots.labels import Label
 from numeric.plots.marks import label, name_cases, name_levels, notable, points, positions
-from numeric.plots.view import Array, NoSuchPlot, View, is_numeric
+from numeric.plots.view import Array, View, is_numeric
 
 MOST_PAIRED = 7
 MOST_NEW = 20
+COLOURS = (BLUE, RED, GREEN, "#7e3fb0", "#a67c00", GREY)
 
 
 def pairs(view: View) -> Picture:
@@ -88,13 +89,13 @@ def triangle(view: View) -> Picture:
     return picture
 
 
+def _setting(name: str, value: Any) -> str:
+    return f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {value}"
+
+
 def _held(values: Mapping[str, Any], free: Mapping[str, Array]) -> str:
     """Say where the predictors that are not drawn are held."""
-    held = [
-        f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {value}"
-        for name, value in values.items()
-        if name not in free
-    ]
+    held = [_setting(name, value) for name, value in values.items() if name not in free]
     return shorten("with " + ", ".join(held), 70) if held else ""
 
 
@@ -103,7 +104,7 @@ def _on_surface(view: View, free: Mapping[str, Array], rows: Array) -> tuple[Arr
     if len(free) == len(view.predictors):
         return view["fitted"][rows], view["y"][rows]
     at = view.typical() | {name: values[rows] for name, values in free.items()}
-    surface = np.array([each.fit for each in view.predict(at)])
+    surface = view.means(at)
     return surface, surface + view["residuals"][rows]
 
 
@@ -115,7 +116,17 @@ def curve(view: View) -> Picture:
     free = view.continuous(1)
     ((name, x),) = free.items()
     rows, along = view.rows(2000), np.linspace(x.min(), x.max(), 80)
-    predictions = view.predict(view.typical() | {name: along})
+    others = [other for other in view.predictors if other != name]
+    if (
+        len(others) == 1
+        and view.is_factor(others[0])
+        and len(set(view.predictors[others[0]])) <= len(COLOURS)
+    ):
+        return _curves_by_level(view, name, others[0])
+    means, predictions = (
+        view.means(view.typical() | {name: along}),
+        view.predict(view.typical() | {name: along}),
+    )
     with drawing(6.2, 4.1) as picture:
         axes = picture.subplots()
         bands = {"mean_interval": "95% interval for the mean", "case_interval": "95% interval for a new case"}
@@ -123,14 +134,31 @@ def curve(view: View) -> Picture:
             if not (view.weighted and band == "case_interval"):  # that would depend on the new case's weight
                 low, high = np.array([getattr(each, band) for each in predictions]).T
                 axes.fill_between(along, low, high, color=BLUE, alpha=alpha, linewidth=0, label=meaning)
-        axes.plot(along, [each.fit for each in predictions], color="black", linewidth=1.2)
+        axes.plot(along, means, color="black", linewidth=1.2)
         y = np.full(len(x), np.nan)
         y[rows] = _on_surface(view, free, rows)[1]
         points(axes, x[rows], y[rows])
         name_cases(axes, view, x, y, notable(np.abs(view.residuals)))
-        axes.legend(loc="upper left" if predictions[0].fit < predictions[-1].fit else "upper right")
+        axes.legend(loc="upper left" if means[0] < means[-1] else "upper right")
         axes.set(title="The fitted mean" + _sampled(view, rows), ylabel=_response(view, free))
         axes.set_xlabel(f"{shorten(name)}\n{_held(view.typical(), free)}".strip())
+    return picture
+
+
+def _curves_by_level(view: View, name: str, factor: str) -> Picture:
+    rows = view.rows(2000)
+    x, y, groups = view.predictors[name], view["y"], view.predictors[factor]
+    with drawing(6.2, 4.1) as picture:
+        axes = picture.subplots()
+        for level, colour in zip(np.unique(groups), COLOURS, strict=False):
+            along = np.linspace(x[groups == level].min(), x[groups == level].max(), 60)
+            meaning = shorten(_setting(factor, level))
+            axes.plot(along, view.means({name: along, factor: level}), color=colour, label=meaning)
+            members = rows[groups[rows] == level]
+            axes.plot(x[members], y[members], "o", color=colour, markersize=4)
+        axes.legend()
+        axes.set(title="The fitted means" + _sampled(view, rows), xlabel=shorten(name))
+        axes.set_ylabel(shorten(view.fit.response))
     return picture
 
 
@@ -138,12 +166,7 @@ def plane(view: View) -> Picture:
     free = view.continuous(2)
     rows = view.rows(300)
     mesh = np.meshgrid(*(np.linspace(values.min(), values.max(), 13) for values in free.values()))
-    heights = np.reshape(
-        [each.fit for each in view.predict(view.typical() | dict(zip(free, mesh, strict=True)))],
-        mesh[0].shape,
-    )
-    if np.isnan(heights).any():
-        raise NoSuchPlot("the data do not determine the surface, since some columns are aliased")
+    heights = view.means(view.typical() | dict(zip(free, mesh, strict=True)))
     surface, z = _on_surface(view, free, rows)
     x, y = (values[rows] for values in free.values())
     with drawing(6.4, 5.2) as picture:

@@ -1,17 +1,22 @@
 """Put names beside points, so that none covers another name or leaves the plot, and few cover data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-DISTANCES = (6, 13, 22, 34, 48, 66, 90)  # pixels from the point; a leader line joins all but the nearest
-DIRECTIONS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250])
-COVERED_POINT, CROSSED_LINE = 60, 12  # what each costs, in pixels of distance
+Pixels = NDArray[np.float64]  # points, one in each row; or boxes, each a low and a high corner
+
+NEAR = 6  # pixels from its point; a label that is further off gets a leader line
+_ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250])
+_REACHES = (NEAR, 14, 22, 34, 48, 66, 90)
+# The spots to try: each direction at each distance.
+DISTANCES = np.repeat(_REACHES, len(_ANGLES))
+DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
+# What a spot costs, in pixels of distance, for each point under it or close enough to claim it, and each line.
+COVERED_POINT, CLOSE_POINT, CROSSED_LINE = 60, 20, 12
 INK = "#222831"
 
 
@@ -27,60 +32,71 @@ def place(axes: Axes, labels: Sequence[Label]) -> None:
     """Place labels in order of importance. One that has no free spot is left out."""
     axes.apply_aspect()
     axes.autoscale_view()
+    to_data = axes.transData.inverted().transform
     points, strokes = _ink(axes)
-    taken = [artist.get_window_extent() for artist in (*axes.texts, axes.get_legend()) if artist]
+    taken = [artist.get_window_extent().get_points() for artist in (*axes.texts, axes.get_legend()) if artist]
     for label in labels:
         anchor = axes.transData.transform((label.x, label.y))
         text = axes.text(0, 0, label.text, fontsize=7.5, color=INK, ha="center", va="center", in_layout=False)
-        spots = [
-            (distance + _clutter(box, points, strokes), distance, box)
-            for distance, box in _spots(anchor, text.get_window_extent().padded(label.margin))
-            if _is_free(box, anchor, axes.bbox, taken)
-        ]
-        if not spots:
+        half = np.array(text.get_window_extent().size) / 2 + label.margin
+        centres = anchor + DISTANCES[:, None] * DIRECTIONS + half * np.clip(3 * DIRECTIONS, -1, 1)
+        boxes = np.stack([centres - half, centres + half], axis=1)
+        leaders = np.linspace(anchor, np.clip(anchor, boxes[:, 0], boxes[:, 1]), 16, axis=1)
+        others = points[np.abs(points - anchor).max(axis=1) > 3]
+        costs = DISTANCES + _clutter(boxes, others, strokes)
+        free = np.flatnonzero(_are_free(boxes, leaders, axes.bbox.padded(-2).get_points(), taken))
+        if not len(free):
             text.remove()
             continue
-        _, distance, box = min(spots, key=lambda spot: spot[0])
-        to_data = axes.transData.inverted().transform
-        text.set_position(tuple(to_data(box.get_points().mean(axis=0))))
-        taken.append(box.padded(1.5))
-        if distance > DISTANCES[0]:
-            leader = np.array([anchor, np.clip(anchor, *box.padded(1).get_points())])
-            axes.plot(*to_data(leader).T, color=INK, linewidth=0.5, scalex=False, scaley=False)
-            strokes = np.vstack([strokes, np.linspace(leader[0], leader[1], 60)])
+        best = free[costs[free].argmin()]
+        text.set_position(tuple(to_data(centres[best])))
+        taken.append(_padded(boxes[best], 1.5))
+        if DISTANCES[best] > NEAR:
+            axes.plot(*to_data(leaders[best]).T, color=INK, linewidth=0.5, scalex=False, scaley=False)
+            strokes = np.vstack([strokes, *[leaders[best]] * 3])
 
 
-def _spots(anchor: NDArray[np.float64], size: Bbox) -> Iterator[tuple[int, Bbox]]:
-    half = np.array(size.size) / 2
-    for distance, angle in product(DISTANCES, DIRECTIONS):
-        direction = np.array([np.cos(angle), np.sin(angle)])
-        centre = anchor + distance * direction + half * np.clip(3 * direction, -1, 1)
-        yield distance, Bbox([centre - half, centre + half])
+def _padded(boxes: Pixels, margin: float) -> Pixels:
+    return boxes + np.array([[-margin], [margin]])
 
 
-def _clutter(box: Bbox, points: NDArray[np.float64], strokes: NDArray[np.float64]) -> int:
-    return COVERED_POINT * _count(box.padded(3), points) + CROSSED_LINE * min(3, _count(box, strokes))
+def _within(points: Pixels, box: Pixels) -> NDArray[np.bool_]:
+    return np.asarray(((points >= box[..., 0, :]) & (points <= box[..., 1, :])).all(axis=-1))
 
 
-def _is_free(box: Bbox, anchor: NDArray[np.float64], frame: Bbox, taken: Sequence[Bbox]) -> bool:
-    """Is the box inside the frame, with neither it nor its leader line on another text?"""
-    if _count(frame.padded(-2), box.get_points()) < 2:
-        return False
-    leader = np.linspace(anchor, np.clip(anchor, box.min, box.max), 12)[2:]
-    return not any(box.overlaps(other) or _count(other, leader) for other in taken)
+def _clutter(boxes: Pixels, points: Pixels, strokes: Pixels) -> Pixels:
+    def count(ink: Pixels, margin: float) -> Pixels:
+        padded = _padded(boxes, margin)
+        nearby = ink[_within(ink, np.array([padded[:, 0].min(axis=0), padded[:, 1].max(axis=0)]))]
+        return np.asarray(_within(nearby[:, None], padded).sum(axis=0), float)
+
+    crossed = np.minimum(3, count(strokes, 0))
+    return COVERED_POINT * count(points, 3) + CLOSE_POINT * count(points, NEAR + 2) + CROSSED_LINE * crossed
 
 
-def _count(box: Bbox, points: NDArray[np.float64]) -> int:
-    return int(((points >= box.min) & (points <= box.max)).all(axis=1).sum())
+def _are_free(boxes: Pixels, leaders: Pixels, frame: Pixels, taken: Sequence[Pixels]) -> NDArray[np.bool_]:
+    """Which boxes are inside the frame, with neither they nor their leader lines on another text?"""
+    free = np.asarray(_within(boxes, frame).all(axis=1))
+    for other in taken:
+        overlaps = ((boxes[:, 0] <= other[1]) & (boxes[:, 1] >= other[0])).all(axis=1)
+        free &= ~overlaps & ~_within(leaders[:, 3:], other).any(axis=1)
+    return free
 
 
-def _ink(axes: Axes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _ink(axes: Axes) -> tuple[Pixels, Pixels]:
     """Return the pixels at which there are markers, and pixels along the lines."""
     points, strokes = [np.empty((0, 2))], [np.empty((0, 2))]
     for line in axes.lines:
         pixels = line.get_transform().transform(line.get_xydata())
+        pixels = pixels[np.isfinite(pixels).all(axis=1)]
         if line.get_linestyle() == "None":
-            points.append(np.unique(np.round(pixels / 3), axis=0) * 3)
+            points.append(pixels)
         elif len(pixels) > 1:
             strokes.append(np.linspace(pixels[:-1], pixels[1:], max(2, 400 // len(pixels))).reshape(-1, 2))
-    return np.vstack(points), np.vstack(strokes)
+    return _distinct(np.vstack(points)), _distinct(np.vstack(strokes))
+
+
+def _distinct(pixels: Pixels) -> Pixels:
+    """Merge pixels that nearly coincide, so that a million cost no more than the plot has room for."""
+    cells = np.unique(np.round(pixels / 3) @ np.array([1, 1j]))
+    return np.column_stack([cells.real, cells.imag]) * 3

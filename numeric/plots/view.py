@@ -13,6 +13,8 @@ from numeric.model.records import Prediction
 
 Array = NDArray[Any]
 
+LARGEST = 1e100  # plots are drawn in doubles, and square their numbers
+
 
 class NoSuchPlot(DataError):
     """The plot does not exist for this model."""
@@ -23,6 +25,11 @@ class View:
 
     def __init__(self, fit: Fit, chosen: Sequence[str] = (), new: Any = None) -> None:
         self.fit, self.chosen, self.new = fit, tuple(chosen), new
+
+    def check_range(self) -> None:
+        for values in (self["y"], *filter(is_numeric, self.predictors.values())):
+            if values.any() and not 1 / LARGEST < np.abs(values).max() < LARGEST:
+                raise NoSuchPlot(f"a column's size is outside {1 / LARGEST:g} to {LARGEST:g}; rescale it")
 
     def __getitem__(self, name: str) -> Array:
         return self.fit.floats(name)
@@ -68,13 +75,16 @@ class View:
             raise DataError(f"this plot can show {most} at most, not {len(self.chosen)}")
         return {name: available[name] for name in self.chosen or list(available)[:most]}
 
+    def is_factor(self, name: str) -> bool:
+        made_one = any(f"factor({name}{end}" in term for term in self.fit.design.terms for end in "),")
+        return made_one or not is_numeric(self.predictors[name])
+
     def continuous(self, count: int) -> dict[str, Array]:
         """Return `count` predictors between whose values the model can predict. Indicators come last."""
-        factors = " ".join(self.fit.design.terms)
         numeric = {
             name: values
             for name, values in self.predictors.items()
-            if is_numeric(values) and np.ptp(values) > 0 and f"factor({name}" not in factors
+            if not self.is_factor(name) and np.ptp(values) > 0
         }
         ranked = dict(sorted(numeric.items(), key=lambda item: len(np.unique(item[1])) <= 2))
         picked = self.pick(ranked, count, "numeric predictor")
@@ -101,6 +111,14 @@ class View:
         for term, values in table.items():
             X[:, self.fit.terms.index(term)] = values
         return self.fit.as_floats.predict(X)
+
+    def means(self, columns: Mapping[str, Any]) -> Array:
+        """Return the fitted means alone, in the shape to which the columns broadcast."""
+        shape = np.broadcast_shapes(*map(np.shape, columns.values()))
+        means = np.reshape([each.fit for each in self.predict(columns)], shape)
+        if np.isnan(means).any():
+            raise NoSuchPlot("the data do not determine the mean everywhere, since some columns are aliased")
+        return means
 
     def rows(self, most: int) -> Array:
         """Return every row, or a fixed random choice of `most` of them."""

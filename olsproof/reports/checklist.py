@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from numeric.errors import DataError
 from numeric.fit import Fit
 from olsproof.reports.fit_numbers import shown
 
@@ -15,7 +14,6 @@ Answer = tuple[State, str]
 
 LEVEL = 0.05
 MOST_NAMED = 5
-WHITE_COLUMNS = 16  # the test's own regression has about half the square of this many
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,8 @@ class Check:
     finding: str
 
 
-def checklist(fit: Fit, others: Sequence[Fit], points: Sequence[Any]) -> list[Check]:
-    """`others` are models to compare, and `points` are tables of new points."""
+def checklist(fit: Fit, others: Sequence[Fit], points: Sequence[Any], white_p: float) -> list[Check]:
+    """`others` are models to compare, `points` tables of new points, and `white_p` NaN if unknown."""
     view = fit.decimals(3)
     answers = {
         "Does the model make sense?": _meaning(view),
@@ -37,14 +35,10 @@ def checklist(fit: Fit, others: Sequence[Fit], points: Sequence[Any]) -> list[Ch
         "Do a few cases drive it?": _influence(view),
         "How good are its predictions?": _prediction(view),
         "Do they extrapolate?": _extrapolation(view, points),
-        "Does it need revising?": _revision(view),
+        "Does it need revising?": _revision(view, white_p),
         "Can it be rerun?": ("yours", "Keep the raw data with the last section, which says what was fitted."),
     }
     return [Check(question, *answer) for question, answer in answers.items()]
-
-
-def white_applies(fit: Fit) -> bool:
-    return 0 < fit.df_model < WHITE_COLUMNS and fit.df_residual > 1
 
 
 def _short(value: Any) -> str:
@@ -146,19 +140,19 @@ def _extrapolation(fit: Fit, points: Sequence[Any]) -> Answer:
         )
     outside = [number for number, each in enumerate(predictions) if each.extrapolates]
     if outside:
-        numbers = [str(number + 1) for number in range(len(predictions))]
-        return "look", f"New points with more leverage than any case in the data: {_named(outside, numbers)}."
+        numbers = [f"point {number + 1}" for number in range(len(predictions))]
+        return "look", f"These have more leverage than any case in the data: {_named(outside, numbers)}."
     return "clear", "No new point has more leverage than the cases in the data."
 
 
-def _revision(fit: Fit) -> Answer:
+def _revision(fit: Fit, white_p: float) -> Answer:
     tests = {
         "curvature (the squared fitted values, as one more column)": (
             _curvature(fit),
             "Try a transformation, a power or an interaction.",
         ),
         "unequal variances (White's test)": (
-            _unequal_variances(fit),
+            white_p,
             "Use the HC3 errors, weights or a transformation.",
         ),
     }
@@ -176,17 +170,9 @@ def _revision(fit: Fit) -> Answer:
 
 def _curvature(fit: Fit) -> float:
     """Return the p-value of Tukey's test for nonadditivity."""
-    offset = fit.offset()
+    offset, columns = fit.offset(), fit.model_matrix()[:, fit.solver.kept]
     means = fit.floats("fitted") - offset
-    if not fit.floats("sse") > 0 or not 0 < np.ptp(means) < np.inf:
+    if not (0 < fit.floats("sse") < np.inf and np.isfinite(columns).all() and np.ptp(means) > 0):
         return np.nan
-    squares = ((means - means.mean() * fit.intercept) / np.ptp(means)) ** 2
-    X = np.column_stack([fit.model_matrix()[:, fit.solver.kept], squares])
+    X = np.column_stack([columns, ((means - means.mean() * fit.intercept) / np.ptp(means)) ** 2])
     return float(Fit.from_arrays(X, fit.floats("y") - offset, 6, fit.weights()).floats("p_value")[-1])
-
-
-def _unequal_variances(fit: Fit) -> float:
-    try:
-        return float(fit.as_floats.white_test().p_value) if white_applies(fit) else np.nan
-    except DataError:
-        return np.nan

@@ -1,7 +1,10 @@
 """The report on one model, from the data to its predictions, with a checklist and the plots."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
@@ -11,13 +14,15 @@ import numpy as np
 
 from numeric.errors import DataError
 from numeric.fit import Fit
-from numeric.plots.gallery import plot
+from numeric.plots.gallery import draw
+from numeric.plots.view import View
 from olsproof.document.model import Block, Code, Document, Figure, Heading, Paragraph, Table, Toned
 from olsproof.reports import fit_sections as sections
-from olsproof.reports.checklist import Check, checklist, white_applies
+from olsproof.reports.checklist import Check, checklist
 from olsproof.reports.fit import SHOWN_DIGITS, FitSummary, summary_blocks
 from olsproof.result import Result
 
+WHITE_COLUMNS = 16  # the test's own regression has about half the square of this many
 STATES = {"clear": Toned("clear", "good"), "look": Toned("look", "doubt"), "yours": Toned("yours", "quiet")}
 LEGEND = "Clear: a rule of thumb found nothing. Look: it found something. Yours: no number can settle it."
 
@@ -30,7 +35,22 @@ class Workflow(Result):
 
     @cached_property
     def checks(self) -> list[Check]:
-        return checklist(self.summary.fit, self.summary.compare, self.summary.predict)
+        white_p = self._white.rows[0][-1] if self._white else None
+        known = float(white_p) if isinstance(white_p, Decimal | Fraction) else np.nan
+        return checklist(self.summary.fit, self.summary.compare, self.summary.predict, known)
+
+    @cached_property
+    def _white(self) -> sections.Section | None:
+        """White's test, if it was asked for or is affordable."""
+        if self.summary.white:
+            return sections.white(self._view)
+        with suppress(DataError):
+            return sections.white(self._view) if 0 < self._view.df_model < WHITE_COLUMNS else None
+        return None
+
+    @cached_property
+    def _plotted(self) -> View:
+        return View(self.summary.fit, new=list(self.summary.predict))
 
     @cached_property
     def _view(self) -> Fit:
@@ -84,8 +104,8 @@ class Workflow(Result):
         yield from self._table(sections.influence)
         yield from self._picture("influence")
         yield from self._picture("cooks")
-        if white_applies(self._view):
-            yield from self._table(sections.white)
+        if self._white:
+            yield from self._white.blocks(self._view.digits)
         for kind in self.summary.robust or ["HC3"]:
             yield from self._table(sections.robust, kind)
 
@@ -99,8 +119,6 @@ class Workflow(Result):
         for name in ("cov", "standardised", "centred", "dfbetas", "partial_residuals", "rows"):
             if getattr(asked, name):
                 yield from self._table(sections.TABLES[name])
-        if asked.white and not white_applies(self._view):
-            yield from self._table(sections.white)
         if asked.ridge:
             yield from self._table(sections.ridge, asked.ridge, asked.free_intercept)
 
@@ -124,7 +142,7 @@ class Workflow(Result):
 
     def _picture(self, name: str, quietly: bool = False) -> list[Block]:
         try:
-            picture = plot(self.summary.fit, name, new=list(self.summary.predict))
+            picture = draw(self._plotted, name)
         except DataError as error:
             return [] if quietly else [Paragraph(Toned(f"Left out: {error}.", "quiet"))]
         return [Figure(picture.png, picture.caption)]
