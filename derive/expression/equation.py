@@ -20,6 +20,10 @@ class Equation:
             raise IllFormed(f"the left side is {self.left.shape} and the right side is {self.right.shape}")
 
     @property
+    def sides(self) -> tuple[Expr, Expr]:
+        return self.left, self.right
+
+    @property
     def free_indices(self) -> tuple[Index, ...]:
         indices = self.left.free_indices | self.right.free_indices
         return tuple(sorted(indices, key=lambda index: (index.name, str(index.size))))

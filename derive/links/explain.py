@@ -1,0 +1,169 @@
+"""Finding a few facts from which plain algebra gives a link."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from derive.expression import nodes as n
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.shapes import P
+from derive.kernel.certify import holds
+from derive.links.blinkers import Blinkers, follows
+from derive.links.facts import INTERCEPT, Fact, Instances, definition
+from derive.links.vocabulary import ABBREVIATIONS, all_parts, has_moments, names, parts, words
+from derive.model.model import Model
+
+MOST_TRIES = 60  # calls of the kernel for one link
+MOST_CANDIDATES = 14
+ALWAYS_AT_HAND = frozenset({"X", "beta", "sigma"})
+
+# The laws that plain algebra includes, each recognised by the operator that it changes.
+LAWS: dict[tuple[type[Expr], ...], str] = {
+    (n.Gradient,): "the rules of differentiation",
+    (n.Variance, n.Covariance): "the rules for variances and covariances",
+    (n.Expectation,): "linearity of expectation",
+    (n.Trace,): "the rules for traces",
+    (n.Inverse,): "the rules for inverses",
+}
+LESSER_LAWS: dict[tuple[type[Expr], ...], str] = {
+    (n.Sum,): "the rules for sums",
+    (n.Norm,): "a squared length is an inner product",
+    (n.Transpose,): "the rules for transposes",
+    (n.Add,): "multiplying out and collecting terms",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    facts: tuple[Fact, ...]
+    laws: tuple[str, ...]
+    lesser_laws: tuple[str, ...]
+
+    def count(self, *kinds: str) -> int:
+        return sum(fact.kind in kinds for fact in self.facts)
+
+    @property
+    def ideas(self) -> int:
+        """How many things a reader must supply, definitions and the student's own lines apart."""
+        return self.count("assumption", "result") + len(self.laws)
+
+    @property
+    def only_defines(self) -> bool:
+        return not self.laws and 0 < len(self.facts) == self.count("definition")
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        labels = [*(fact.label for fact in self.facts), *self.laws] or self.lesser_laws[:1] or ["rearranging"]
+        return tuple(dict.fromkeys(labels))
+
+
+def explain(
+    link: Equation, known: Sequence[Fact], model: Model, accept: Callable[[Explanation], bool]
+) -> Explanation | None:
+    """Return the first acceptable explanation, trying small sets of facts before large ones.
+
+    Of facts that would serve equally well, those earlier in `known` are preferred.
+    """
+    search = _Search(link, model)
+    for facts in search.proposals(known):
+        if search.suffice(facts):
+            explanation = search.explanation(search.needed((), facts))
+            if accept(explanation):
+                return explanation
+    return None
+
+
+class _Search:
+    def __init__(self, link: Equation, model: Model) -> None:
+        self.link, self.model = link, model
+        self._outcomes: dict[frozenset[Fact], bool] = {}
+        self._blinkers: dict[frozenset[str], Blinkers] = {}
+
+    def proposals(self, known: Sequence[Fact]) -> Iterator[tuple[Fact, ...]]:
+        left, right = parts(self.link.left), parts(self.link.right)
+        one_sided, named = names(left) ^ names(right), names(left + right)
+        deeper = named | names(all_parts(self.link, named))
+        intercept = (INTERCEPT,) if self.model.intercept and self.model.columns == P else ()
+        direct = self._bearing(known, frozenset())
+        yield ()
+        yield self._definitions(one_sided)
+        yield from ((fact,) for fact in direct[:3])
+        yield direct
+        for unfolded in (one_sided, named, deeper, deeper | names(all_parts(self.link, deeper))):
+            yield self._definitions(unfolded)
+            yield self._definitions(unfolded) + self._bearing(known, unfolded) + intercept
+            yield self._bearing(known, unfolded) + intercept + self._definitions(unfolded)
+        for name in sorted(named):
+            yield self._definitions(frozenset({name})) + self._bearing(known, frozenset({name}))
+
+    def _definitions(self, unfolded: frozenset[str]) -> tuple[Fact, ...]:
+        return tuple(definition(name, self.model) for name in sorted(unfolded))
+
+    def _with_absent(self, unfolded: frozenset[str]) -> frozenset[str]:
+        """A fact about e serves a link about y - yhat, so abbreviations that the link lacks are written out."""
+        return unfolded | (ABBREVIATIONS - names(all_parts(self.link, unfolded)))
+
+    def _bearing(self, known: Sequence[Fact], unfolded: frozenset[str]) -> tuple[Fact, ...]:
+        """Choose the facts that speak only of what the link does, those about what it changes first."""
+        left, right = parts(self.link.left, unfolded), parts(self.link.right, unfolded)
+        at_hand = words(all_parts(self.link) + left + right + parts(self.model.covariance)) | ALWAYS_AT_HAND
+        before, after = Counter(left), Counter(right)
+        changed, moments = (before - after) + (after - before), has_moments(left + right)
+
+        absent = ABBREVIATIONS - at_hand
+
+        def bears(fact: Fact) -> bool:
+            nodes = tuple(node for equation in fact.equations for node in all_parts(equation, absent))
+            fits = words(nodes) <= at_hand and (moments or not has_moments(nodes))
+            return fits and (fact.kind != "result" or _is_true(fact, self.model))
+
+        def remoteness(fact: Fact) -> tuple[int, int]:
+            sides = [parts(side, unfolded | absent) for each in fact.equations for side in each.sides]
+            return -sum(side[0] in changed for side in sides), len(
+                words(sum(sides, ())) ^ words(tuple(changed))
+            )
+
+        return tuple(sorted(filter(bears, known), key=remoteness)[:MOST_CANDIDATES])
+
+    def suffice(self, facts: tuple[Fact, ...]) -> bool:
+        key = frozenset(facts)
+        if key not in self._outcomes:
+            self._outcomes[key] = len(self._outcomes) < MOST_TRIES and self._follows_from(facts)
+        return self._outcomes[key]
+
+    def _follows_from(self, facts: tuple[Fact, ...]) -> bool:
+        unfolded = self._with_absent(frozenset(fact.unfolds for fact in facts))
+        blinkers = self._blinkers.setdefault(unfolded, Blinkers(unfolded))
+        instances = Instances(self.link, blinkers)
+        stated = (each for fact in facts for equation in fact.equations for each in instances.of(equation))
+        model = self.model if self.model.columns != P else replace(self.model, intercept=INTERCEPT in facts)
+        return follows(blinkers.equation(self.link), tuple(dict.fromkeys(stated)), model)
+
+    def needed(self, kept: tuple[Fact, ...], facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        """Drop by halves the facts that are not needed beside `kept`, later ones first."""
+        if not facts or self.suffice(kept):
+            return ()
+        if len(facts) == 1:
+            return facts
+        early, late = facts[: len(facts) // 2], facts[len(facts) // 2 :]
+        late = self.needed(kept + early, late)
+        return self.needed(kept + late, early) + late
+
+    def explanation(self, facts: tuple[Fact, ...]) -> Explanation:
+        unfolded = self._with_absent(frozenset(fact.unfolds for fact in facts))
+        before, after = (Counter(parts(side, unfolded)) for side in (self.link.left, self.link.right))
+        quoted = {node for fact in facts for each in fact.equations for node in all_parts(each, unfolded)}
+        changed = [node for node in (before - after) + (after - before) if node not in quoted]
+
+        def used(laws: dict[tuple[type[Expr], ...], str]) -> tuple[str, ...]:
+            return tuple(law for kinds, law in laws.items() if any(isinstance(c, kinds) for c in changed))
+
+        return Explanation(facts, used(LAWS), used(LESSER_LAWS))
+
+
+@lru_cache(maxsize=4096)
+def _is_true(result: Fact, model: Model) -> bool:
+    """A result of the catalogue may need more than this model gives."""
+    return all(holds(equation, model) for equation in result.equations)

@@ -1,0 +1,88 @@
+"""What a link may lean on: definitions, the model's assumptions, known results and the student's own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Literal
+
+from derive.expression.build import power, zero
+from derive.expression.equation import Equation
+from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Variance
+from derive.expression.shapes import ONE, Index, Place, Position
+from derive.expression.traverse import reindex
+from derive.links.blinkers import Blinkers, tabulated
+from derive.links.vocabulary import all_parts, has_moments, is_random
+from derive.model.model import NEW_ERROR, SIGMA, Model, Y
+from derive.model.quantities import quantities
+
+Kind = Literal["definition", "assumption", "result", "own"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: Kind
+    label: str
+    equations: tuple[Equation, ...] = ()
+    unfolds: str = ""  # the name that a definition is of
+
+
+INTERCEPT = Fact("assumption", "the intercept")
+
+
+def definition(name: str, model: Model) -> Fact:
+    return Fact("definition", f"the definition of {quantities(model).table[name].meaning}", unfolds=name)
+
+
+def assumptions(model: Model) -> list[Fact]:
+    eps, mean = quantities(model)("eps"), Product((model.X, model.beta))
+    new_error = (
+        Equation(Expectation(NEW_ERROR), Number(0)),
+        Equation(Variance(NEW_ERROR), power(SIGMA, 2)),
+    )
+    facts = [
+        Fact("assumption", "the errors have mean 0", (Equation(Expectation(eps), zero(eps.shape)),)),
+        Fact("assumption", "the errors have mean 0", (Equation(Expectation(Y), mean),)),
+        Fact("assumption", "the covariance of the errors", (Equation(Variance(eps), model.covariance),)),
+        Fact("assumption", "the covariance of the errors", (Equation(Variance(Y), model.covariance),)),
+        Fact("assumption", "the new error's mean and variance", new_error),
+    ]
+    for vector in (eps, Y, quantities(model)("betahat")):
+        independent = Equation(Covariance(vector, NEW_ERROR), zero(vector.shape))
+        facts.append(Fact("assumption", "the new error is independent", (independent,)))
+    return facts + [Fact("assumption", "the hypothesis", (given,)) for given in model.givens]
+
+
+class Instances:
+    """States a fact wherever one link could use it: at its indices, inside its sums, inside its moments."""
+
+    def __init__(self, link: Equation, blinkers: Blinkers) -> None:
+        self.link, self.blinkers = link, blinkers
+        self._parts = all_parts(link, blinkers.unfolded)
+
+    @cached_property
+    def _places(self) -> list[Place]:
+        fields = (field for node in self._parts for field in node.fields)
+        return [*self.link.free_indices, *dict.fromkeys(f for f in fields if isinstance(f, Position))]
+
+    def of(self, fact: Equation) -> Iterator[Equation]:
+        for equation in self._placed(fact):
+            if has_moments(self._parts) and (is_random(equation.left) or is_random(equation.right)):
+                mean = Equation(Expectation(equation.left), Expectation(equation.right))
+                yield self.blinkers.equation(mean)
+                if equation.left.shape.cols == ONE:
+                    yield self.blinkers.in_every_outcome(equation)
+            yield self.blinkers.equation(equation)
+
+    def _placed(self, fact: Equation) -> Iterator[Equation]:
+        indices = fact.free_indices
+        if len(indices) == 1 and fact.left.shape.cols == ONE and self._has_sum_over(indices[0]):
+            rows = (Transpose(tabulated(side, indices[0])) for side in (fact.left, fact.right))
+            yield Equation(*rows)
+        for places in product(*([p for p in self._places if p.size == index.size] for index in indices)):
+            moved: dict[Index, Place] = dict(zip(indices, places, strict=True))
+            if all(frozenset(moved.get(i, i) for i in pair) in self.link.distinct for pair in fact.distinct):
+                yield Equation(reindex(fact.left, moved), reindex(fact.right, moved))
+
+    def _has_sum_over(self, index: Index) -> bool:
+        return any(isinstance(node, Sum) and node.index.size == index.size for node in self._parts)

@@ -1,0 +1,75 @@
+"""The names that an expression uses, which is what decides the facts that can bear on it."""
+
+from functools import lru_cache
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.nodes import Covariance, Expectation, Named, Variable, Variance
+from derive.model.model import NEW_ERROR, Y
+
+MOMENTS = (Expectation, Variance, Covariance)
+
+# These only pick out entries or blocks, or take a root, so using their definitions is no step.
+SPELLINGS = frozenset(
+    {
+        *(
+            "x_i",
+            "x_ij",
+            "y_i",
+            "eps_i",
+            "e_i",
+            "yhat_i",
+            "h_ij",
+            "beta_j",
+            "betahat_j",
+            "C_jk",
+            "x",
+            "x_new",
+        ),
+        *("X_1", "X_2", "beta_1", "beta_2", "betahat_1", "betahat_2", "X_(i)", "y_(i)", "yhat_(i)"),
+        *("k", "p_2", "J", "s", "s_(i)"),
+    }
+)
+
+# Names that people write short or in full, with no step between the two.
+ABBREVIATIONS = frozenset(
+    {"M", "H", "M_1", "H_1", "M_2", "H_2", "e", "SST", "SSR", "SSE", "S_xx", "S_xy", "S_yy", "yhat_0", "h_00"}
+)
+
+
+def is_spelling(name: Named) -> bool:
+    """A user's own names are spellings too: they are shorthand for what defines them."""
+    return not name.builtin or name.name in SPELLINGS
+
+
+@lru_cache(maxsize=20_000)
+def parts(expr: Expr, unfolded: frozenset[str] = frozenset()) -> tuple[Expr, ...]:
+    """Return every node as often as it occurs, looking through spellings and the unfolded names."""
+    if isinstance(expr, Named) and (is_spelling(expr) or expr.name in unfolded):
+        return parts(expr.definition, unfolded)
+    return (expr, *(part for child in expr.args for part in parts(child, unfolded)))
+
+
+def all_parts(equation: Equation, unfolded: frozenset[str] = frozenset()) -> tuple[Expr, ...]:
+    return parts(equation.left, unfolded) + parts(equation.right, unfolded)
+
+
+def names(nodes: tuple[Expr, ...]) -> frozenset[str]:
+    """Return the built-in names among the nodes, which are the ones that can be unfolded."""
+    return frozenset(node.name for node in nodes if isinstance(node, Named))
+
+
+def words(nodes: tuple[Expr, ...]) -> frozenset[str]:
+    return frozenset(node.name for node in nodes if isinstance(node, Named | Variable))
+
+
+def has_moments(nodes: tuple[Expr, ...]) -> bool:
+    return any(isinstance(node, MOMENTS) for node in nodes)
+
+
+@lru_cache(maxsize=20_000)
+def is_random(expr: Expr) -> bool:
+    if isinstance(expr, MOMENTS):
+        return False
+    children = [expr.definition] if isinstance(expr, Named) else expr.args
+    return expr in (Y, NEW_ERROR) or any(map(is_random, children))

@@ -1,0 +1,164 @@
+import pytest
+
+from derive.links.goal import Link, assess
+from derive.notation.context import read_context
+from derive.notation.reader import read_chain, read_equation
+
+G = "(X'X)^-1"
+SIMPLE = ["assume simple regression"]
+ANOVA, COOK = "SST = SSR + SSE", "D_i = r_i^2 h_ii/(p (1 - h_ii))"
+VARIANCE = f"Var(betahat) = sigma^2 {G}"
+DELETION = f"betahat - betahat_(i) = {G} x_i e_i/(1 - h_ii)"
+TOTAL, FITTED, LEFT = "sum (y_i - ybar)^2", "sum (yhat_i - ybar)^2", "sum (y_i - yhat_i)^2"
+CROSS = "sum (y_i - yhat_i)(yhat_i - ybar)"
+
+SHOWN = [
+    ([], "H H = H", [f"H H = X {G} X'X {G} X' = X {G} X' = H"]),
+    ([], "H' = H", [f"H' = (X {G} X')' = X ({G})' X' = X {G} X' = H"]),
+    ([], "M M = M", ["(I - H)(I - H) = I - 2H + H H = I - H"]),
+    ([], "tr(H) = p", [f"tr(H) = tr(X {G} X') = tr({G} X'X) = tr(I_p) = p"]),
+    ([], "X'e = 0", ["X'e = X'(y - X betahat) = X'y - X'X betahat = 0"]),
+    ([], "E(betahat) = beta", [f"betahat = beta + {G} X'eps", f"E(betahat) = beta + {G} X'E(eps) = beta"]),
+    ([], VARIANCE, [f"Var(betahat) = {G} X' Var(y) X {G} = sigma^2 {G} X'X {G} = sigma^2 {G}"]),
+    (
+        [],
+        VARIANCE,
+        [f"Var(betahat) = E((betahat - beta)(betahat - beta)') = {G} X'E(eps eps') X {G} = sigma^2 {G}"],
+    ),
+    ([], "Var(yhat) = sigma^2 H", ["Var(yhat) = H Var(y) H' = H (sigma^2 I) H' = sigma^2 H H = sigma^2 H"]),
+    ([], "Cov(betahat, e) = 0", [f"Cov(betahat, e) = {G} X'(sigma^2 I)(I - H)' = sigma^2 {G}(X' - X'H) = 0"]),
+    (
+        [],
+        "E(SSE) = (n - p) sigma^2",
+        ["E(SSE) = E(eps'M eps) = E(tr(M eps eps')) = tr(M E(eps eps')) = sigma^2 tr(M) = sigma^2 (n - p)"],
+    ),
+    ([], ANOVA, [f"SST = {TOTAL} = {LEFT} + 2 {CROSS} + {FITTED} = {LEFT} + {FITTED} = SSE + SSR"]),
+    (
+        [],
+        ANOVA,
+        [f"{TOTAL} = {LEFT} + 2 {CROSS} + {FITTED}", f"{CROSS} = sum e_i yhat_i - ybar sum e_i = 0", ANOVA],
+    ),
+    (
+        [],
+        ANOVA,
+        ["SSE = y'y - betahat'X'y", "SSR = betahat'X'y - n ybar^2", "SSR + SSE = y'y - n ybar^2 = SST"],
+    ),
+    (
+        [],
+        COOK,
+        [
+            "D_i = (betahat - betahat_(i))'X'X(betahat - betahat_(i))/(p MSE)"
+            f" = e_i^2 x_i'{G} X'X {G} x_i/((1 - h_ii)^2 p MSE) = e_i^2 h_ii/(p MSE (1 - h_ii)^2)"
+            " = r_i^2 h_ii/(p (1 - h_ii))"
+        ],
+    ),
+    (
+        [f"let G = {G}"],
+        DELETION,
+        [
+            "betahat_(i) = (X'X - x_i x_i')^-1 (X'y - x_i y_i) = (G + G x_i x_i'G/(1 - h_ii))(X'y - x_i y_i)"
+            " = betahat - G x_i y_i + G x_i yhat_i/(1 - h_ii) - G x_i h_ii y_i/(1 - h_ii)"
+            " = betahat - G x_i e_i/(1 - h_ii)",
+            DELETION,
+        ],
+    ),
+    (
+        [],
+        "Var(e_i) = sigma^2 (1 - h_ii)",
+        [
+            "e_i = eps_i - sum_j h_ij eps_j",
+            "Var(e_i) = Var(eps_i) + Var(sum_j h_ij eps_j) - 2 Cov(eps_i, sum_j h_ij eps_j)"
+            " = sigma^2 + sigma^2 sum_j h_ij^2 - 2 sigma^2 h_ii = sigma^2 (1 - h_ii)",
+        ],
+    ),
+    (
+        [],
+        "F = (R^2/k)/((1 - R^2)/(n - k - 1))",
+        ["F = (SSR/k)/(SSE/(n - k - 1)) = ((SSR/SST)/k)/((SSE/SST)/(n - p)) = (R^2/k)/((1 - R^2)/(n - p))"],
+    ),
+    (
+        [],
+        "R^2_adj = 1 - (1 - R^2)(n - 1)/(n - p)",
+        ["R^2_adj = 1 - (SSE/(n - p))/(SST/(n - 1)) = 1 - (1 - R^2)(n - 1)/(n - p)"],
+    ),
+    (
+        [*SIMPLE, "let c_i = (x_i - xbar)/S_xx"],
+        "Var(b_1) = sigma^2/S_xx",
+        [
+            "b_1 = S_xy/S_xx = sum (x_i - xbar) y_i/S_xx = sum c_i y_i",
+            "Var(b_1) = sum c_i^2 Var(y_i) = sigma^2 sum (x_i - xbar)^2/S_xx^2 = sigma^2/S_xx",
+        ],
+    ),
+    (
+        SIMPLE,
+        "Cov(b_0, b_1) = -xbar sigma^2/S_xx",
+        ["Cov(b_0, b_1) = Cov(ybar - b_1 xbar, b_1) = Cov(ybar, b_1) - xbar Var(b_1) = -xbar sigma^2/S_xx"],
+    ),
+    (
+        ["assume partitioned"],
+        "betahat_2 = (X_2'M_1 X_2)^-1 X_2'M_1 y",
+        [
+            "y = X_1 betahat_1 + X_2 betahat_2 + e",
+            "X_2'M_1 y = X_2'M_1 X_1 betahat_1 + X_2'M_1 X_2 betahat_2 + X_2'M_1 e = X_2'M_1 X_2 betahat_2",
+            "betahat_2 = (X_2'M_1 X_2)^-1 X_2'M_1 y",
+        ],
+    ),
+]
+
+NOT_SHOWN = [
+    ([], "H H = H", ["H H = H"]),
+    ([], "H H = H", [f"H = X {G} X'", "H^2 = H"]),
+    ([], "tr(H) = p", ["tr(H) = tr(H) + 0 = p - 1 + 1 = p"]),
+    ([], "tr(H) = p", ["sum_i h_ii = p", "tr(H) = sum_i h_ii = p"]),
+    ([], "yhat'e = 0", ["X'e = X'(y - X betahat) = X'y - X'X betahat = 0"]),
+    ([], VARIANCE, [f"Var(betahat) = Var({G} X'y) = sigma^2 {G}"]),
+    ([], VARIANCE, [f"Var(betahat) = 2 Var(betahat) - Var(betahat) = 2 sigma^2 {G} - sigma^2 {G}", VARIANCE]),
+    ([], VARIANCE, [f"Var(betahat) = {G} X' Var(y) X {G}"]),
+    ([], VARIANCE, ["X'X Var(betahat) = sigma^2 I", VARIANCE]),
+    ([], ANOVA, ["SST = (SST - SSE) + SSE = SSR + SSE"]),
+    ([], ANOVA, [f"SST = {TOTAL} = {FITTED} + {LEFT} = SSR + SSE"]),
+    ([], ANOVA, [f"SST = {TOTAL} = {LEFT} + 2 {CROSS} + {FITTED}"]),
+    ([], ANOVA, ["R^2 = SSR/SST = 1 - SSE/SST", ANOVA]),
+    ([], COOK, ["D_i = p D_i/p = (r_i^2 h_ii/(1 - h_ii))/p = r_i^2 h_ii/(p (1 - h_ii))"]),
+    ([], COOK, ["D_i = e_i^2 h_ii/(p MSE (1 - h_ii)^2) = r_i^2 h_ii/(p (1 - h_ii))"]),
+    ([], DELETION, [f"betahat_(i) = betahat - {G} x_i e_i/(1 - h_ii)", DELETION]),
+    ([], "E(SSE) = (n - p) sigma^2", ["E(SSE) = (n - p) E(MSE) = (n - p) sigma^2"]),
+    ([], "R^2_adj = 1 - (1 - R^2)(n - 1)/(n - p)", ["R^2_adj = 1 - (SSE/(n - p))/(SST/(n - 1))"]),
+    (SIMPLE, "Var(b_1) = sigma^2/S_xx", ["Var(b_1) = sigma^2/sum (x_i - xbar)^2 = sigma^2/S_xx"]),
+]
+
+
+def assessed(chains, goal=None, lines=()):
+    context = read_context(lines)
+    equations = [link.equation for chain in chains for link in read_chain(chain, context)]
+    links = [Link(each.left, each.right, each.distinct) for each in equations]
+    return assess(links, goal and read_equation(goal, context), context.model)
+
+
+@pytest.mark.parametrize(("lines", "goal", "chains"), SHOWN, ids=[case[1] for case in SHOWN])
+def test_a_real_derivation_shows_its_goal(lines, goal, chains):
+    assessment = assessed(chains, goal, lines)
+    assert assessment.goal_shown, assessment.reasons
+
+
+@pytest.mark.parametrize(("lines", "goal", "chains"), NOT_SHOWN, ids=[case[1] for case in NOT_SHOWN])
+def test_restating_leaping_or_stopping_short_does_not(lines, goal, chains):
+    assessment = assessed(chains, goal, lines)
+    assert assessment.goal_shown is False, assessment.reasons
+
+
+@pytest.mark.parametrize(
+    ("link", "reason"),
+    [
+        (f"X {G} X'X = X", "inverses"),
+        (f"tr(X {G} X') = tr({G} X'X)", "traces"),
+        ("(y - X beta)' = y' - beta'X'", "transposes"),
+        ("Var(X'y) = X'Var(y) X", "variances"),
+        ("yhat = X betahat", "definition of the fitted values"),
+        ("sigma^2 H H = sigma^2 H", "hat-idempotent"),
+    ],
+)
+def test_a_link_is_explained_by_the_rule_that_it_uses(link, reason):
+    (reasons,) = assessed([link]).reasons
+    assert len(reasons) == 1
+    assert reason in reasons[0]
