@@ -25,7 +25,7 @@ def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
     verdict = on_designs(equation, model, seed, confirming=certified)
     if certified and isinstance(verdict, Refuted):
         raise Disagreement(
-            f"bug in olsproof: the kernel certified an equation that the evaluator refutes\n{equation}\n{model}"
+            f"bug in olsproof: the kernel certifies what the evaluator refutes\n{equation}\n{model}"
         )
     return Proved(equation, model) if certified and isinstance(verdict, Tested) else verdict
 

@@ -39,11 +39,12 @@ R = {
     "Exp": "exp({})",
     "DropRow": "{}[-{}, , drop = FALSE]",
     "Sum": 'Reduce("+", lapply({2}, function({1}) {0}), 0)',
-    "mpow": "mpow <- function(A, k) if (k %% 1 == 0) Reduce(`%*%`, rep(list(if (k < 0) solve(A) else A), abs(k)),"
-    " diag(nrow(A))) else\n  with(eigen(A), vectors %*% diag(values^k, nrow(A)) %*% t(vectors))",
+    "mpow": "mpow <- function(A, k) {\n  if (k %% 1 == 0)\n"
+    "    return(Reduce(`%*%`, rep(list(if (k < 0) solve(A) else A), abs(k)), diag(nrow(A))))\n"
+    "  with(eigen(A), vectors %*% diag(values^k, nrow(A)) %*% t(vectors)) }",
     "grad": "grad <- function(f, x, lift) do.call(rbind, lapply(1:NCOL(lift), function(k) {{\n"
     "  d <- 1e-5 * as.matrix(lift)[, k]; c(f(x + d) - f(x - d)) / 2e-5 }}))",
-    "E": "node <- {nodes}; weight <- {weights}  # Gauss-Hermite quadrature, exact at this degree\n"
+    "E": "node <- {nodes}; weight <- {weights}  # Gauss-Hermite, exact at this degree\n"
     "E <- function(f) Reduce(`+`, lapply(asplit(expand.grid(rep(list(seq_along(node)), {count})), 1),"
     " function(z)\n  prod(weight[z]) * f({mean} + {root} %*% node[z[1:n]]{new})))",
     "new error": ", sigma * node[z[n + 1]]",
@@ -91,9 +92,10 @@ NUMPY = {
     "Sum": "sum({} for {} in {})",
     "mpow": "def mpow(A, k):\n    if k % 1 == 0: return np.linalg.matrix_power(A, int(k))\n"
     "    d, Q = np.linalg.eigh(A)\n    return Q * d**k @ Q.T",
-    "grad": "def grad(f, x, lift):\n    steps = [1e-5 * d.reshape(np.shape(x)) for d in np.atleast_2d(lift).T]\n"
+    "grad": "def grad(f, x, lift):\n"
+    "    steps = [1e-5 * d.reshape(np.shape(x)) for d in np.atleast_2d(lift).T]\n"
     "    return np.array([np.ravel(f(x + d) - f(x - d)) / 2e-5 for d in steps])",
-    "E": "node, weight = np.array({nodes}), np.array({weights})  # Gauss-Hermite quadrature, exact at this degree\n"
+    "E": "node, weight = np.array({nodes}), np.array({weights})  # Gauss-Hermite, exact at this degree\n"
     "def E(f):\n    grid = map(list, np.ndindex(*[len(node)] * ({count})))\n"
     "    return sum(weight[z].prod() * f({mean} + {root} @ node[z[:n], None]{new}) for z in grid)",
     "new error": ", sigma * node[z[n]]",
@@ -104,11 +106,12 @@ NUMPY = {
 LANGUAGES = {"r": R, "numpy": NUMPY}
 
 # Words that a program uses itself, so that none of the user's names may take them.
-RESERVED = frozenset(
+_WORDS = (
     "t c E Cov grad mpow np node weight sum diag solve drop det log exp abs norm sqrt pi float range print "
     "matrix rbind cbind function repeat next NA NULL TRUE FALSE Inf NaN z f map list len int "
-    "Reduce lapply prod rep eigen with svd setdiff".split()
+    "Reduce lapply prod rep eigen with svd setdiff"
 )
+RESERVED = frozenset(_WORDS.split())
 
 # Gauss-Hermite nodes and weights for a standard normal, by the highest degree for which each is exact.
 QUADRATURE = {

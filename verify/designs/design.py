@@ -11,7 +11,7 @@ from derive.model.model import Model, Y
 from verify.designs.drawing import Spread, admits, draw
 from verify.designs.sizes import Letters, measure
 from verify.evaluation.fit import Fit, Fitter, fit_by_solving
-from verify.evaluation.numbers import Value, entries
+from verify.evaluation.numbers import Value, entries, vanishes
 from verify.evaluation.survey import RANDOM, variables_in
 
 BITS = 400  # the precision of balls in `prove` and `check`
@@ -28,6 +28,7 @@ class Design:
     fixed: Mapping[Variable, Value] = field(default_factory=dict)
     fitter: Fitter = fit_by_solving
     bits: int = BITS
+    same_fit_as: "Design | None" = None  # one with this X and y, whose fit and refits are shared
     special: bool = False  # the givens were met in a way that is not typical of their solutions
     _drawn: dict[Variable, Value] = field(default_factory=dict, repr=False)
     _sizes: dict[Size, int] = field(default_factory=dict, repr=False)
@@ -53,7 +54,7 @@ class Design:
         return self.model.intercept and variable in (self.X, self.model.new_row)
 
     def with_values(self, values: Mapping[Variable, Value]) -> "Design":
-        return replace(self, fixed={**self.fixed, **values})
+        return replace(self, fixed={**self.fixed, **values}, same_fit_as=None)
 
     def allows(self, variable: Variable) -> bool:
         """Whether the variable's value has its declared traits, and its ones for an intercept."""
@@ -61,7 +62,7 @@ class Design:
         if self.leads_with_ones(variable):
             cells = entries(value)
             leading = cells[:: value.ncols()] if variable == self.X else cells[:1]
-            if not all(cell == 1 for cell in leading):
+            if not all(vanishes(cell - 1) for cell in leading):
                 return False
         return admits(variable, value)
 
@@ -71,7 +72,7 @@ class Design:
 
     @cached_property
     def fit(self) -> Fit:
-        return self.fitter(self.value(self.X), self.value(Y))
+        return self.same_fit_as.fit if self.same_fit_as else self.fitter(self.value(self.X), self.value(Y))
 
     @cached_property
     def fixes_response(self) -> bool:

@@ -1,6 +1,7 @@
 """Moving a design until it meets the model's givens and its errors have a covariance matrix."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import log
 from random import Random
@@ -9,20 +10,22 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from derive.expression.build import product
 from derive.expression.equation import Equation
-from derive.expression.nodes import Variable
+from derive.expression.nodes import Transpose, Variable
 from derive.expression.shapes import P1
 from derive.model.model import LAMBDA, SIGMA, SPHERICAL, Y
 from verify.designs.design import Design
 from verify.designs.drawing import Spread, draw
 from verify.designs.sizes import placements
 from verify.evaluation import numbers
-from verify.evaluation.errors import Budget, OutOfDomain, Undefined
+from verify.evaluation.degree import degree
+from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undefined
 from verify.evaluation.numbers import Scalar, entries, vanishes
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import variables_in
 
 Cell = tuple[Variable, int, int]  # an entry that can move; in a symmetric matrix its mirror image moves too
 NEWTON_STEPS = 50
+MAX_NONLINEAR = 100  # unknown entries
 
 
 def settle(design: Design, turn: int, budget: Budget) -> Design | None:
@@ -32,7 +35,7 @@ def settle(design: Design, turn: int, budget: Budget) -> Design | None:
             met = _meet(candidate, turn, budget)
             if met is not None and meets_assumptions(met, budget):
                 return met
-    except Undefined:
+    except (Undefined, OutOfWork):
         pass
     return None
 
@@ -77,13 +80,13 @@ def _holds(design: Design, givens: Sequence[Equation], budget: Budget) -> bool:
 
 
 def _meet(design: Design, turn: int, budget: Budget) -> Design | None:
-    """Meet the givens in order, each exactly and by one variable if that can be done."""
+    """Meet the givens in order, each by one variable if that can be done."""
     givens = design.model.givens
     for count, given in enumerate(givens, 1):
         if _holds(design, [given], budget):
             continue
-        for moved, variable in _exact_moves(design, givens[:count], turn, budget):
-            if moved.allows(variable) and _holds(moved, givens[:count], budget):
+        for moved, variable in _direct_moves(design, givens[:count], turn, budget):
+            if moved and moved.allows(variable) and _holds(moved, givens[:count], budget):
                 others = [v for v in _unknowns(design, [given], turn)[0] if v != variable]
                 collapsed = bool(others) and vanishes(moved.value(variable))  # AB = 0 does not need B = 0
                 design = replace(moved, special=design.special or collapsed)
@@ -102,22 +105,44 @@ def _unknowns(design: Design, givens: Sequence[Equation], turn: int) -> tuple[li
     return declared[shift:] + declared[:shift], [variable for variable in own if variable in found]
 
 
-def _exact_moves(
+def _direct_moves(
     design: Design, givens: Sequence[Equation], turn: int, budget: Budget
-) -> Iterator[tuple[Design, Variable]]:
+) -> Iterator[tuple[Design | None, Variable]]:
+    """Yield attempts at meeting the last given by changing one variable. The caller checks them."""
     declared, own = _unknowns(design, givens[-1:], turn)
     for variable in declared + own:
         cells = free_cells(design, variable)
-        groups = [cells]
         if variable == design.X and design.model.structure == "partitioned":
-            groups.insert(0, [cell for cell in cells if cell[2] >= design.size(P1)])
-        for group in groups:
-            if (moved := _by_elimination(design, group, givens, budget)) is not None:
-                yield moved, variable
+            second_block = [cell for cell in cells if cell[2] >= design.size(P1)]
+            yield _by_elimination(design, second_block, givens, budget), variable
+        linear = all(degree(side, frozenset({variable})) <= 1 for side in (givens[-1].left, givens[-1].right))
+        if linear:
+            yield _by_elimination(design, cells, givens, budget), variable
         if design.spread.by_hand and not variable.is_scalar:  # far from typical, but A'A = I in integers
             rows, cols = map(design.size, variable.shape)
             ones = [int((r + turn) % max(rows, cols) == c) for r in range(rows) for c in range(cols)]
             yield design.with_values({variable: fmpq_mat(rows, cols, ones)}), variable
+    for variable in declared + own:
+        yield _by_factoring(design, variable, givens[-1], budget), variable
+
+
+def _by_factoring(design: Design, variable: Variable, given: Equation, budget: Budget) -> Design | None:
+    """Meet V'V = S or VV' = S: make V orthonormal, and multiply by a Cholesky factor of S."""
+    forms = (product(Transpose(variable), variable), product(variable, Transpose(variable)))
+    for side, other in ((given.left, given.right), (given.right, given.left)):
+        if side in forms and not variable.is_scalar and not given.free_indices:
+            oriented = numbers.transposed if side == forms[1] else numbers.as_matrix
+            tall = oriented(design.value(variable))
+            with suppress(OutOfDomain, ZeroDivisionError):
+                wanted = _cholesky(numbers.as_matrix(Scope(design, budget).value(other)))
+                value = tall * _cholesky(tall.transpose() * tall).inv() * wanted
+                return design.with_values({variable: oriented(value)})
+    return None
+
+
+def _cholesky(square: numbers.Matrix) -> numbers.Matrix:
+    lower, pivots = numbers.ldl(square)
+    return numbers.diagonal([numbers.power(pivot, fmpq(1, 2)) for pivot in pivots]) * lower.transpose()
 
 
 def free_cells(design: Design, variable: Variable) -> list[Cell]:
@@ -193,13 +218,19 @@ def _converge(
     design: Design, movable: Sequence[Variable], givens: Sequence[Equation], budget: Budget
 ) -> Design | None:
     cells = [cell for variable in movable for cell in free_cells(design, variable)]
+    if not 0 < len(cells) <= MAX_NONLINEAR:
+        return None
     fine = arb(2) ** (-design.bits // 4)
     design = _rescaled(design, [v for v in movable if not design.leads_with_ones(v)], givens, budget)
-    for _ in range(NEWTON_STEPS if cells else 0):
+    misses: list[Scalar] = []
+    for _ in range(NEWTON_STEPS):
         here, slopes = (arb_mat(part).mid() for part in _jacobian(design, cells, givens, fine, budget))
         miss = numbers.magnitude(here)
         if miss < fine**3:
             return shifted(design, cells, [arb(0, fine**2.5)] * len(cells))
+        misses.append(miss)
+        if len(misses) > 10 and miss > misses[-6] * 0.9:  # stuck, as where the givens contradict each other
+            break
         damping = numbers.scaled(max(miss / 100, fine), numbers.identity(len(cells)))
         budget.spend(len(cells) ** 3 // 32)
         normal = (slopes.transpose() * slopes + damping).mid()

@@ -25,8 +25,9 @@ SETTLING_WORK = 300_000
 def trial_designs(model: Model, floors: frozenset[Floor], seed: int) -> Iterator[Design]:
     """Yield designs of varied sizes. A turn whose design cannot meet the givens is left out."""
     found = False
+    sizes = [size for size in SIZES if size[0] <= 8] if model.givens else SIZES  # givens are slow to meet
     for turn in range(TRIALS):
-        letters = choose_letters(floors, *SIZES[turn % len(SIZES)], turn)
+        letters = choose_letters(floors, *sizes[turn % len(sizes)], turn)
         design = random_design(model, letters, SPREADS[turn % len(SPREADS)], seed, turn)
         if design is not None:
             found = True

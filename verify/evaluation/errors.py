@@ -37,3 +37,8 @@ class Budget:
         self.left -= units
         if self.left < 0:
             raise OutOfWork("evaluating it passes the limit on work")
+
+    def foresee(self, units: int) -> None:
+        """Stop now if this much more work would pass the limit."""
+        if units > self.left:
+            self.spend(units)

@@ -255,7 +255,12 @@ def _sum(scope: Scope, expr: nodes.Sum) -> Value:
     skipped = None if expr.without is None else scope.place(expr.without)
     places = [k for k in range(scope.design.size(expr.index.size)) if k != skipped]
     scope.budget.spend(2 * len(places))
-    terms = [scope.at({expr.index: k}).value(expr.body) for k in places]
+    terms = []
+    for place in places:
+        before = scope.budget.left
+        terms.append(scope.at({expr.index: place}).value(expr.body))
+        if len(terms) == 3:  # by now what the terms share is paid for
+            scope.budget.foresee((before - scope.budget.left) * (len(places) - 3))
     return _total(terms) if terms else _zero(scope, expr)
 
 

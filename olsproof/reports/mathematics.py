@@ -1,0 +1,67 @@
+"""Expressions, phrases and the steps of a derivation, as parts of a document."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.model.assumptions import ASSUMPTIONS, Assumption, describe
+from derive.model.model import Model, Notation
+from derive.printing.latex import latex
+from derive.printing.text import unicode
+from derive.rules.rule import Path, Phrase
+from derive.steps.derivation import Step
+from olsproof.document.model import Block, Equations, Inline, Line, Math, Paragraph, Span, plain
+
+
+def math(formula: Expr | Equation, notation: Notation, changed: Path | None = None) -> Math:
+    """`changed` is the path to a part that a step rewrote, which is marked."""
+    text = unicode(formula, notation)
+    marked: tuple[tuple[int, int], ...] = ()
+    if changed and isinstance(formula, Expr):
+        part = formula
+        for position in changed:
+            part = part.args[position]
+        if text.count(piece := unicode(part, notation)) == 1:
+            marked = ((text.index(piece), text.index(piece) + len(piece)),)
+    return Math(latex(formula, notation, changed), text, marked)
+
+
+def phrase(parts: Phrase, notation: Notation) -> tuple[Span, ...]:
+    return tuple(part if isinstance(part, str) else math(part, notation) for part in parts)
+
+
+def assumption_phrases(
+    assumptions: Collection[Assumption], givens: Sequence[Equation], model: Model, notation: Notation
+) -> list[Inline]:
+    sentences: list[Inline] = [describe(each, model) for each in ASSUMPTIONS if each in assumptions]
+    return sentences + [math(given, notation) for given in givens]
+
+
+def step_blocks(steps: Sequence[Step], notation: Notation) -> list[Block]:
+    """Return numbered, aligned lines. A step's introduction breaks the display."""
+    blocks: list[Block] = []
+    for number, step in enumerate(steps, 1):
+        if step.intro:
+            blocks.append(Paragraph(phrase(step.intro, notation)))
+        left = None if step.kind == "continues" else math(step.equation.left, notation)
+        right = math(step.equation.right, notation, step.changed)
+        line = Line(left, right, phrase(step.reason, notation), str(number), step.kind == "implied")
+        if blocks and isinstance(display := blocks[-1], Equations):
+            blocks[-1] = Equations((*display.lines, line))
+        else:
+            blocks.append(Equations((line,)))
+    return blocks
+
+
+def step_dicts(steps: Sequence[Step], notation: Notation) -> list[dict[str, Any]]:
+    return [
+        {
+            "latex": latex(step.equation, notation),
+            "text": unicode(step.equation, notation),
+            "reason": plain(phrase(step.reason, notation)),
+            "rule": step.rule,
+            "cites": step.cites,
+        }
+        for step in steps
+    ]

@@ -1,0 +1,223 @@
+"""Every line of a derivation, checked at 50 digits against the plain mpmath OLS."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
+
+from flint import ctx
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.shapes import Index, N
+from derive.model.model import Model, Y
+from derive.steps.derivation import Derivation
+from numeric.reference import private_context
+from verify.claims.comparison import require_evaluable
+from verify.designs.design import Design
+from verify.designs.drawing import Spread
+from verify.designs.sizes import Letters, choose_letters, floors_of, placements
+from verify.designs.trials import random_design
+from verify.evaluation import numbers
+from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
+from verify.evaluation.precise import DIGITS, agreement, in_high_precision
+from verify.evaluation.real import RealData, Unsuited, design_on, is_unchanged, standard_data
+from verify.evaluation.scope import Scope
+from verify.evaluation.survey import Floor, survey, variables_in
+
+Line = tuple[Equation, Model]
+Floors = frozenset[Floor]
+
+PASSING_DIGITS = 40
+RANDOM_DESIGNS, RANDOM_TURNS = 20, 60
+SAMPLE_ROWS = 40  # of a larger design, for a line that needs n×n matrices or n refits
+WORK_ON_SMALL, WORK_ON_LARGE = 2_000_000, 100_000  # for one line
+PLACES_ON_REAL, PLACES_ON_RANDOM = 5, 3
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    line_digits: tuple[int | None, ...]  # the fewest on any design; None if the line had a value on none
+    real_designs: int  # on which every line had a value
+    random_designs: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def digits(self) -> int | None:
+        return min((digits for digits in self.line_digits if digits is not None), default=None)
+
+    @property
+    def failed(self) -> bool:
+        return self.digits is not None and self.digits < PASSING_DIGITS
+
+    @property
+    def ok(self) -> bool:
+        return (
+            not self.failed and None not in self.line_digits and self.real_designs + self.random_designs > 0
+        )
+
+
+def confirm(derivation: Derivation, data: RealData | None = None, seed: int = 0) -> Confirmation:
+    """Check each step, and then the statement if there is one. Raises Unsuited if the data cannot serve."""
+    lines = [(step.equation, step.model) for step in derivation.steps]
+    if derivation.statement is not None:
+        lines.append((derivation.statement, derivation.model))
+    if data is not None and not data.intercept and "intercept" in derivation.assumptions:
+        raise Unsuited("it needs an intercept, and this design has none")
+    return confirm_lines(lines, data, seed)
+
+
+def confirm_lines(lines: Sequence[Line], data: RealData | None = None, seed: int = 0) -> Confirmation:
+    """Without data, use the standard real designs and 20 random ones."""
+    run = _Run(lines)
+    real = random = 0
+    if data is not None:
+        real += run.check(partial(run.real, data, seed), PLACES_ON_REAL, partial(run.sampled, data, seed))
+        return run.confirmation(real, random)
+    for number in range(len(standard_data(True, None))):
+        with suppress(Unsuited):
+            real += run.check(partial(run.standard, number, seed), PLACES_ON_REAL)
+    for turn in range(RANDOM_TURNS):
+        random += run.check(partial(_random, seed, turn), PLACES_ON_RANDOM)
+        if random == RANDOM_DESIGNS or (turn >= 7 and not random):
+            break
+    return run.confirmation(real, random)
+
+
+Source = Callable[[Model, Floors], Design | None]
+
+
+@dataclass
+class _Run:
+    """The digits that some lines have reached so far."""
+
+    lines: Sequence[Line]
+    digits: dict[int, int] = field(default_factory=dict)
+    notes: dict[str, None] = field(default_factory=dict)
+
+    def confirmation(self, real: int, random: int) -> Confirmation:
+        digits = tuple(self.digits.get(number) for number in range(len(self.lines)))
+        return Confirmation(digits, real, random, tuple(self.notes))
+
+    def check(self, source: Source, places: int, smaller: Source | None = None) -> bool:
+        """Check every line on one design, and say whether all had a value."""
+        scopes: dict[tuple[Source, Model], Scope | None] = {}
+
+        def scope_from(source: Source, model: Model) -> Scope | None:
+            if (source, model) not in scopes:
+                design = source(model, floors_of(model, *(eq for eq, own in self.lines if own == model)))
+                scopes[source, model] = design and Scope(design, Budget(0))
+            return scopes[source, model]
+
+        complete = True
+        for number, (equation, model) in enumerate(self.lines):
+            try:
+                try:
+                    found = list(_digits(equation, scope_from(source, model), places))
+                except OutOfWork:
+                    if smaller is None:
+                        raise
+                    found = list(_digits(equation, scope_from(smaller, model), places))
+            except Undecidable as obstacle:
+                found = []
+                self.notes[f"Line {number + 1} could not be evaluated: {obstacle}."] = None
+            if found:
+                self.digits[number] = min(self.digits.get(number, DIGITS), *found)
+            complete &= bool(found)
+        return complete
+
+    def standard(self, number: int, seed: int, model: Model, floors: Floors) -> Design:
+        columns = int(model.columns) if model.columns.is_Integer else None
+        return self.real(standard_data(model.intercept, columns)[number], seed, model, floors)
+
+    def real(self, data: RealData, seed: int, model: Model, floors: Floors) -> Design:
+        sides = [side for equation, _ in self.lines for side in (equation.left, equation.right)]
+        square = any(v.shape == (N, N) for v in variables_in(model.covariance, *sides))
+        if data.n > 2 * SAMPLE_ROWS + len(data.terms) and (square or model.givens):
+            raise OutOfWork("it needs a declared matrix as large as the data")
+        design, unchanged = _on_data(data, _suited(model, data), floors, seed)
+        if not unchanged:
+            self.notes["The data were adjusted to meet the hypotheses."] = None
+        return design
+
+    def sampled(self, data: RealData, seed: int, model: Model, floors: Floors) -> Design:
+        sample = _sample(data)
+        self.notes[f"Lines too large for all {data.n:,} rows were checked on {sample.n} of them."] = None
+        return self.real(sample, seed, model, floors)
+
+
+def _suited(model: Model, data: RealData) -> Model:
+    return model if data.intercept or model.structure == "simple" else replace(model, intercept=False)
+
+
+@lru_cache(maxsize=4)
+def _sample(data: RealData) -> RealData:
+    return data.sample(min(SAMPLE_ROWS + len(data.terms), data.n))
+
+
+@lru_cache(maxsize=64)
+def _on_data(data: RealData, model: Model, floors: Floors, seed: int) -> tuple[Design, bool]:
+    design = design_on(data, model, floors, seed)
+    if not is_unchanged(design, data):
+        return in_high_precision(design), False
+    shared = _fitted(data)  # the same fit and refits serve every result
+    values = {design.X: shared.value(shared.X), Y: shared.value(Y)}
+    return replace(
+        design.with_values(values), fitter=shared.fitter, bits=shared.bits, same_fit_as=shared
+    ), True
+
+
+@lru_cache(maxsize=32)
+def _fitted(data: RealData) -> Design:
+    model = Model(intercept=data.intercept)
+    return in_high_precision(design_on(data, model, floors_of(model), 0))
+
+
+def _random(seed: int, turn: int, model: Model, floors: Floors) -> Design | None:
+    p = 2 + turn % (3 if model.givens else 5)
+    return _precise(
+        model, choose_letters(floors, p + 2 + turn * 3 % (4 if model.givens else 7), p, turn), seed, turn
+    )
+
+
+@lru_cache(maxsize=1024)
+def _precise(model: Model, letters: Letters, seed: int, turn: int) -> Design | None:
+    design = random_design(model, letters, Spread(997, 301), seed, turn)
+    return design and in_high_precision(design)
+
+
+def _digits(equation: Equation, scope: Scope | None, limit: int) -> Iterator[int]:
+    if scope is None:
+        return
+    require_evaluable(equation)
+    design = scope.design
+    scope.budget.left = WORK_ON_LARGE if design.size(N) > 3 * SAMPLE_ROWS else WORK_ON_SMALL
+    for places in placements(equation, {i: design.size(i.size) for i in equation.free_indices}, limit):
+        try:
+            with ctx.workprec(design.bits):
+                found = agreement(equation, scope.at(places))
+        except Undefined:
+            continue
+        yield found
+
+
+def value_on(
+    expr: Expr, model: Model, data: RealData, places: Mapping[Index, int] | None = None
+) -> list[list[Any]] | None:
+    """Return rows of mpmath numbers, or None if the data alone do not give it a value within the limits."""
+    model = _suited(model, data)
+    if not survey(expr).needs <= {model.X, Y, *(places or ())}:
+        return None
+    floors = floors_of(model, Equation(expr, expr))
+    design, _ = _on_data(data, replace(model, givens=(), covariance=Model().covariance), floors, 0)
+    context = private_context(DIGITS)
+    with ctx.workprec(design.bits):
+        try:
+            value = numbers.as_ball(Scope(design, Budget(4 * WORK_ON_LARGE)).at(places or {}).value(expr))
+        except (Undefined, Undecidable):
+            return None
+        rows = numbers.rows_of(value)
+        return [
+            [context.zero if cell.contains(0) else +context.convert(cell) for cell in row] for row in rows
+        ]

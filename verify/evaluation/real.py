@@ -1,0 +1,116 @@
+"""Real data as designs."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from flint import ctx, fmpq, fmpq_mat
+
+from derive.expression.shapes import N, P
+from derive.model.model import SPHERICAL, Model, Y
+from numeric.errors import DataError
+from verify.designs.design import Design
+from verify.designs.drawing import Spread
+from verify.designs.givens import settle
+from verify.designs.sizes import choose_letters, measure
+from verify.evaluation.errors import Budget
+from verify.evaluation.survey import Floor
+
+MAX_ROWS, MAX_COLUMNS, MAX_FIT_WORK = 20_000, 40, 2_000_000  # the last bounds n p²
+SETTLING_WORK = 2_000_000
+STANDARD = ("mtcars", "allbacks", "nihills", "longley")  # Longley's X'X has a condition number near 10^19
+
+Rows = tuple[tuple[Fraction, ...], ...]
+
+
+class Unsuited(DataError):
+    """The data cannot meet the assumptions of a result."""
+
+
+@dataclass(frozen=True, eq=False)
+class RealData:
+    name: str
+    formula: str
+    X: Rows
+    y: tuple[Fraction, ...]
+    terms: tuple[str, ...]
+    labels: tuple[str, ...]
+    intercept: bool
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    def columns(self, kept: list[int]) -> "RealData":
+        X = tuple(tuple(row[k] for k in kept) for row in self.X)
+        terms = tuple(self.terms[k] for k in kept)
+        return replace(self, X=X, terms=terms, intercept=self.intercept and kept[0] == 0)
+
+    def sample(self, count: int) -> "RealData":
+        """Return about this many evenly spaced rows, and those that X needs to keep its rank."""
+        echelon, rank = _exact(self.X).transpose().rref()
+        needed = {next(row for row in range(self.n) if echelon[k, row]) for k in range(rank)}
+        kept = sorted(needed | {k * self.n // count for k in range(count)})
+        X, y, labels = (tuple(rows[k] for k in kept) for rows in (self.X, self.y, self.labels))
+        return replace(self, X=X, y=y, labels=labels)  # type: ignore[arg-type]
+
+
+def real_design(data: Any, formula: str | None = None) -> RealData:
+    """Read a built-in set, a file or a DataFrame. A built-in set has a usual formula."""
+    from numeric.exact_design import exact_design
+
+    found = exact_design(data, formula)
+    n, p = len(found.y), len(found.terms)
+    if n > MAX_ROWS or p > MAX_COLUMNS or n * p * p > MAX_FIT_WORK:
+        raise DataError(
+            f"a design of {n:,} rows and {p} columns is too large for the 50-digit reference fit: the limits "
+            f"are {MAX_ROWS:,} rows, {MAX_COLUMNS} columns and {MAX_FIT_WORK:,} for n p². Use a sample of it"
+        )
+    if n <= p + 1:
+        raise DataError(f"the results assume n > p + 1, but the design has {n} rows and {p} columns")
+    return RealData(found.name, found.formula, found.X, found.y, found.terms, found.labels, found.intercept)
+
+
+@cache
+def standard_data(intercept: bool, columns: int | None) -> tuple[RealData, ...]:
+    """Return the standard sets. Without an intercept its column goes, and of the others the last are kept."""
+    found = []
+    for data in map(_built_in, STANDARD):
+        regressors = list(range(1, len(data.terms)))
+        if columns is not None:
+            regressors = regressors[max(len(regressors) - columns + intercept, 0) :]
+        found.append(data.columns([0] * intercept + regressors))
+    return tuple(found)
+
+
+_built_in = cache(real_design)
+
+
+def design_on(data: RealData, model: Model, floors: frozenset[Floor], seed: int) -> Design:
+    """What the data do not supply, such as beta or a declared matrix, is drawn at random."""
+    p = len(data.terms)
+    if model.columns.is_Integer and p != model.columns:
+        raise Unsuited(f"it is about a design of {model.columns} columns, and this one has {p}")
+    if model.structure == "simple" and model.intercept != data.intercept:
+        raise Unsuited(f"it is about a line {'with' if model.intercept else 'without'} an intercept")
+    letters = choose_letters(floors, data.n, p, 0)
+    if (measure(N, dict(letters)), measure(P, dict(letters))) != (data.n, p):
+        raise Unsuited("it needs more rows or columns than this design has")
+    values = {model.X: _exact(data.X), Y: _exact((data.y,)).transpose()}
+    design = Design(model, letters, f"{seed} {data.name}", Spread(97, 29), values)
+    if not model.givens and model.covariance == SPHERICAL:
+        return design
+    with ctx.workprec(design.bits):
+        settled = settle(design, 0, Budget(SETTLING_WORK))
+    if settled is None:
+        raise Unsuited("this design could not be made to meet its hypotheses")
+    return settled
+
+
+def is_unchanged(design: Design, data: RealData) -> bool:
+    return bool(design.value(design.X) == _exact(data.X) and design.value(Y) == _exact((data.y,)).transpose())
+
+
+def _exact(rows: Rows) -> fmpq_mat:
+    return fmpq_mat([[fmpq(cell.numerator, cell.denominator) for cell in row] for row in rows])
