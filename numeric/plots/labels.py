@@ -15,7 +15,7 @@ _REACHES = (NEAR, 14, 22, 34, 48, 66, 90)
 # The spots to try: each direction at each distance.
 DISTANCES = np.repeat(_REACHES, len(_ANGLES))
 DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
-# What a spot costs, in pixels of distance, for each point under it or close enough to claim it, and each line.
+# What a spot costs, in pixels of distance, for a point under it, one close enough to claim it, and a line.
 COVERED_POINT, CLOSE_POINT, CROSSED_LINE = 60, 20, 12
 INK = "#222831"
 

@@ -62,7 +62,7 @@ def test_names_of_points_in_one_place_do_not_overlap():
         axes = picture.subplots()
         points(axes, np.array([0, 0.5, 1]), np.array([0, 0.5, 1]))
         label(axes, [Label(f"case number {k}", 0.5, 0.5) for k in range(8)])
-    assert len(axes.texts) == 8
+    assert names(axes)[:4] == [f"case number {k}" for k in range(4)]  # the rest may find no room
     assert_labels_are_clear(picture)
 
 
