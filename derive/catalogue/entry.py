@@ -1,0 +1,105 @@
+"""One result as it is written in a catalogue file, and the reading of such files."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from derive.errors import NotationError
+
+LARGEST_FILE = 1_000_000  # bytes
+NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+TEXT_KEYS = ("title", "topic", "statement", "about", "says", "remark", "rests_on")
+LIST_KEYS = ("context", "steps", "show")
+SWALLOWED = re.compile(r"[\b\f]|\t(op|ilde|ext|imes)")  # what TOML makes of \beta, \frac and \top in "..."
+BACKSLASHES = "Text goes in straight quotes. Put LaTeX between three single quotes: '''\\hat\\beta'''."
+
+
+class CatalogueError(NotationError):
+    """A mistake in a catalogue file, or a name that is in none."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All is still text: the mathematics is read only when the result is used."""
+
+    name: str
+    file: str
+    title: str
+    topic: str
+    statement: str | None = None
+    context: tuple[str, ...] = ()
+    about: str = ""
+    says: str = ""
+    steps: tuple[str, ...] = ()
+    remark: str = ""
+    rests_on: str = ""
+    show: tuple[str, ...] = ()
+
+    @contextmanager
+    def reading(self, key: str) -> Iterator[None]:
+        """Report any mistake as one in this key of this entry."""
+        try:
+            yield
+        except CatalogueError:
+            raise
+        except NotationError as error:
+            problem = f"{self.file}, [{self.name}], {key}: {error.problem}"
+            raise CatalogueError(problem, error.hint, error.source, error.span) from None
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """Return a hint that names the closest choices, if any is close."""
+    close = get_close_matches(word, list(choices), n=3)
+    return f"Did you mean {' or '.join(close)}?" if close else ""
+
+
+def read_entries(path: Path) -> list[Entry]:
+    tables = _tables(path)
+    topic = tables.pop("topic") if isinstance(tables.get("topic"), str) else "Other results"
+    if not tables:
+        raise CatalogueError(f"{path.name} holds no result", "Start one with its name: [my-result]")
+    return [_entry(name, table, path.name, topic) for name, table in tables.items()]
+
+
+def _tables(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise CatalogueError(f"{path.name} is larger than {LARGEST_FILE:,} bytes")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise CatalogueError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CatalogueError(f"{path.name} is not UTF-8 text", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CatalogueError(f"{path.name} is not valid TOML: {error}", BACKSLASHES) from None
+
+
+def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
+    if not isinstance(table, dict):
+        raise CatalogueError(f"{file}: {name} stands outside any result", "Put a name above it: [my-result]")
+    place = f"{file}, [{name}]"
+    if not NAME.fullmatch(name):
+        raise CatalogueError(f"{place}: a name is lower-case words or numbers, joined by hyphens")
+    fields = {key: _value(key, value, place) for key, value in table.items()}
+    if "statement" not in fields and not (fields.get("steps") and fields.get("remark")):
+        raise CatalogueError(f"{place}: a result needs a statement, or else both steps and a remark")
+    return Entry(**{"name": name, "file": file, "title": name, "topic": topic, **fields})
+
+
+def _value(key: str, value: Any, place: str) -> str | tuple[str, ...]:
+    if key not in TEXT_KEYS + LIST_KEYS:
+        hint = nearest(key, TEXT_KEYS + LIST_KEYS) or f"The keys are {', '.join(TEXT_KEYS + LIST_KEYS)}."
+        raise CatalogueError(f"{place}, {key}: there is no such key", hint)
+    texts = value if key in LIST_KEYS and isinstance(value, list) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        kind = "text in quotes" if key in TEXT_KEYS else "a list of texts in quotes"
+        raise CatalogueError(f"{place}, {key}: this must be {kind}")
+    if any(map(SWALLOWED.search, texts)):
+        raise CatalogueError(f"{place}, {key}: a LaTeX command lost its backslash", BACKSLASHES)
+    lines = tuple(" ".join(text.split()) for text in texts)
+    return lines if key in LIST_KEYS else lines[0]

@@ -1,0 +1,50 @@
+"""Applying a rule inside an expression."""
+
+from collections.abc import Iterator
+
+from derive.errors import IllFormed
+from derive.expression.base import Expr
+from derive.model.model import Model
+from derive.rules.rule import Rule
+from derive.rules.terms import tidy
+
+
+def at_root(node: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
+    """Yield what the rule makes of this very node, leaving out what is no change or has no fitting shape."""
+    if not isinstance(node, rule.heads):
+        return
+    try:
+        for result in rule.rewrite(node, model):
+            if result.shape == node.shape and (tidied := tidy(result)) != node:
+                yield tidied
+    except IllFormed:
+        return
+
+
+def rewrites(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
+    """Yield each tidy expression that one use of the rule, at one place, gives."""
+    seen = set()
+    for result in _anywhere(tidy(expr), rule, model):
+        if result not in seen:
+            seen.add(result)
+            yield result
+
+
+def _anywhere(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
+    yield from at_root(expr, rule, model)
+    for k, child in enumerate(expr.args):
+        for result in _anywhere(child, rule, model):
+            yield with_child(expr, k, result)
+
+
+def with_child(expr: Expr, position: int, child: Expr) -> Expr:
+    return tidy(expr.func(*expr.args[:position], child, *expr.args[position + 1 :]))
+
+
+def rewrite_all(expr: Expr, rule: Rule, model: Model) -> Expr:
+    """Use the rule at every outermost place where it applies, but never on what it has just made."""
+
+    def rewritten(node: Expr) -> Expr:
+        return next(at_root(node, rule, model), None) or node.map(rewritten)
+
+    return tidy(rewritten(tidy(expr)))

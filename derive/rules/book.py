@@ -1,0 +1,92 @@
+"""Every rule, and when the search uses it."""
+
+from derive.rules import algebra, calculus, matrices, moments, regression, sums
+
+# These always help. They are used as soon as they apply, the first that does before the others.
+AT_ONCE = (
+    sums.entry,
+    algebra.norm_squared,
+    matrices.symmetric,
+    matrices.transpose_product,
+    matrices.transpose_inverse,
+    algebra.write_out_power,
+    algebra.add_exponents,
+    matrices.inverse_identity,
+    matrices.inverse_twice,
+    matrices.inverse_multiple,
+    matrices.cancel_inverse,
+    matrices.idempotent,
+    algebra.count_ones,
+    regression.delete_case,
+    calculus.substitute,
+    algebra.cancel,
+    algebra.collect,
+    algebra.drop_brackets,
+    sums.sum_complete,
+    sums.sum_constant,
+    moments.error_mean,
+    moments.response_mean,
+    moments.error_variance,
+    moments.response_variance,
+    moments.new_error_independent,
+    moments.constant_shift,
+    moments.expectation_linear,
+    moments.covariance_itself,
+    moments.variance_linear,
+    moments.covariance_linear,
+    moments.second_moment,
+    moments.quadratic_mean,
+    moments.quadratic_variance,
+    moments.quadratic_covariance,
+    matrices.trace_linear,
+    matrices.trace_identity,
+    matrices.trace_transpose,
+    matrices.trace_outer,
+    *matrices.determinant_rules,
+    algebra.log_of_exp,
+    calculus.gradient_linear,
+    calculus.gradient_affine,
+    calculus.gradient_quadratic,
+    calculus.gradient_form,
+    calculus.chain_rule,
+)
+
+# These may help. The search tries each, and keeps what brings the two sides closer.
+WORTH_TRYING = (
+    algebra.expand,
+    algebra.expand_one,
+    algebra.collect_coefficients,
+    algebra.norm,
+    algebra.log_of_product,
+    matrices.transpose_sum,
+    matrices.inverse_product,
+    matrices.combine_inverses,
+    matrices.complete_inverse,
+    matrices.diagonals_commute,
+    matrices.trace_cycle,
+    moments.covariance_of_sum,
+    moments.variance_of_sum,
+    moments.covariance_swap,
+    sums.sum_as_matrix,
+    sums.sum_split,
+    regression.model_equation,
+    regression.fit_plus_residual,
+    regression.by_columns,
+    regression.by_entries,
+    regression.invert_two_by_two,
+    algebra.expand_scalars,
+    algebra.factor,
+)
+
+# These are used where a catalogue entry names them.
+ON_REQUEST = (
+    algebra.combine,
+    matrices.transpose_each,
+    matrices.transpose_scalar,
+    matrices.scalar_as_trace,
+    moments.variance_definition,
+    regression.intercept,
+    regression.first_column,
+)
+
+RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *ON_REQUEST)}

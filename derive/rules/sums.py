@@ -1,0 +1,152 @@
+"""Rules for sums over an index, and for entries."""
+
+from collections.abc import Iterator
+
+from derive.expression.base import Expr
+from derive.expression.build import count, identity, minus, number, power
+from derive.expression.nodes import Add, Number, Ones, Product, Sum, Trace, Transpose, Unit
+from derive.expression.shapes import ONE, Index, Position
+from derive.expression.traverse import reindex
+from derive.model.model import Model
+from derive.rules.algebra import multiplied_out, summands
+from derive.rules.facts import flipped, is_diagonal, transposed
+from derive.rules.rule import rule
+from derive.rules.terms import Term, Word, is_unit, join, letters, plus, split, terms_of, times
+
+
+@rule("sum-constant", "constants come out of the sum", Sum)
+def sum_constant(node: Sum, model: Model) -> Iterator[Expr]:
+    if node.without is not None:
+        return
+    if node.index not in node.body.free_indices:
+        yield times(count(node.index.size), node.body)
+        return
+    term = split(node.body)
+    moving = tuple(pair for pair in term.scalars if node.index in pair[0].free_indices)
+    fixed = Term(term.coefficient, tuple(pair for pair in term.scalars if pair not in moving))
+    start, stop = _varying_run(term.word, node.index)
+    inside = times(join(Term(1, moving)), *term.word[start:stop])
+    yield times(
+        join(fixed), *term.word[:start], Sum(inside, node.index), *term.word[stop:], identity(node.shape.cols)
+    )
+
+
+def _varying_run(word: Word, index: Index) -> tuple[int, int]:
+    """Return where the word depends on the index. A unit vector keeps the matrix that it picks from."""
+    places = [k for k, letter in enumerate(word) if index in letter.free_indices]
+    if not places:
+        return 0, 0
+    start, stop = places[0], places[-1] + 1
+    return max(start - is_unit(word[start]), 0), stop + is_unit(word[stop - 1])
+
+
+@rule("sum-split", "sum term by term", Sum)
+def sum_split(node: Sum, model: Model) -> Iterator[Expr]:
+    yield plus((Sum(term, node.index, node.without) for term in terms_of(node.body)), node.shape)
+
+
+@rule("sum-complete", "add and take away the term that is left out", Sum)
+def sum_complete(node: Sum, model: Model) -> Iterator[Expr]:
+    if node.without is not None:
+        yield minus(Sum(node.body, node.index), reindex(node.body, {node.index: node.without}))
+
+
+@rule("sum-as-matrix", "write the sum as a matrix product", Sum)
+def sum_as_matrix(node: Sum, model: Model) -> Iterator[Expr]:
+    """Read each factor that depends on i as row i of something. Then Σ (u_i'A)'(u_i'B) is A'B."""
+    index, term = node.index, split(node.body)
+    if node.without is not None:
+        return
+    fixed, weights, entries = [], [], list[Expr]()
+    for base, exponent in term.scalars:
+        if index not in base.free_indices:
+            fixed.append((base, exponent))
+        elif (matrix := _diagonal_entry(base, index)) is not None and is_diagonal(matrix):
+            weights.append(matrix if exponent == 1 else power(matrix, number(exponent)))
+        elif exponent in (1, 2):
+            entries += [base] * int(exponent)
+        else:
+            return
+    cut = next((k + 1 for k, letter in enumerate(term.word) if letter.shape.cols == ONE), 0)
+    column, row = times(*term.word[:cut]), times(*term.word[cut:])
+    total = _summed(column, entries, times(*weights, identity(index.size)), row, index)
+    if total is not None:
+        yield times(join(Term(term.coefficient, tuple(fixed))), total)
+
+
+def _summed(column: Expr, entries: list[Expr], weight: Expr, row: Expr, index: Index) -> Expr | None:
+    """Sum column × entries × weight_i × row, where at most two of them besides the weight depend on i."""
+    plain = index not in column.free_indices | row.free_indices
+    if plain and len(entries) == 1 and (matrix := _diagonal_entry(entries[0], index)) is not None:
+        return times(Trace(times(weight, matrix)), column, row)
+    if index not in column.free_indices and entries:
+        outside, column, entries = column, entries[0], entries[1:]
+    else:
+        outside = Number(1)
+    if index not in row.free_indices and len(entries) == 1:
+        row, entries = times(entries[0], row), []
+    if row == Number(1) and column.is_scalar:
+        column, row = row, column
+    if entries or row.shape.rows != ONE:
+        return None
+    left, right = rows_of(transposed(column), index), rows_of(row, index)
+    if left is None or right is None:
+        return None
+    return times(outside, Transpose(left) if isinstance(left, Add) else transposed(left), weight, right)
+
+
+def _diagonal_entry(scalar: Expr, index: Index) -> Expr | None:
+    """Return A, if the scalar is A_ii."""
+    word = letters(scalar)
+    if len(word) < 3 or (word[0], word[-1]) != (Transpose(Unit(index)), Unit(index)):
+        return None
+    matrix = times(*word[1:-1])
+    return None if index in matrix.free_indices else matrix
+
+
+def rows_of(row: Expr, index: Index) -> Expr | None:
+    """Return the vector or matrix whose row i is this scalar or row."""
+    if index not in row.free_indices:
+        return times(Ones(index.size), row)
+    if len(summands(row)) > 1:
+        stacked = [rows for term in summands(row) if (rows := rows_of(term, index)) is not None]
+        return plus(stacked, stacked[0].shape) if len(stacked) == len(summands(row)) else None
+    term = split(row)
+    moving = [pair for pair in term.scalars if index in pair[0].free_indices]
+    scale = join(Term(term.coefficient, tuple(pair for pair in term.scalars if pair not in moving)))
+    if not moving:
+        return _without_unit(scale, term.word, index)
+    if len(moving) > 1 or moving[0][1] != 1:
+        return None
+    word = letters(moving[0][0])
+    if isinstance(moving[0][0], Add):
+        column = rows_of(moving[0][0], index)
+    elif word:
+        column = _without_unit(Number(1), word if index in word[0].free_indices else flipped(word), index)
+    else:
+        return None
+    result = column and times(scale, column, *term.word)
+    return None if result is None or index in result.free_indices else result
+
+
+def _without_unit(scale: Expr, word: Word, index: Index) -> Expr | None:
+    if word[0] == Transpose(Unit(index)):
+        first: Expr | None = identity(index.size)
+    else:
+        first = rows_of(word[0], index) if len(summands(word[0])) > 1 else None
+    result = first and times(scale, first, *word[1:])
+    return None if result is None or index in result.free_indices else result
+
+
+@rule("entry", "take the entry", Product)
+def entry(node: Product, model: Model) -> Iterator[Expr]:
+    """An entry of a sum is the sum of the entries, and those of I and of the ones vector are known."""
+    word = letters(node)
+    scalars = node.factors[: len(node.factors) - len(word)]
+    match word:
+        case (Transpose(Unit()), Ones()) | (Transpose(Ones()), Unit()):
+            yield times(*scalars)
+        case Transpose(Unit(row)), Unit(col) if row == col or type(row) is type(col) is Position:
+            yield times(*scalars, Number(int(row == col)))
+        case _ if len(word) > 1 and sum(not is_unit(letter) for letter in word) == 1:
+            yield from (times(*scalars, total) for total in multiplied_out(word))

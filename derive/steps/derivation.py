@@ -1,0 +1,53 @@
+"""A finished derivation, and its lines."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.model.assumptions import Assumption
+from derive.model.model import Model
+from derive.rules.rule import Path, Phrase
+
+Kind = Literal["opens", "continues", "implied"]
+Detail = Literal["brief", "full"]  # cite earlier results, or prove them first
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line. The kernel has certified `equation` under `model`.
+
+    A line that "continues" a chain has the line before it on its left, so only its right side is
+    printed. One that "opens" a chain is printed whole, and so is one "implied" by the equation before it.
+    """
+
+    equation: Equation
+    model: Model
+    kind: Kind
+    reason: Phrase
+    rule: str
+    cites: str | None = None  # the name of a catalogue result
+    changed: Path | None = None  # the part of the right side that is new, unless all of it is
+    intro: Phrase = ()  # a sentence to print above the line
+
+
+@dataclass(frozen=True)
+class Derivation:
+    statement: Equation | None  # None where the result is no single equation
+    model: Model
+    steps: tuple[Step, ...]
+    assumptions: frozenset[Assumption]  # only those that the result needs
+    givens: tuple[Equation, ...] = ()
+    name: str = ""
+    title: str = ""
+    topic: str = ""
+    statement_text: str | None = None  # as the catalogue spells it, to be read under `context`
+    context: tuple[str, ...] = ()
+    about: Phrase = ()  # what the result says, in words
+    remark: Phrase = ()  # what follows from the last line
+    rests_on: str = ""  # a standard theorem that the remark relies on
+    show: tuple[Expr, ...] = ()  # what to work out on data
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(step.cites for step in self.steps if step.cites))

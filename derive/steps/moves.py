@@ -1,0 +1,118 @@
+"""What can be done next to an expression: what always helps, and what is worth trying."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derive.expression.base import Expr
+from derive.expression.nodes import Named
+from derive.model.model import Model
+from derive.model.quantities import quantities
+from derive.rules import book
+from derive.rules.apply import at_root, with_child
+from derive.rules.facts import marks
+from derive.rules.names import fold, unfold
+from derive.rules.rule import Rule
+from derive.rules.terms import tidy
+from derive.steps.lemmas import Fact
+
+Move = tuple[Rule, Expr]
+
+LONGEST_RUN = 24  # of rules that always help, after one move
+MOST_PLACES = 4  # at which one rule is tried singly
+ALWAYS_FOLDED = ("H", "betahat", "yhat", "e")
+
+
+class Rulebook:
+    """Rules, looked up by the kind of node and by the names in it."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self.rules = tuple(rules)
+        self._by_kind: dict[type[Expr], list[tuple[int, Rule]]] = {}
+
+    def candidates(self, node: Expr) -> list[tuple[int, Rule]]:
+        kind = type(node)
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [
+                (k, rule) for k, rule in enumerate(self.rules) if issubclass(kind, rule.heads)
+            ]
+        present = marks(node)
+        return [(k, rule) for k, rule in self._by_kind[kind] if rule.needs <= present]
+
+
+class Moves:
+    """Remembers what it has found about each node, for the length of one search."""
+
+    def __init__(self, model: Model, facts: Sequence[Fact], wanted: Iterable[Named]) -> None:
+        self.model, self.work = model, 0
+        sure = [fact.at_once for fact in facts if fact.at_once]
+        self._at_once = Rulebook([book.AT_ONCE[0], *sure, *book.AT_ONCE[1:]])
+        folded = dict.fromkeys([*wanted, *map(quantities(model), ALWAYS_FOLDED)])
+        cited = (rule for fact in facts for rule in fact.worth_trying)
+        self._worth_trying = Rulebook([*cited, *map(fold, folded), *book.WORTH_TRYING])
+        self._first: dict[Expr, tuple[int, Expr]] = {}
+        self._options: dict[Expr, dict[Rule, list[Expr]]] = {}
+        self._roots: dict[Expr, dict[Rule, list[Expr]]] = {}
+
+    def settle(self, expr: Expr) -> list[Move]:
+        """Use the rules that always help, until none applies."""
+        moves: list[Move] = []
+        seen = {expr}
+        while len(moves) < LONGEST_RUN:
+            rank, expr = self._first_help(expr)
+            if expr in seen:
+                break
+            seen.add(expr)
+            moves.append((self._at_once.rules[rank], expr))
+        return moves
+
+    def _first_help(self, node: Expr) -> tuple[int, Expr]:
+        """Return the rank of the first rule that applies anywhere in it, and the result of that rule."""
+        if node not in self._first:
+            self.work += 1
+            self._first[node] = self._find_first_help(node)
+        return self._first[node]
+
+    def _find_first_help(self, node: Expr) -> tuple[int, Expr]:
+        inner = [self._first_help(child) for child in node.args]
+        best = min((rank for rank, _ in inner), default=len(self._at_once.rules))
+        for rank, rule in self._at_once.candidates(node):
+            if rank > best:
+                break
+            for result in at_root(node, rule, self.model):
+                return rank, result
+        if best == len(self._at_once.rules):
+            return best, node
+        children = (new if rank == best else old for old, (rank, new) in zip(node.args, inner, strict=True))
+        return best, tidy(node.func(*children))
+
+    def options(self, expr: Expr) -> Iterator[Move]:
+        """Yield each rule that is worth trying, used everywhere at once and at single places."""
+        for rule, results in self._anywhere(expr).items():
+            if len(results) > 1:
+                yield rule, tidy(self._everywhere(expr, rule))
+            yield from ((rule, result) for result in results[:MOST_PLACES])
+
+    def _at(self, node: Expr) -> dict[Rule, list[Expr]]:
+        if node not in self._roots:
+            rules = [rule for _, rule in self._worth_trying.candidates(node)]
+            rules += [unfold(node)] if isinstance(node, Named) else []
+            found = ((rule, list(at_root(node, rule, self.model))) for rule in rules)
+            self._roots[node] = {rule: results for rule, results in found if results}
+        return self._roots[node]
+
+    def _anywhere(self, node: Expr) -> dict[Rule, list[Expr]]:
+        if node not in self._options:
+            self.work += 1
+            found = {rule: list(results) for rule, results in self._at(node).items()}
+            for k, child in enumerate(node.args):
+                for rule, results in self._anywhere(child).items():
+                    known = found.setdefault(rule, [])
+                    fresh = (with_child(node, k, result) for result in results[: MOST_PLACES - len(known)])
+                    known += [result for result in fresh if result not in known]
+            self._options[node] = found
+        return self._options[node]
+
+    def _everywhere(self, node: Expr, rule: Rule) -> Expr:
+        if rule not in self._anywhere(node):
+            return node
+        here = self._at(node).get(rule)
+        return here[0] if here else node.map(lambda child: self._everywhere(child, rule))

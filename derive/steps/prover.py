@@ -1,0 +1,128 @@
+"""Finding the lines between two expressions, and laying them out as a reader would want them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.model.model import Model
+from derive.rules.entries import with_subscripts
+from derive.rules.facts import has_operator, names_in, size
+from derive.rules.rule import Rule
+from derive.rules.terms import tidy
+from derive.steps.clearing import Cleared, cleared
+from derive.steps.engine import Engine, Link
+from derive.steps.lemmas import Fact
+from derive.steps.moves import Moves
+from derive.steps.rearranging import rearrangement
+from derive.steps.search import Goal, Meeting, Search
+from derive.steps.trail import Trail
+
+KERNEL = Rule.stated("kernel", ("the kernel brings both to one normal form; no smaller steps were found",))
+
+# Rules that still read naturally from right to left, each with its sentence if that changes.
+READ_BACKWARDS = {
+    "expand": "take out the common factor",
+    "expand-one": "take out the common factor",
+    "expand-scalars": "factorise",
+    "factor": "multiply out",
+    "sum-as-matrix": "write the product as a sum",
+    "sum-constant": "take the constant into the sum",
+    "sum-split": "gather into one sum",
+    **dict.fromkeys(("unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"), ""),
+    **dict.fromkeys(
+        ("transpose-product", "transpose-sum", "trace-cycle", "trace-linear", "combine-inverses"), ""
+    ),
+}
+FORCED_BACKWARDS = {
+    "collect": "add and subtract the same term",
+    "collect-coefficients": "split the coefficient",
+    "cancel": "multiply above and below by the same factor",
+    "drop-brackets": "group the terms",
+}
+
+
+@dataclass(frozen=True)
+class Prover:
+    model: Model
+    facts: Sequence[Fact]
+
+    def meet(self, left: Expr, right: Expr, clearing: bool = False) -> tuple[Meeting, Cleared | None]:
+        left, right = tidy(left), tidy(right)
+        others = (
+            {Goal(way.left, way.right, handicap=2): way for way in cleared(left, right)} if clearing else {}
+        )
+        moves = Moves(self.model, self.facts, (*names_in(left), *names_in(right)))
+        meeting = Search(moves, [Goal(left, right), *others]).run()
+        return meeting, others.get(meeting.goal)
+
+    def links(self, start: Expr, end: Expr) -> list[Link]:
+        """Return one chain from start to end."""
+        return _one_chain(self.meet(start, end)[0])
+
+    def prove(self, equation: Equation, engine: Engine) -> None:
+        meeting, way = self.meet(equation.left, equation.right, clearing=True)
+        if way is None:
+            _write(meeting, equation.left, equation.right, engine)
+            return
+        left, right = (with_subscripts(side, self.model) for side in (way.left, way.right))
+        engine.intro = (
+            *engine.intro,
+            " " * bool(engine.intro),
+            "First show the claim with the inverse multiplied away: ",
+            Equation(left, right),
+            ".",
+        )
+        _write(meeting, left, right, engine)
+        engine.equation(equation.left, equation.right, way.undo)
+
+
+def _forwards(trail: Trail) -> list[Link]:
+    return [(rule, after) for _, rule, after in trail.links()]
+
+
+def _backwards(trail: Trail) -> list[Link]:
+    def turned(rule: Rule) -> Rule:
+        sentence = READ_BACKWARDS.get(rule.name) or FORCED_BACKWARDS.get(rule.name)
+        return replace(rule, sentence=(sentence,)) if sentence else rule
+
+    turns = {rule: turned(rule) for _, rule, _ in trail.links()}
+    return [(turns[rule], before) for before, rule, _ in reversed(trail.links())]
+
+
+def _bridge(before: Expr, after: Expr, met: bool) -> list[Link]:
+    if before == after:
+        return []
+    return [(rearrangement(before, after) if met else KERNEL, after)]
+
+
+def _one_chain(meeting: Meeting) -> list[Link]:
+    bridge = _bridge(meeting.left.expr, meeting.right.expr, meeting.met)
+    return [*_forwards(meeting.left), *bridge, *_backwards(meeting.right)]
+
+
+def _reads_backwards(trail: Trail) -> bool:
+    """Whether nothing would appear from nowhere, as it would in undoing a cancellation."""
+    return all(
+        rule.name in READ_BACKWARDS
+        or (rule.cites and size(after) >= size(before))
+        or (has_operator(before) > has_operator(after) and rule.cites)
+        for before, rule, after in trail.links()
+    )
+
+
+def _write(meeting: Meeting, left: Expr, right: Expr, engine: Engine) -> None:
+    turned = replace(meeting, left=meeting.right, right=meeting.left)
+    if _reads_backwards(meeting.right):
+        engine.chain(
+            left, _one_chain(meeting) or [(rearrangement(tidy(left), tidy(right)), tidy(right))], right
+        )
+    elif _reads_backwards(meeting.left):
+        engine.chain(right, _one_chain(turned), left)
+    else:
+        engine.intro = engine.intro or ("Work on each side in turn. The left side is",)
+        engine.chain(left, _forwards(meeting.left))
+        engine.intro = ("and the right side comes to the same:",)
+        engine.chain(
+            right, _forwards(meeting.right) + _bridge(meeting.right.expr, meeting.left.expr, meeting.met)
+        )
