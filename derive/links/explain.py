@@ -12,7 +12,7 @@ from derive.expression.shapes import P
 from derive.kernel.certify import holds
 from derive.links.blinkers import Blinkers, follows
 from derive.links.facts import INTERCEPT, Fact, Instances, definition
-from derive.links.vocabulary import ABBREVIATIONS, all_parts, has_moments, names, parts, words
+from derive.links.vocabulary import ABBREVIATIONS, all_parts, names, operators, parts, words
 from derive.model.model import Model
 
 MOST_TRIES = 60  # calls of the kernel for one link
@@ -102,7 +102,7 @@ class _Search:
         return tuple(definition(name, self.model) for name in sorted(unfolded))
 
     def _with_absent(self, unfolded: frozenset[str]) -> frozenset[str]:
-        """A fact about e serves a link about y - yhat, so abbreviations that the link lacks are written out."""
+        """Write out the abbreviations that the link lacks: a fact about e serves a link about y - yhat."""
         return unfolded | (ABBREVIATIONS - names(all_parts(self.link, unfolded)))
 
     def _bearing(self, known: Sequence[Fact], unfolded: frozenset[str]) -> tuple[Fact, ...]:
@@ -110,13 +110,13 @@ class _Search:
         left, right = parts(self.link.left, unfolded), parts(self.link.right, unfolded)
         at_hand = words(all_parts(self.link) + left + right + parts(self.model.covariance)) | ALWAYS_AT_HAND
         before, after = Counter(left), Counter(right)
-        changed, moments = (before - after) + (after - before), has_moments(left + right)
+        changed, present = (before - after) + (after - before), operators(left + right)
 
         absent = ABBREVIATIONS - at_hand
 
         def bears(fact: Fact) -> bool:
             nodes = tuple(node for equation in fact.equations for node in all_parts(equation, absent))
-            fits = words(nodes) <= at_hand and (moments or not has_moments(nodes))
+            fits = words(nodes) <= at_hand and operators(nodes) <= present
             return fits and (fact.kind != "result" or _is_true(fact, self.model))
 
         def remoteness(fact: Fact) -> tuple[int, int]:

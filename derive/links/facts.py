@@ -12,7 +12,7 @@ from derive.expression.nodes import Covariance, Expectation, Number, Product, Su
 from derive.expression.shapes import ONE, Index, Place, Position
 from derive.expression.traverse import reindex
 from derive.links.blinkers import Blinkers, tabulated
-from derive.links.vocabulary import all_parts, has_moments, is_random
+from derive.links.vocabulary import all_parts, is_random, operators
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
 
@@ -36,6 +36,8 @@ def definition(name: str, model: Model) -> Fact:
 
 def assumptions(model: Model) -> list[Fact]:
     eps, mean = quantities(model)("eps"), Product((model.X, model.beta))
+    outer = Expectation(Product((eps, Transpose(eps))))
+    error_covariance = (Equation(Variance(eps), model.covariance), Equation(outer, model.covariance))
     new_error = (
         Equation(Expectation(NEW_ERROR), Number(0)),
         Equation(Variance(NEW_ERROR), power(SIGMA, 2)),
@@ -43,7 +45,7 @@ def assumptions(model: Model) -> list[Fact]:
     facts = [
         Fact("assumption", "the errors have mean 0", (Equation(Expectation(eps), zero(eps.shape)),)),
         Fact("assumption", "the errors have mean 0", (Equation(Expectation(Y), mean),)),
-        Fact("assumption", "the covariance of the errors", (Equation(Variance(eps), model.covariance),)),
+        Fact("assumption", "the covariance of the errors", error_covariance),
         Fact("assumption", "the covariance of the errors", (Equation(Variance(Y), model.covariance),)),
         Fact("assumption", "the new error's mean and variance", new_error),
     ]
@@ -59,6 +61,7 @@ class Instances:
     def __init__(self, link: Equation, blinkers: Blinkers) -> None:
         self.link, self.blinkers = link, blinkers
         self._parts = all_parts(link, blinkers.unfolded)
+        self._has_moments = Expectation in operators(self._parts)
 
     @cached_property
     def _places(self) -> list[Place]:
@@ -67,7 +70,7 @@ class Instances:
 
     def of(self, fact: Equation) -> Iterator[Equation]:
         for equation in self._placed(fact):
-            if has_moments(self._parts) and (is_random(equation.left) or is_random(equation.right)):
+            if self._has_moments and (is_random(equation.left) or is_random(equation.right)):
                 mean = Equation(Expectation(equation.left), Expectation(equation.right))
                 yield self.blinkers.equation(mean)
                 if equation.left.shape.cols == ONE:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Add, Negative, Transpose
+from derive.expression.nodes import Negative, Transpose
 from derive.expression.shapes import Index, P, Place
 from derive.expression.traverse import reindex
 from derive.links.blinkers import Blinkers, follows
@@ -14,7 +14,7 @@ from derive.links.vocabulary import ABBREVIATIONS
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.fingerprint import alike, vanishes
-from derive.rules.terms import tidy
+from derive.rules.terms import terms_of, tidy
 
 MOST_TERMS = 4
 
@@ -87,11 +87,11 @@ class Likeness:
 def _terms(equation: Equation) -> list[Expr]:
     """Return the terms of both sides, less those that are zero or that cancel."""
     kept: list[Expr] = []
-    for side in (tidy(equation.left), tidy(Negative(equation.right))):
-        for term in side.terms if isinstance(side, Add) else (side,):
-            opposite = next((other for other in kept if alike(other, tidy(Negative(term)))), None)
-            if opposite is not None:
-                kept.remove(opposite)
-            elif not vanishes(term):
-                kept.append(term)
+    moved = (tidy(Negative(term)) for term in terms_of(tidy(equation.right)))
+    for term in (*terms_of(tidy(equation.left)), *moved):
+        opposite = next((other for other in kept if alike(other, tidy(Negative(term)))), None)
+        if opposite is not None:
+            kept.remove(opposite)
+        elif not vanishes(term):
+            kept.append(term)
     return kept

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Covariance, Expectation, Named, Variable, Variance
+from derive.expression.nodes import Covariance, Expectation, Gradient, Inverse, Named, Variable, Variance
 from derive.model.model import NEW_ERROR, Y
 
 MOMENTS = (Expectation, Variance, Covariance)
@@ -63,8 +63,10 @@ def words(nodes: tuple[Expr, ...]) -> frozenset[str]:
     return frozenset(node.name for node in nodes if isinstance(node, Named | Variable))
 
 
-def has_moments(nodes: tuple[Expr, ...]) -> bool:
-    return any(isinstance(node, MOMENTS) for node in nodes)
+def operators(nodes: tuple[Expr, ...]) -> frozenset[type[Expr]]:
+    """Return which of inverse, gradient and moment occur. Every moment counts as Expectation."""
+    kinds = (Expectation if isinstance(node, MOMENTS) else type(node) for node in nodes)
+    return frozenset(kinds) & {Inverse, Gradient, Expectation}
 
 
 @lru_cache(maxsize=20_000)
