@@ -80,8 +80,8 @@ class Instances:
     def _placed(self, fact: Equation) -> Iterator[Equation]:
         indices = fact.free_indices
         if len(indices) == 1 and fact.left.shape.cols == ONE and self._has_sum_over(indices[0]):
-            rows = (Transpose(tabulated(side, indices[0])) for side in (fact.left, fact.right))
-            yield Equation(*rows)
+            left, right = (Transpose(tabulated(side, indices[0])) for side in fact.sides)
+            yield Equation(left, right)
         for places in product(*([p for p in self._places if p.size == index.size] for index in indices)):
             moved: dict[Index, Place] = dict(zip(indices, places, strict=True))
             if all(frozenset(moved.get(i, i) for i in pair) in self.link.distinct for pair in fact.distinct):
