@@ -1,0 +1,65 @@
+"""A derivation as a handout: what it claims, what it assumes, its lines, and what it cites."""
+
+from collections.abc import Iterator
+
+from derive.catalogue.library import Catalogue, built_in
+from derive.catalogue.reading import statement_of
+from derive.model.model import Notation
+from derive.notation.context import read_context
+from derive.steps.derivation import Derivation
+from olsproof.document.model import Block, Code, Display, Inline, Items, Paragraph, Toned, plain
+from olsproof.reports.mathematics import assumption_phrases, math, phrase, step_blocks
+from olsproof.reports.setting import setting_phrases
+
+
+def statement_blocks(derivation: Derivation, notation: Notation) -> list[Block]:
+    """Return what a catalogue result says: in words, its own names, and its equation."""
+    blocks: list[Block] = [Paragraph(phrase(derivation.about, notation))] if derivation.about else []
+    if setting := setting_phrases(read_context(derivation.context), notation):
+        blocks += [Paragraph(_label("Setting")), Items(tuple(setting))]
+    if derivation.statement is not None:
+        blocks += [Paragraph(_label("Statement")), Display(math(derivation.statement, notation))]
+    return blocks
+
+
+def derivation_blocks(
+    derivation: Derivation, notation: Notation, catalogue: Catalogue | None = None
+) -> list[Block]:
+    """Return the assumptions that were needed, the numbered lines, any conclusion, and the results cited."""
+    blocks: list[Block] = []
+    if assumed := _assumptions(derivation, notation):
+        blocks += [Paragraph(_label("Assumptions")), Items(tuple(assumed))]
+    else:
+        blocks.append(Paragraph((_label("Assumptions"), " None: it is a matter of algebra alone.")))
+    blocks += [Paragraph(_label("Derivation")), *step_blocks(derivation.steps, notation)]
+    if derivation.remark:
+        label = _label("Remark" if derivation.statement else "Conclusion")
+        blocks.append(Paragraph((label, " ", *phrase(derivation.remark, notation))))
+    if derivation.rests_on:
+        theorem = (
+            f" The conclusion rests on a standard theorem that is not proved here: {derivation.rests_on}."
+        )
+        blocks.append(Paragraph((_label("Theorem used"), theorem)))
+    if cited := tuple(_citations(derivation, notation, catalogue or built_in())):
+        blocks += [Paragraph(_label("Results cited")), Items(cited)]
+    return blocks
+
+
+def assumption_texts(derivation: Derivation, notation: Notation) -> list[str]:
+    return [plain(each) for each in _assumptions(derivation, notation)]
+
+
+def _label(text: str) -> Toned:
+    return Toned(f"{text}.", "strong")
+
+
+def _assumptions(derivation: Derivation, notation: Notation) -> list[Inline]:
+    return assumption_phrases(derivation.assumptions, derivation.givens, derivation.model, notation)
+
+
+def _citations(derivation: Derivation, notation: Notation, catalogue: Catalogue) -> Iterator[Inline]:
+    for name in derivation.cited:
+        numbers = [str(k) for k, step in enumerate(derivation.steps, 1) if step.cites == name]
+        place = f" (line{'s' * (len(numbers) > 1)} {', '.join(numbers)}): "
+        statement = statement_of(catalogue[name])
+        yield Code(name), place, math(statement, notation) if statement else catalogue[name].title

@@ -1,0 +1,87 @@
+"""The names and assumptions that a result is stated under, in the reader's notation."""
+
+from collections.abc import Iterator
+
+from derive.expression.equation import Equation
+from derive.expression.nodes import Named, Variable, Variance
+from derive.model.model import SPHERICAL, Model, Notation
+from derive.model.quantities import quantities
+from derive.notation.context import Context
+from derive.notation.scope import Function, Value
+from derive.printing.sizes import shape_text
+from derive.printing.text import ascii
+from olsproof.document.model import Inline
+from olsproof.reports.mathematics import math, phrase
+
+STRUCTURES = {"simple": "assume simple regression", "partitioned": "assume partitioned"}
+
+
+def own_names(context: Context) -> Iterator[Named | Variable]:
+    for _, binding in context.bindings:
+        if isinstance(binding, Function):
+            yield binding.written
+        elif isinstance(binding, Value) and isinstance(binding.expr, Named | Variable):
+            yield binding.expr
+
+
+def setting_phrases(context: Context, notation: Notation) -> list[Inline]:
+    """Return one phrase for the form of the model, where it is special, and one for each name."""
+    names = list(own_names(context))
+    declared = [_declaration(name, notation) for name in names if isinstance(name, Variable)]
+    defined = [math(Equation(name, name.definition), notation) for name in names if isinstance(name, Named)]
+    return [*_structure(context.model, notation), *declared, *_covariance(context.model, notation), *defined]
+
+
+def _structure(model: Model, notation: Notation) -> Iterator[Inline]:
+    q = quantities(model)
+    if model.structure == "simple":
+        origin = "" if model.intercept else ", and the line goes through the origin"
+        yield phrase(("there is one regressor, ", q("x"), origin), notation)
+    if model.structure == "partitioned":
+        blocks = (" are split into ", q("X_1"), ", which holds any intercept, and ", q("X_2"))
+        yield phrase(("the columns of ", model.X, *blocks), notation)
+
+
+def _covariance(model: Model, notation: Notation) -> Iterator[Inline]:
+    if model.covariance != SPHERICAL:
+        yield math(_error_variance(model), notation)
+
+
+def _error_variance(model: Model) -> Equation:
+    return Equation(Variance(quantities(model)("eps")), model.covariance)
+
+
+def _declaration(variable: Variable, notation: Notation) -> Inline:
+    traits = sorted(variable.traits)
+    if variable.is_scalar:
+        return math(variable, notation), f" is a {'positive' if 'positive' in traits else 'fixed'} number"
+    spelt = {"positive": "positive definite", "full rank": "of full rank"}
+    properties = " and ".join(spelt.get(trait, trait) for trait in traits)
+    kind = "vector" if variable.shape.cols == 1 else "matrix"
+    shape = shape_text(variable.shape, notation)
+    return math(variable, notation), f" is a fixed {shape} {kind}{', ' * bool(traits)}{properties}"
+
+
+def context_lines(context: Context, notation: Notation) -> list[str]:
+    """Return lines that read back as this context, under these conventions."""
+    model = context.model
+    wanted = {
+        "notation p regressors": notation.p_regressors,
+        "notation SSR residual": notation.ssr_residual,
+        "notation x_i row": notation.case_rows,
+        "assume no intercept": not model.intercept,
+        "assume no normality": not model.normal,
+        **{line: model.structure == structure for structure, line in STRUCTURES.items()},
+    }
+    lines = [line for line, holds in wanted.items() if holds]
+    lines += [_let(name, notation) for name in own_names(context)]
+    if model.covariance != SPHERICAL:
+        lines.append(f"assume {ascii(_error_variance(model), notation)}")
+    return lines + [f"given {ascii(given, notation)}" for given in model.givens]
+
+
+def _let(name: Named | Variable, notation: Notation) -> str:
+    if isinstance(name, Named):
+        return f"let {ascii(Equation(name, name.definition), notation)}"
+    shape = "scalar" if name.is_scalar else shape_text(name.shape, notation).replace("×", " x ")
+    return " ".join([f"let {ascii(name, notation)}: {shape}", *sorted(name.traits)])

@@ -1,0 +1,173 @@
+"""Worked derivations from the catalogue."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from derive.catalogue.library import Catalogue, built_in
+from derive.catalogue.reading import context_of, statement_of
+from derive.model.model import SPHERICAL, Model, Notation
+from derive.notation.context import Context, read_context
+from derive.printing.text import ascii
+from derive.steps.derivation import Derivation, Detail
+from derive.steps.script import derive_entry
+from olsproof.document.model import Block, Code, Document, Heading, Paragraph, Table, Toned, plain
+from olsproof.errors import UsageError
+from olsproof.reports.derivation import assumption_texts, derivation_blocks, statement_blocks
+from olsproof.reports.mathematics import phrase, step_dicts
+from olsproof.reports.setting import context_lines
+from olsproof.result import Result, Status
+
+if TYPE_CHECKING:
+    from olsproof.reports.worked_numbers import WorkedNumbers
+
+Files = Iterable[str | Path]
+
+
+@dataclass(frozen=True, repr=False)
+class WorkedDerivation(Result):
+    derivation: Derivation
+    catalogue: Catalogue
+    reader: Context  # the user's conventions and assumptions
+    numbers: "WorkedNumbers | None" = None
+
+    @property
+    def unmet(self) -> list[str]:
+        """What the result needs and the user's context lines have taken away."""
+        return list(_unmet(self.derivation, self.reader.model))
+
+    @property
+    def exit_status(self) -> Status:
+        status = self.numbers.status if self.numbers else Status.FINE
+        return Status.REVIEW if self.unmet and status == Status.FINE else status
+
+    def document(self) -> Document:
+        derivation, notation = self.derivation, self.reader.notation
+        blocks: list[Block] = [
+            Paragraph(Toned(f"This result does not apply under your assumptions: it needs {need}.", "doubt"))
+            for need in self.unmet
+        ]
+        blocks += statement_blocks(derivation, notation)
+        blocks += derivation_blocks(derivation, notation, self.catalogue)
+        if self.numbers:
+            blocks += self.numbers.blocks(notation)
+        return Document(derivation.title, tuple(blocks))
+
+    def to_dict(self) -> dict[str, Any]:
+        derivation, notation = self.derivation, self.reader.notation
+        return {
+            "name": derivation.name,
+            "title": derivation.title,
+            "topic": derivation.topic,
+            "statement": derivation.statement and ascii(derivation.statement, notation),
+            "context": context_lines(read_context(derivation.context), notation),
+            "about": plain(phrase(derivation.about, notation)),
+            "assumptions": assumption_texts(derivation, notation),
+            "unmet": self.unmet,
+            "steps": step_dicts(derivation.steps, notation),
+            "remark": plain(phrase(derivation.remark, notation)),
+            "rests_on": derivation.rests_on or None,
+            "cites": list(derivation.cited),
+            "numbers": self.numbers and self.numbers.to_dict(notation),
+        }
+
+    def __repr__(self) -> str:
+        return f"<derivation of {self.derivation.name}: {len(self.derivation.steps)} lines>"
+
+
+def _unmet(derivation: Derivation, assumed: Model) -> Iterator[str]:
+    needed, own = derivation.assumptions, derivation.model
+    has_line = own.structure == "simple" and own.intercept
+    if not assumed.intercept and ("intercept" in needed or has_line):
+        yield "an intercept"
+    if not assumed.normal and "normal" in needed:
+        yield "normal errors"
+    if "covariance" in needed and assumed.covariance not in (SPHERICAL, own.covariance):
+        yield "another covariance matrix of the errors"
+
+
+@dataclass(frozen=True, repr=False)
+class Contents(Result):
+    """The names of the results, by topic."""
+
+    catalogue: Catalogue
+    notation: Notation
+
+    def document(self) -> Document:
+        topics: dict[str, list[tuple[Code, str]]] = {}
+        for entry in self.catalogue.entries.values():
+            topics.setdefault(entry.topic, []).append((Code(entry.name), entry.title))
+        blocks: list[Block] = []
+        for topic, rows in topics.items():
+            blocks += [Heading(topic), Table(("", ""), tuple(rows), "ll")]
+        return Document(f"The catalogue: {len(self.catalogue.entries)} results", tuple(blocks))
+
+    def to_dict(self) -> dict[str, Any]:
+        results = [
+            {
+                "name": entry.name,
+                "title": entry.title,
+                "topic": entry.topic,
+                "statement": (statement := statement_of(entry)) and ascii(statement, self.notation),
+                "context": context_lines(context_of(entry), self.notation),
+            }
+            for entry in self.catalogue.entries.values()
+        ]
+        return {"results": results}
+
+
+def catalogue(context: Iterable[str] = (), catalogues: Files = ()) -> Contents:
+    """List the results that `derive` knows."""
+    return Contents(_library(catalogues), read_context(context).notation)
+
+
+def derive(name: str, context: Iterable[str] = (), **options: Any) -> WorkedDerivation:
+    """Derive one result of the catalogue. The keywords are those of `derive_several`.
+
+    >>> derive("hat-trace").to_dict()["statement"]
+    'tr(H) = p'
+    """
+    return derive_several([name], context, **options)[0]
+
+
+def derive_several(
+    names: Sequence[str] | None,
+    context: Iterable[str] = (),
+    *,
+    detail: Detail = "brief",
+    catalogues: Files = (),
+    data: Any = None,
+    formula: str | None = None,
+    case: str | int | None = None,
+    seed: int = 0,
+) -> list[WorkedDerivation]:
+    """Derive these results, or with None all of them.
+
+    `context` holds notation lines, and `catalogues` names files of further results. With detail "full",
+    what a derivation cites is proved first. With `data`, each line is confirmed on that fit and the
+    quantities are worked out, for the row named `case` or else the most influential.
+    """
+    if detail not in ("brief", "full"):
+        raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
+    if data is None and (formula is not None or case is not None):
+        raise UsageError("a formula or a case needs data: give --data too")
+    library, reader = _library(catalogues), read_context(context)
+    derivations = [derive_entry(name, library, detail) for name in names or library.entries]
+    if data is None:
+        return [WorkedDerivation(each, library, reader) for each in derivations]
+
+    from olsproof.reports.worked_numbers import WorkedNumbers, row_of
+    from verify.evaluation.real import real_design
+
+    design = real_design(data, formula)
+    row = None if case is None else row_of(str(case), design)
+    return [
+        WorkedDerivation(each, library, reader, WorkedNumbers(each, design, row, seed))
+        for each in derivations
+    ]
+
+
+def _library(files: Files) -> Catalogue:
+    paths = [files] if isinstance(files, str | Path) else list(files)
+    return built_in().extended(paths) if paths else built_in()
