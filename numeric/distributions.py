@@ -17,6 +17,8 @@ _MAX_NEWTON_STEPS = 5000
 def f_tail(f: Number, df1: int, df2: int) -> Number:
     """Return P(F > f)."""
     a, b = fmpq(df2, 2), fmpq(df1, 2)
+    if not isinstance(f, Undefined) and f > 1 and (far := _far_tail(a, b, df2 / (df1 * arb(f)))) is not None:
+        return far
 
     def area(point: arb) -> arb:
         total = df2 + df1 * point
@@ -25,6 +27,25 @@ def f_tail(f: Number, df1: int, df2: int) -> Number:
         return 1 - (df1 * point / total).beta_lower(b, a, regularized=True)
 
     return _falling(area, f)
+
+
+def _far_tail(a: fmpq, b: fmpq, z: arb) -> arb | None:
+    """Sum I_x(a, b) at x = z / (1 + z), or give None if the terms stop falling too soon.
+
+    The integral is a multiple of the mean of (1 + zs)^(b - 1) for s ~ Beta(1, a). Expand that in powers
+    of z. From the power b - 1 on, Taylor's remainder is at most the first term that is left out.
+    """
+    total, term, tiny = arb(0), arb(1), arb((1, -ctx.prec))
+    for k in range(int(b.ceil()) + 2 * ctx.prec):
+        if k >= b - 1 and abs(term) < tiny * total:
+            log_beta = arb(a).lgamma() + arb(b).lgamma() - arb(a + b).lgamma()
+            log_front = -a * (1 / z).log1p() - (b - 1) * z.log1p() - log_beta
+            return (total + arb(0, term.abs_upper())) * log_front.exp() / a
+        ratio = z * ((b - 1 - k) / (a + 1 + k))
+        if ratio < -1:
+            break
+        total, term = total + term, term * ratio
+    return None
 
 
 def t_tail(t: Number, df: int) -> Number:

@@ -11,6 +11,7 @@ from numeric.exact import limbs
 from numeric.exact.limbs import BITS, Array
 from numeric.exact.numbers import ONE, ZERO, Number, Unsure, magnitude, midpoint, power_of_two
 
+MAX_MAGNITUDE_BITS = 1 << 14
 MAX_EXACT_BITS = 4096  # fractions whose common denominator is longer are rounded, like irrational numbers
 
 
@@ -43,19 +44,23 @@ class Column:
         return Column(limbs.from_integers([int((value * common).p) for value in values]), fmpq(1, common))
 
     @staticmethod
-    def of_numbers(values: Sequence[Number], bits: int) -> "Column":
-        """Hold fractions or balls: exactly if possible, or else to `bits` bits of the largest."""
+    def of_numbers(values: Sequence[Number], bits: int, each: bool = False) -> "Column":
+        """Hold fractions or balls: exactly if possible, or else to `bits` bits of the largest, or of each."""
         if exact := Column.of_fractions(values):
             return exact
-        balls = [value if isinstance(value, arb) else arb(value) for value in values]
+        balls = values if set(map(type, values)) == {arb} else [arb(value) for value in values]
+        widest = max(map(arb.rad, balls))
         if not all(map(arb.is_finite, balls)):
             raise Unsure
-        exponent = magnitude(max(map(arb.abs_upper, balls))) - bits
+        lowest, highest = _magnitudes(balls)
+        if each and max(-lowest, highest) > MAX_MAGNITUDE_BITS:
+            raise OverflowError
+        exponent = (lowest if each else highest) - bits
         scale, unit = arb((1, -exponent)), power_of_two(exponent)
-        with ctx.workprec(bits + BITS):
+        with ctx.workprec(highest - exponent + BITS):
             integers = [int((value * scale).mid().floor().unique_fmpz()) for value in balls]
         # One unit for the floor, and one for the rounding of the product.
-        return Column(limbs.from_integers(integers), unit, 2 * unit + midpoint(max(map(arb.rad, balls))))
+        return Column(limbs.from_integers(integers), unit, 2 * unit + midpoint(widest))
 
     def __len__(self) -> int:
         return int(self.limbs.shape[1])
@@ -78,6 +83,15 @@ class Column:
 
     def integers(self) -> Array:
         return limbs.to_integers(self.limbs)
+
+    def distinct(self) -> tuple[list[fmpq], Array]:
+        """Return the different midpoints, in order, and for each row which of them it has."""
+        _, firsts, index = np.unique(
+            limbs.sortable(self.limbs if self.unit > 0 else -self.limbs),
+            return_index=True,
+            return_inverse=True,
+        )
+        return self.take(firsts).fractions().tolist(), index
 
     def signs(self) -> Array:
         return limbs.signs(self.limbs) * (1 if self.unit > 0 else -1)
@@ -118,3 +132,13 @@ class Column:
     def _in_units_of(self, unit: fmpq) -> Array:
         factor = int((self.unit / unit).p)
         return self.limbs if factor == 1 else limbs.multiply(self.limbs, limbs.from_integers([factor]))
+
+
+def _magnitudes(balls: Sequence[arb]) -> tuple[int, int]:
+    """Return about the least and the greatest binary exponent, leaving out zeros."""
+    sizes = np.abs(np.fromiter(balls, np.float64))
+    ordinary = np.isfinite(sizes) & (sizes > 0)
+    found = [magnitude(balls[row]) for row in np.flatnonzero(~ordinary).tolist() if not balls[row].is_zero()]
+    if ordinary.any():
+        found += np.frexp([sizes[ordinary].min(), sizes[ordinary].max()])[1].tolist()
+    return min(found, default=0), max(found, default=0)

@@ -81,11 +81,10 @@ def add(a: Array, b: Array) -> Array:
 
 
 def sum_of_squares(limbs: Array) -> Array:
-    """Square, and add along the second axis, which is at most EXACT_DEPTH long."""
-    values = limbs.astype(np.float64)
+    """Square limbs that are doubles, and add along the second axis, which is at most EXACT_DEPTH long."""
     wide = np.zeros((2 * len(limbs), limbs.shape[2]), np.int64)
     for k in range(len(limbs)):
-        products = np.einsum("jm,kjm->km", values[k], values[k:]).astype(np.int64)
+        products = np.einsum("jm,kjm->km", limbs[k], limbs[k:]).astype(np.int64)
         products[1:] *= 2
         wide[2 * k : k + len(limbs)] += products & _MASK  # in two parts, so that no total overflows
         wide[2 * k + 1 : k + len(limbs) + 1] += products >> BITS
@@ -98,3 +97,10 @@ def signs(limbs: Array) -> Array:
     for limb in limbs:
         result = np.where(limb == 0, result, np.sign(limb).astype(np.int8))
     return result
+
+
+def sortable(limbs: Array) -> Array:
+    """Return the integers, as int64 if they are short."""
+    if len(limbs) <= 2:
+        return np.asarray(limbs[0] + (limbs[1:].astype(np.int64) << BITS).sum(axis=0))
+    return to_integers(limbs)

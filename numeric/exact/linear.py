@@ -10,7 +10,7 @@ from numeric.exact.numbers import ONE, ZERO, Arithmetic, Unsure
 
 
 def is_exact(matrix: Array) -> bool:
-    return all(isinstance(value, fmpq) for value in matrix.flat)
+    return set(map(type, matrix.flat)) <= {fmpq}
 
 
 def zeros(*shape: int) -> Array:
@@ -28,7 +28,7 @@ def as_balls(matrix: Array) -> Array:
 
 
 def from_flint(matrix: Any) -> Array:
-    return np.array(matrix.entries(), object).reshape(matrix.nrows(), matrix.ncols())
+    return np.fromiter(matrix.entries(), object).reshape(matrix.nrows(), matrix.ncols())
 
 
 def _to_flint(*matrices: Array) -> list[Any]:

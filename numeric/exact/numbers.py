@@ -78,12 +78,11 @@ class Arithmetic:
         return value
 
     def sign(self, value: Number) -> int:
-        value = self.clean(value)
-        if value > 0:
+        if value > ZERO:
             return 1
-        if value < 0:
+        if value < ZERO:
             return -1
-        if isinstance(value, arb):
+        if isinstance(self.clean(value), arb):
             raise Unsure
         return 0
 

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -35,29 +36,34 @@ def _length(column: Column) -> int:
 
 
 class Calculator:
-    """A value that does not exist, such as log(0), marks its row with a fault. It matters if the row is used."""
+    """A value that does not exist, such as log(0), marks its row with a fault, in case the row is used."""
 
-    def __init__(self, math: Arithmetic, fault_number: Callable[[str], int]) -> None:
+    def __init__(self, math: Arithmetic, bits: int, fault_number: Callable[[str], int]) -> None:
         self.math = math
+        self._bits = bits
         self._fault_number = fault_number
 
     def elementwise(self, function: Callable[..., Number], *arguments: Numbers) -> Numbers:
-        if len(arguments) == 1 and (column := exact_column(arguments[0])):
-            places: dict[int, int] = {}  # data repeat themselves, so work out each distinct value once
-            index = np.array([places.setdefault(value, len(places)) for value in column.integers().tolist()])
-            inputs = [[column.unit * value for value in places]]
+        first, *others = arguments
+        if (column := exact_column(first)) and all(len(other.values) == 1 for other in others):
+            distinct, index = column.distinct()  # data repeat themselves
+            inputs: list[Any] = [distinct, *(repeat(other.each()[0]) for other in others)]
         else:
             inputs = [each.tolist() for each in np.broadcast_arrays(*(each.each() for each in arguments))]
             index = np.arange(len(inputs[0]))
-        results = np.array(
-            [function(*row) for row in track("evaluating", list(zip(*inputs, strict=True)))], object
-        )
+        results = list(map(function, track("evaluating", inputs[0]), *inputs[1:]))
         faults = np.zeros(len(results), np.int32)
-        for place, result in enumerate(results.tolist()):
-            if isinstance(result, Undefined):
-                faults[place], results[place] = self._fault_number(result.reason), ZERO
+        for place in [place for place, result in enumerate(results) if type(result) is Undefined]:
+            faults[place], results[place] = self._fault_number(results[place].reason), ZERO
         earlier = worst(*(each.state for each in arguments))
-        return Numbers(results[index], np.where(earlier == FINE, faults[index], earlier))
+        return Numbers(self._gathered(results, index), np.where(earlier == FINE, faults[index], earlier))
+
+    def _gathered(self, results: list[Number], index: Array) -> Column | Array:
+        """Fractions without a short common denominator stay as they are, since a later step may need them."""
+        if set(map(type, results)) != {fmpq}:
+            return Column.of_numbers(results, self._bits, each=True).take(index)
+        column = Column.of_fractions(results)
+        return column.take(index) if column else np.fromiter(results, object)[index]
 
     def ring(self, operation: Callable[[Any, Any], Any], a: Numbers, b: Numbers) -> Numbers:
         """Add, subtract or multiply."""
@@ -67,10 +73,7 @@ class Calculator:
         return Numbers(operation(a.each(), b.each()), worst(a.state, b.state))
 
     def divide(self, a: Numbers, b: Numbers) -> Numbers:
-        inverse = self.elementwise(self._reciprocal, b)
-        if len(inverse.values) == 1:
-            inverse = Numbers(constant(inverse.each()[0]).values, inverse.state)
-        return self.ring(operator.mul, a, inverse)
+        return self.ring(operator.mul, a, self.elementwise(self._reciprocal, b))
 
     def _reciprocal(self, value: Number) -> Number:
         return 1 / value if self.math.sign(value) else Undefined("divides by zero")

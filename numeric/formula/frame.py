@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from flint import ctx
 
 from numeric.errors import DataError
-from numeric.exact.column import Column
+from numeric.exact.column import MAX_MAGNITUDE_BITS, Column
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import Arithmetic, Unsure
 from numeric.formula.functions import FUNCTIONS
@@ -44,7 +44,7 @@ class Frame:
         """Return a variable that must be one column of numbers."""
         value = self.value(node, bits)
         if isinstance(value, Factor):
-            return self._scope(bits, False).column(node, as_numbers(value, node))
+            return self._scope(bits, False).column(as_numbers(value, node))
         if len(value.columns) != 1:
             raise DataError(f"{node} gives several columns, where one is needed")
         return next(iter(value.columns.values()))
@@ -64,12 +64,12 @@ class Frame:
                 with ctx.workprec(precision):
                     value = scope.value(node)
                     return (
-                        Basis({"": scope.column(node, value)}, value.state)
-                        if isinstance(value, Numbers)
-                        else value
+                        Basis({"": scope.column(value)}, value.state) if isinstance(value, Numbers) else value
                     )
             except Unsure:
                 continue
+            except OverflowError:
+                raise DataError(f"{node} has values beyond the limit of 2^±{MAX_MAGNITUDE_BITS}") from None
             except RecursionError:
                 raise DataError("an expression in the formula has too many operators") from None
         raise DataError(f"{node} is too large to work out; rescale its argument")

@@ -11,8 +11,9 @@ from flint import arb, fmpq
 from numeric.errors import DataError
 from numeric.exact import linear
 from numeric.exact.column import Column
+from numeric.exact.gram import gram
 from numeric.exact.limbs import Array
-from numeric.exact.matrix import ColumnPanel, Matrix, gram
+from numeric.exact.matrix import ColumnPanel, Matrix
 from numeric.exact.numbers import ONE, ZERO, Number
 from numeric.exact.projection import Projection
 from numeric.exact.readers import rounded
@@ -90,7 +91,7 @@ def _known(scope: Scope, x: Node) -> Column:
     present = np.flatnonzero(np.broadcast_to(numbers.state, origin.table.rows) == FINE)
     if not len(present):
         raise DataError(f"every value of {x} is missing")
-    return origin.column(x, numbers).take(present)
+    return origin.column(numbers).take(present)
 
 
 def _moments(scope: Scope, x: Node) -> tuple[int, Number, Number]:
@@ -135,7 +136,7 @@ def _scale(scope: Scope, x: Node, center: Node | None = None, scale: Node | None
     if not scope.calculator.math.sign(divisor):
         raise DataError(f"{x} does not vary, so it cannot be scaled")
     centred = scope.calculator.ring(operator.sub, scope.numbers(x), constant(centre))
-    return Numbers(scope.column(x, centred) * Column.of_numbers([1 / divisor], scope.bits), centred.state)
+    return Numbers(scope.column(centred) * Column.of_numbers([1 / divisor], scope.bits), centred.state)
 
 
 def _powers(column: Column, degree: int) -> list[Column]:
@@ -144,7 +145,7 @@ def _powers(column: Column, degree: int) -> list[Column]:
 
 def _polynomials(scope: Scope, x: Node, degree: int, raw: bool) -> list[Column]:
     """Return the columns of degree 0 and up. Unless raw, all but the first are orthonormal on the fitted data."""
-    column = scope.column(x, scope.numbers(x))
+    column = scope.column(scope.numbers(x))
     if raw:
         return _powers(column, degree)
     known = _known(scope, x)
@@ -190,20 +191,15 @@ def _as_factor(scope: Scope, x: Node) -> Factor:
         return scope.table.text_column(x.text)
     if isinstance(value, Factor):
         return Factor(value.codes, value.levels, value.state)
-    math = scope.calculator.math
-    column = exact_column(value)
-    keys = (
-        column.integers().tolist()
-        if column
-        else [rounded(math.clean(each), 15, math.final) for each in value.each()]
-    )
-    exact = {key: column.unit * key for key in set(keys)} if column else {}
-    shown = {key: rounded(exact[key], 15) if column else key for key in set(keys)}
-    if len(set(shown.values())) < len(shown):
+    column, math = exact_column(value), scope.calculator.math
+    numbers, index = column.distinct() if column else (value.each(), slice(None))
+    shown = [rounded(math.clean(number), 15, math.final) for number in numbers]
+    places = {number: code for code, number in enumerate(sorted(set(shown)))}
+    if column and len(places) < len(shown):
         raise DataError(f"values of {x} differ only after 15 digits, so they cannot name levels")
-    places = {key: code for code, key in enumerate(sorted(shown, key=shown.__getitem__))}
-    levels = tuple(number_text(shown[key]) for key in places)
-    return Factor(np.array([places[key] for key in keys]), levels, value.state)
+    return Factor(
+        np.array([places[number] for number in shown])[index], tuple(map(number_text, places)), value.state
+    )
 
 
 def _level_names(scope: Scope, node: Node) -> list[str]:

@@ -21,7 +21,6 @@ from numeric.formula.syntax import Node, parse
 from numeric.formula.terms import expand
 from numeric.model.arrays import positive_rows
 from numeric.model.design import Design, Sample, check_width
-from numeric.progress import track
 from numeric.tables.sources import built_in, check_exists, open_table
 from numeric.tables.table import MixedColumn, Reading, Table
 from numeric.tables.variables import MISSING, Factor, Variable
@@ -75,7 +74,8 @@ class _Model:
         self.frame = Frame(table)
         self.terms = expand(formula, table.names)
         self.nodes = [*self.terms.variables, *([weights] if weights else [])]
-        self.values = [self.frame.value(node, bits) for node in track("reading columns", self.nodes)]
+        table.read_ahead({name for node in self.nodes for name in node.names()})
+        self.values = [self.frame.value(node, bits) for node in self.nodes]
         self.complete = self._complete_rows()
         self.rows = self._weighty_rows(weights) if weights else self.complete
         for node, value in zip(self.nodes, self.values, strict=True):

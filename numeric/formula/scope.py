@@ -8,18 +8,17 @@ from difflib import get_close_matches
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import Arithmetic, Number, Unsure, magnitude, rational
+from numeric.exact.numbers import Arithmetic, Number, rational
 from numeric.formula.arithmetic import Calculator, constant, worst
 from numeric.formula.syntax import Node
 from numeric.tables.table import Table
 from numeric.tables.variables import ALL_FINE, FINE, MISSING, Factor, Numbers, Variable
 
-_MAX_MAGNITUDE_BITS = 1 << 14
 _TRUTHS = {"TRUE": True, "T": True, "True": True, "FALSE": False, "F": False, "False": False}
 _RING = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _COMPARISONS = {
@@ -64,7 +63,7 @@ class Scope:
         origin: "Scope | None",
     ) -> None:
         self.table, self.bits, self.origin = table, bits, origin or self
-        self.calculator = Calculator(math, self._fault_number)
+        self.calculator = Calculator(math, bits, self._fault_number)
         self._functions, self._faults = functions, faults
 
     def _fault_number(self, reason: str) -> int:
@@ -121,14 +120,11 @@ class Scope:
             raise DataError(f"{node} must be a single number, not a column")
         return value.each()[0]
 
-    def column(self, node: Node, numbers: Numbers) -> Column:
+    def column(self, numbers: Numbers) -> Column:
         """Put the values in fixed point, with enough bits for the smallest."""
         column = numbers.values
         if not isinstance(column, Column):
-            values = column.tolist()
-            column = Column.of_fractions(values) or Column.of_numbers(
-                values, self.bits + _spread(node, values)
-            )
+            column = Column.of_numbers(column.tolist(), self.bits, each=True)
         return column if len(column) == self.table.rows else column.take(np.zeros(self.table.rows, np.intp))
 
     def _named(self, name: str) -> Variable:
@@ -225,17 +221,3 @@ def _bind(call: Node, parameters: tuple[str, ...]) -> tuple[list[Node], dict[str
     if len(unnamed) > len(free) or any(name not in named for name in parameters if not name.endswith("?")):
         raise DataError(f"{call} has the wrong number of arguments; {call.text}() takes {', '.join(names)}")
     return [], named
-
-
-def _spread(node: Node, values: list[Number]) -> int:
-    """Return how many bits lie between the largest value and the smallest that is surely not zero."""
-    sizes = [abs(arb(value) if isinstance(value, fmpq) else value) for value in values]
-    if not all(map(arb.is_finite, sizes)):
-        raise Unsure
-    positive = [size for size in sizes if size > 0]
-    ends = [magnitude(end(positive)) for end in (min, max)] if positive else [0, 0]
-    if max(map(abs, ends)) > _MAX_MAGNITUDE_BITS:
-        raise DataError(
-            f"{node} has values beyond the limit of 2^±{_MAX_MAGNITUDE_BITS}; rescale its argument"
-        )
-    return max(0, ends[1] - ends[0])

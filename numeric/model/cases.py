@@ -11,7 +11,7 @@ from numeric.exact import linear
 from numeric.exact.column import Column
 from numeric.exact.extended import Extended
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import ONE, ZERO, Undefined
+from numeric.exact.numbers import ONE, Undefined
 from numeric.exact.projection import Projection
 from numeric.model.design import OFFSET, ONES, RESPONSE
 from numeric.model.solution import ALIASED, Exactness, Solution
@@ -19,7 +19,8 @@ from numeric.model.solution import ALIASED, Exactness, Solution
 Vector = Any  # an Extended, or an object array of numbers
 
 UNIT_LEVERAGE = "a row has leverage 1, so the fit passes through it whatever its response"
-_EXTENDED_BITS = 86
+_EXTENDED_BITS = 82
+_FEW_ENTRIES = 5000  # up to here, plain products of balls beat slices
 
 
 class Cases(ABC):
@@ -121,23 +122,34 @@ class BallCases(Cases):
         return np.asarray(np.frompyfunc(self.solution.math.nonzero, 2, 1)(values, reason))
 
     @cached_property
-    def _fractions(self) -> Array:
-        return linear.from_flint(self.solution.sample.matrix.fractions(self.rows))
+    def _entries(self) -> Array:
+        return self.solution.sample.matrix.entries(self.rows)
 
-    def _in_fractions(self, exactness: Exactness) -> bool:
-        return self.solution.exactness >= exactness and self.solution.sample.exact
+    def _is_direct(self, exactness: Exactness) -> bool:
+        solution = self.solution
+        in_fractions = solution.exactness >= exactness and solution.sample.exact
+        return in_fractions or len(self.rows) * len(solution.gram) <= _FEW_ENTRIES * max(
+            1, solution.bits // 256
+        )
 
     def combination(self, coefficients: Array) -> Array:
         if all(value == 0 for value in coefficients):
             return linear.zeros(len(self.rows))
-        if self._in_fractions(Exactness.COEFFICIENTS):
-            return linear.product(self._fractions, coefficients[:, None])[:, 0]
+        if self._is_direct(Exactness.COEFFICIENTS):
+            return linear.product(self._entries, coefficients[:, None])[:, 0]
         return np.asarray(super().combination(coefficients))
 
     def quadratic_form(self) -> Array:
-        if self._in_fractions(Exactness.EVERYTHING):
-            X = self._fractions[:, self.solution.kept]
-            return np.asarray((linear.product(X, self.solution.inverse) * X).sum(axis=1, initial=ZERO))
+        """Remember the results, since rows in doubt come back for one quantity after another."""
+        known, rows = self.solution.known_leverages, self.rows.tolist()
+        if new := [row for row in rows if row not in known]:
+            some = self if len(new) == len(rows) else BallCases(self.solution, np.array(new))
+            known.update(zip(new, some._fresh_quadratic_form(), strict=True))
+        return np.array([known[row] for row in rows], object)
+
+    def _fresh_quadratic_form(self) -> Array:
+        if self._is_direct(Exactness.EVERYTHING):
+            return self.solution.quadratic_form(self._entries)
         return np.asarray(super().quadratic_form())
 
 

@@ -10,8 +10,9 @@ from numeric.distributions import chi2_tail
 from numeric.errors import DataError
 from numeric.exact import linear
 from numeric.exact.column import Column
+from numeric.exact.gram import gram
 from numeric.exact.limbs import Array
-from numeric.exact.matrix import ColumnPanel, gram
+from numeric.exact.matrix import ColumnPanel
 from numeric.exact.numbers import ONE, Number, Undefined
 from numeric.exact.readers import Floats
 from numeric.model import cases

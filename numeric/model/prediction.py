@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from flint import fmpq
 
 from numeric.exact import linear
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import ZERO, Number, Undefined
+from numeric.exact.numbers import Number, Undefined
 from numeric.model.design import OFFSET, Sample
 from numeric.model.solution import Solution
 from numeric.model.statistics import interval
@@ -19,10 +18,9 @@ _NOT_ESTIMABLE = Undefined(
 
 def predictions(s: Solution, new: Callable[[int], Sample], level: fmpq) -> list[list[Number]]:
     """For each point: its leverage, the mean, its standard error, and the ends of both intervals."""
-    points = np.array([column.numbers() for column in new(s.bits).matrix.columns], object).T
-    X = points[:, s.kept]
-    means = linear.product(X, s.coef[:, None])[:, 0] + points[:, OFFSET]
-    leverages = (linear.product(X, s.inverse) * X).sum(axis=1, initial=ZERO)
+    points = new(s.bits).matrix.entries(slice(None))
+    means = linear.product(points[:, s.kept], s.coef[:, None])[:, 0] + points[:, OFFSET]
+    leverages = s.quadratic_form(points)
     rows = []
     for mean, leverage, estimable in zip(means, leverages, _estimable(s, points), strict=True):
         if not estimable:

@@ -1,6 +1,6 @@
 """The least-squares solution at one precision, and the sums of squares that come with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
@@ -36,6 +36,7 @@ class Solution:
     bits: int
     exactness: Exactness
     math: Arithmetic
+    known_leverages: dict[int, Number] = field(default_factory=dict)  # by row, before weighting
 
     @property
     def n(self) -> int:
@@ -72,6 +73,11 @@ class Solution:
     def orthogonal(self) -> tuple[Array, Array]:
         square = self.held(self.block(self.kept, self.kept), Exactness.EVERYTHING)
         return linear.orthogonalise(square, Arithmetic(final=False))
+
+    def quadratic_form(self, rows: Array) -> Array:
+        """Return x'(X'WX)^-1 x for each of some rows of a sample."""
+        X = rows[:, self.kept]
+        return np.asarray((linear.product(X, self.inverse) * X).sum(axis=1, initial=ZERO))
 
     def mean(self, column: int) -> Number:
         return self.gram[column, ONES] / self.gram[ONES, ONES]

@@ -10,8 +10,8 @@ from flint import ctx
 
 from numeric.errors import DataError
 from numeric.exact import linear
+from numeric.exact.gram import gram
 from numeric.exact.limbs import Array
-from numeric.exact.matrix import gram
 from numeric.exact.numbers import Arithmetic, Number, Undefined, Unsure, magnitude
 from numeric.exact.readers import Reader
 from numeric.model.cases import BallCases, Cases, ExtendedCases

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from numeric.errors import DataError
 from numeric.exact.limbs import Array
@@ -15,7 +14,7 @@ WINDOW = 32  # bytes; longer cells are read one at a time
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One column, or a grid of rows and columns. The UTF-8 buffer ends in WINDOW spare bytes."""
+    """One column, or a grid of rows and columns, in a UTF-8 buffer of more than WINDOW bytes."""
 
     buffer: bytes
     starts: Array
@@ -63,10 +62,26 @@ class Cells:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.buffer[start:end].decode().strip() for start, end in spans]
 
+    def distinct(self) -> tuple[list[str], Array]:
+        """Return the text of each different cell, and for each row which of them it has."""
+        places: dict[bytes, int] = {}
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        index = np.array(
+            [places.setdefault(self.buffer[start:end], len(places)) for start, end in spans], np.intp
+        )
+        return [cell.decode().strip() for cell in places], index
+
     def characters(self) -> Array:
-        """Return the first bytes of the cells, a row for each position, with zeros past a cell's end."""
+        """Return the first bytes of the cells, a row for each position, with zeros past a cell's end.
+
+        Cells too near the end of the buffer come out blank.
+        """
         lengths = np.minimum(self.ends - self.starts, WINDOW).astype(np.uint8)
         width = max(8, -(-int(lengths.max()) // 8) * 8)
-        window = np.ascontiguousarray(sliding_window_view(self.codes, width)[self.starts].T)
-        window *= np.arange(width, dtype=np.uint8)[:, None] < lengths
+        last = len(self.buffer) - width
+        lengths[self.starts > last] = 0
+        windows = np.ndarray(last + 1, f"V{width}", self.buffer, strides=(1,))
+        chosen = windows[np.minimum(self.starts, last)].view(np.uint8).reshape(-1, width)
+        window = np.ascontiguousarray(chosen.T)
+        window *= (np.arange(width, dtype=np.uint8)[:, None] < lengths).view(np.uint8)
         return window

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from numeric.errors import DataError
+from numeric.exact.limbs import Array
+from numeric.parallel import in_parallel
 from numeric.tables.cells import WINDOW, Cells
 from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow, find_separator, numbered_rows, sample_rows
 from numeric.tables.layout import SheetTable, find_header, names_found, table_of_rows
@@ -17,6 +19,7 @@ from numeric.tables.text import decode, read_bytes
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 _SAMPLE_BYTES = 1 << 16
+_CHUNK_BYTES = 1 << 19
 
 
 def read_file(path: Path, wanted: Collection[str], reading: Reading) -> SheetTable:
@@ -32,6 +35,8 @@ def read_file(path: Path, wanted: Collection[str], reading: Reading) -> SheetTab
         )
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.endswith(b"\n\n"):
+        data = data.rstrip(b"\n")
     return _read_delimited(data, wanted, reading)
 
 
@@ -56,17 +61,30 @@ def _line_end(data: bytes, lines: int) -> int:
     return position
 
 
+def _cell_ends(codes: Array, separator: int, start: int) -> tuple[Array, int]:
+    """Return where the cells end, and the number of lines."""
+
+    def search(offset: int) -> tuple[Array, int]:
+        part = codes[offset : offset + _CHUNK_BYTES]
+        is_end = part == _NEWLINE
+        lines = int(np.count_nonzero(is_end))
+        is_end |= part == separator
+        return np.flatnonzero(is_end) + offset, lines
+
+    ends, lines = zip(
+        *in_parallel("splitting the file", search, range(start, len(codes), _CHUNK_BYTES)), strict=True
+    )
+    return np.concatenate(ends), sum(lines)
+
+
 def _plain_grid(data: bytes, start: int, separator: str) -> Cells | None:
-    """Split the rows all at once. Give None if they need the csv module: blank, ragged or with inner quotes."""
-    if separator == " " or start == len(data) or data.find(b"# ", start) >= 0:
+    """Split all the rows at once. Give None if they need the csv module: blank, ragged or with inner quotes."""
+    has_comments = data.find(b"#", start) >= 0 and data.find(b"\n# ", start - 1) >= 0
+    if separator == " " or len(data) <= max(start, WINDOW) or has_comments:
         return None
-    buffer = data + (b"" if data.endswith(b"\n") else b"\n") + b"\0" * WINDOW
+    buffer = data if data.endswith(b"\n") else data + b"\n"
     codes = np.frombuffer(buffer, np.uint8)
-    is_end = codes == _NEWLINE
-    is_end[:start] = False
-    rows = np.count_nonzero(is_end)
-    is_end[start:] |= codes[start:] == ord(separator)
-    ends = np.flatnonzero(is_end)
+    ends, rows = _cell_ends(codes, ord(separator), start)
     width, ragged = divmod(len(ends), rows)
     if ragged or (codes[ends[width - 1 :: width]] != _NEWLINE).any():
         return None

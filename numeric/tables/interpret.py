@@ -1,7 +1,7 @@
 """Decide what a column of text holds: numbers, truth values or levels. Doubt is an error, never a guess."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,10 @@ def marks_in_use(texts: Iterable[str]) -> set[str]:
     return {marks for text in texts if len(marks := decimals.possible_marks(text)) == 1}
 
 
+def _among(texts: list[str], words: Collection[str]) -> Array:
+    return np.array([text in words for text in texts], bool)
+
+
 @dataclass(frozen=True)
 class TextColumn:
     name: str
@@ -41,31 +45,29 @@ class TextColumn:
         return _ALWAYS_MISSING.union([given] if isinstance(given, str) else given)
 
     def as_text(self) -> Factor:
-        texts, words = self.cells.texts(), self._missing_words
-        return Factor.of_texts(texts, np.array([text in words for text in texts]))
+        return self._factor(*self.cells.distinct())
+
+    def _factor(self, texts: list[str], index: Array) -> Factor:
+        factor = Factor.of_texts(texts, _among(texts, self._missing_words))
+        return Factor(factor.codes[index], factor.levels, factor.state[index])
 
     def interpreted(self) -> Variable:
         found = decimals.scan(self.cells)
         # A word for "missing" may look like a number, as -999 does.
         rows = np.arange(len(self.cells)) if self.reading.missing else np.flatnonzero(~found.plain)
-        texts = dict(zip(rows.tolist(), self.cells[rows].texts(), strict=True))
+        texts, index = self.cells[rows].distinct()
         absent = self._missing_words | _MISSING_NUMBERS
-        missing = np.zeros(len(self.cells), bool)
-        missing[[row for row, text in texts.items() if text in absent]] = True
-        unusual = {row: text for row, text in texts.items() if text not in absent and not found.plain[row]}
-        words = {text for text in set(unusual.values()) if not decimals.possible_marks(text)}
+        words = {text for text in texts if text not in absent and not decimals.possible_marks(text)}
+        missing, is_word = np.zeros((2, len(self.cells)), bool)
+        missing[rows], is_word[rows] = _among(texts, absent)[index], _among(texts, words)[index]
         if not words:
             return self._numbers(found, missing)
-        is_word = np.zeros(len(self.cells), bool)
-        is_word[[row for row, text in unusual.items() if text in words]] = True
         if not (is_word | missing).all():
             raise self._mixture(is_word, ~is_word & ~missing)
         if words <= _TRUE | _FALSE:
-            return Factor.of_truths(
-                np.array([text in _TRUE for text in self.cells.texts()]), state_of(missing)
-            )
+            return Factor.of_truths(_among(texts, _TRUE)[index], state_of(missing))
         self._refuse_numbers_with_units(words, int(is_word.argmax()))
-        return self.as_text()
+        return self._factor(texts, index)
 
     def _cell(self, row: int) -> str:
         text = self.cells[[row]].texts()[0]

@@ -1,13 +1,17 @@
 """A table whose columns are interpreted only when a formula uses them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from numeric.errors import DataError
 from numeric.exact.column import Column
+from numeric.parallel import in_parallel
 from numeric.tables.variables import Factor, Numbers, Variable
+
+_MANY_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,16 @@ class Table(ABC):
         if name not in self._columns:
             self._columns[name] = self._read(self._index(name))
         return self._columns[name]
+
+    def read_ahead(self, names: Collection[str]) -> None:
+        """Read columns side by side. One that has a fault is left to report it when it is used."""
+
+        def attempt(name: str) -> None:
+            with suppress(DataError):
+                self.column(name)
+
+        if self.rows > _MANY_ROWS:
+            list(in_parallel("reading columns", attempt, [name for name in self.names if name in names]))
 
     def text_column(self, name: str) -> Factor:
         return self._read_text(self._index(name))

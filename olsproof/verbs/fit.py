@@ -27,7 +27,7 @@ class FitResult(Fit, Result):
         return Workflow(self.summary(digits, **tables))
 
     def plot(self, name: str = "diagnostics", of: str | Sequence[str] = (), new: Any = None) -> "Picture":
-        """Draw a plot. `of` chooses its predictors, and `new` maps predictors to the values of new points."""
+        """Draw a plot. `of` chooses its predictors, and `new` maps predictors to new points' values."""
         from numeric.plots.gallery import plot
 
         return plot(self, name, of, new)

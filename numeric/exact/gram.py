@@ -1,0 +1,85 @@
+"""The exact Gram matrix: the one pass over the rows that a fit needs."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from flint import fmpq_mat, fmpz_mat
+
+from numeric.exact.column import Column
+from numeric.exact.limbs import BITS, Array
+from numeric.exact.linear import from_flint
+from numeric.exact.matrix import Key, Matrix, blocks
+from numeric.exact.numbers import ONE, ball
+from numeric.parallel import in_parallel
+
+_BLOCKS_PER_TOTAL = 512  # sums of up to 2**53 that an int64 can hold
+_FEW_SLICES = 200
+
+
+def gram(matrix: Matrix, weights: Column | None = None) -> Array:
+    """Return M'WM as an object array: fractions where the columns are exact, and balls elsewhere."""
+    slices = len(matrix.slices(slice(1))[0]) * (len(weights.limbs) + 1 if weights else 1)
+    if slices > max(_FEW_SLICES, matrix.rows):
+        total = _in_long_integers(matrix, weights)
+    else:
+        every = blocks(matrix.rows)
+        first, *others = (
+            _in_slices(matrix, weights, every[some]) for some in blocks(len(every), _BLOCKS_PER_TOTAL)
+        )
+        total = sum(others, first)
+    weights = weights or Column.constant(ONE)
+    result = from_flint(total * weights.unit)
+    if weights.error or any(matrix.errors):
+        bounds = np.array(matrix.bounds, object)
+        padded = bounds + np.array(matrix.errors, object)
+        most, least = np.outer(padded, padded), np.outer(bounds, bounds)
+        errors = (most * (weights.bound + weights.error) - least * weights.bound) * matrix.rows
+        result = np.frompyfunc(ball, 2, 1)(result, errors)
+    return result
+
+
+def _in_long_integers(matrix: Matrix, weights: Column | None) -> fmpq_mat:
+    """For few rows of very long numbers, slices would cost more than they save."""
+    integers = np.array([column.integers() for column in matrix.columns], object)
+    weighted = integers * weights.integers() if weights else integers
+    sums = fmpz_mat(weighted.tolist()) * fmpz_mat(integers.T.tolist())
+    units = fmpq_mat(matrix.width, matrix.width)
+    for j, column in enumerate(matrix.columns):
+        units[j, j] = column.unit
+    return units * (sums * units)
+
+
+def _in_slices(matrix: Matrix, weights: Column | None, some: Sequence[slice]) -> fmpq_mat:
+    places: dict[Key, int] = {}  # which slices occur can differ from block to block
+    totals = np.zeros((len(weights.limbs) + 1 if weights else 1, 0, 0), np.int64)
+    for keys, products in in_parallel("summing products", partial(_block_products, matrix, weights), some):
+        index = np.array([places.setdefault(key, len(places)) for key in keys])
+        if new := len(places) - totals.shape[1]:
+            totals = np.pad(totals, ((0, 0), (0, new), (0, new)))
+        cells = (index[:, None] * len(places) + index).ravel()
+        for total, product in zip(totals, products, strict=True):
+            total.ravel()[cells] += product.ravel()
+    sums = fmpz_mat(totals[-1].tolist())
+    for total in totals[-2::-1]:
+        sums = sums * (1 << BITS) + fmpz_mat(total.tolist())
+    assembly = fmpq_mat(len(places), matrix.width)
+    for key, place in places.items():
+        assembly[place, key[0]] = matrix.scale(key)
+    return assembly.transpose() * (sums * assembly)
+
+
+def _block_products(matrix: Matrix, weights: Column | None, rows: slice) -> tuple[list[Key], list[Array]]:
+    keys, values = matrix.slices(rows)
+    weighted = _weighted(values, weights.limbs[:, rows]) if weights else [values]
+    return keys, [(left @ values.T).astype(np.int64) for left in weighted]
+
+
+def _weighted(values: Array, weights: Array) -> Iterator[Array]:
+    """Yield the limbs of the slices times the weights, lowest first."""
+    carry = np.zeros_like(values)
+    for limb in weights:
+        product = values * limb + carry
+        carry = np.rint(product * 2.0**-BITS)
+        yield product - carry * 2.0**BITS
+    yield carry

@@ -1,0 +1,39 @@
+"""Run many small NumPy jobs side by side."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from numeric.progress import track
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_MOST_THREADS = 4  # more would only wait for the interpreter's lock
+_FEWEST_JOBS = 8
+
+
+@cache
+def _libraries() -> Any:
+    return ThreadpoolController()
+
+
+def in_parallel(label: str, job: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
+    """Yield the outcomes in order. BLAS is held to one thread: on small blocks its own threads only spin."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with _libraries().limit(limits=1, user_api="blas"):
+        if threads == 1 or len(items) < _FEWEST_JOBS:
+            yield from map(job, track(label, items))
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            running: deque[Any] = deque()
+            for item in track(label, items):
+                running.append(pool.submit(job, item))
+                if len(running) > 2 * threads:
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
