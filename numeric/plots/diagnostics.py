@@ -95,7 +95,7 @@ def leverage(axes: Axes, view: View) -> None:
             columnspacing=1,
             frameon=True,
             framealpha=1,
-            edgecolor="none",
+            edgecolor="0.8",
             borderaxespad=0.2,
         )
 
