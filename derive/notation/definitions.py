@@ -9,8 +9,10 @@ from derive.expression.nodes import Entry, Named, Trait, Variable
 from derive.expression.shapes import ONE, SCALAR, Index, N, Shape, size_symbol
 from derive.notation import limits
 from derive.notation.errors import OverLimit
+from derive.notation.lexing.lexicon import cut, split_accents
 from derive.notation.lexing.scanner import Token, flattened, scan
-from derive.notation.lexing.words import Assembler, cut, split_accents
+from derive.notation.lexing.spellings import listed
+from derive.notation.lexing.words import SQUARE, Assembler
 from derive.notation.meaning import arrays, calculus
 from derive.notation.meaning import vocabulary as words
 from derive.notation.meaning.names import Names, family_key, names_of, spelling
@@ -18,7 +20,6 @@ from derive.notation.meaning.subscripts import subscript
 from derive.notation.reader import read_expression
 from derive.notation.scope import Alias, Binding, Scope, Value
 
-_SQUARE = ["^", "{", "2", "}"]
 _PARTS_OF_THE_MODEL = ("eps", "y", "X", "beta")
 _TRAITS: dict[str, Trait] = {
     "symmetric": "symmetric",
@@ -30,24 +31,11 @@ _TRAITS: dict[str, Trait] = {
     "spd": "positive",
     "full": "full rank",
 }
-_FILLERS = {
-    "matrix",
-    "vector",
-    "fixed",
-    "constant",
-    "and",
-    "definite",
-    "rank",
-    "row",
-    "column",
-    "a",
-    "an",
-    "any",
-}
-_TRAIT_WORDS = re.compile(
-    rf"\b(?:{'|'.join({*_TRAITS, *_FILLERS, 'scalar'})})\b|\bnon-singular\b", re.IGNORECASE
-)
-_REAL_SPACE = re.compile(r"(?:∈|\\in|in)?R(?:\^(.+))?")
+_FILLERS = listed("scalar matrix vector fixed constant and definite rank row column a an any in")
+_REAL_SPACE = re.compile(r"R(?:\^(.+))?")  # as in R^{n×p}
+_RESTATED = listed(
+    "X y Y beta eps sigma sigma^2 lambda x_0"
+)  # giving one of these its own shape changes nothing
 
 
 @dataclass(frozen=True)
@@ -86,7 +74,7 @@ def head_of(text: str, names: Names) -> Head | None:
 def _leading_head(tokens: list[Token]) -> tuple[Head | None, list[Token]]:
     if not tokens or tokens[0].kind != "name" or tokens[0].text in ("0", "1"):
         return None, tokens
-    is_squared = [token.text for token in tokens[1:5]] == _SQUARE
+    is_squared = [token.text for token in tokens[1:5]] == SQUARE
     return Head(tokens[0].text + "^2" * is_squared, tokens[0].script), tokens[5 if is_squared else 1 :]
 
 
@@ -109,15 +97,7 @@ def is_new(head: Head, text: str, scope: Scope) -> bool:
             return False
         return is_free or is_new(replace(head, parameters=()), text, scope)
     if _is_known(head, names):
-        is_lent = (
-            head.name in words.NEW_POINT or head.stem in ("delta", "iota") or _is_entry_of_own(head, names)
-        )
-        own = {key.partition("_")[0] for key in names.bound}
-        return (
-            is_lent
-            and head.name not in names.bound
-            and (head.name in words.NEW_POINT or head.stem not in own)
-        )
+        return _is_on_loan(head, names)
     letters = split_accents(head.stem.removesuffix("^2"))[0]
     pieces = cut(letters, names.lexicon.words)
     known = [piece for piece in pieces if names.knows(piece, "")]
@@ -125,9 +105,14 @@ def is_new(head: Head, text: str, scope: Scope) -> bool:
     return not is_product and not _is_readable(text, scope)
 
 
-def _is_entry_of_own(head: Head, names: Names) -> bool:
-    """Whether this is the w_i of a declared W, which the user may still define otherwise."""
-    return head.stem.islower() and head.stem != "h" and head.stem.capitalize() in names.bound
+def _is_on_loan(head: Head, names: Names) -> bool:
+    """Whether a name can be read, but is so often used for other things that a document may define it."""
+    family = family_key(head.stem, subscript(head.script, names.letters))
+    if {head.name, head.stem, head.stem.removesuffix("^2"), family} & names.bound.keys():
+        return False
+    is_entry_of_own = head.stem.islower() and head.stem != "h" and head.stem.capitalize() in names.bound
+    is_not_by_case = head.stem in words.CASE_STATISTICS and head.script not in ("i", "", "xy")
+    return is_entry_of_own or is_not_by_case or head.name in words.NEW_POINT or head.stem in words.ON_LOAN
 
 
 def _is_parameter(head: Head) -> bool:
@@ -206,39 +191,48 @@ def _written(head: Head) -> str:
 
 def declared(scope: Scope, head: Head, description: str) -> Scope:
     """Bind a name to any fixed matrix of a shape, such as "n x n diagonal positive"."""
-    said = [word.lower().replace("-", "") for word in _TRAIT_WORDS.findall(description)]
-    traits = frozenset(_TRAITS[word] for word in said if word in _TRAITS)
-    written = flattened(
-        [token for token in scan(_TRAIT_WORDS.sub(" ", description)) if token.kind not in ",."]
+    try:
+        scope, shape, traits = _described(scope, description)
+    except NotationError as error:
+        raise error.at(description, range(len(description))) from None
+    standing = names_of(scope).lookup(head.stem, head.script)[:1]
+    if head.name in _RESTATED and any(known.expr.shape == shape for known in standing):
+        return scope
+    if shape == SCALAR and head.script == "i" and not traits:  # one number for each case
+        vector, case = Variable(head.stem, Shape(N, ONE)), Index("i", N)
+        return bound(scope, f"{head.stem}_#", Value(Named(head.stem, Entry(vector, case), (case,))))
+    return bound(scope, head.name, Value(Variable(head.name, shape, traits)))
+
+
+def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[Trait]]:
+    """Read a shape and its properties, and add any new size letters to the scope."""
+    tokens = scan(
+        description.replace("non-singular", "nonsingular").replace("-rank", " rank").replace("-definite", "")
     )
+    said = [token.text.lower() for token in tokens if token.kind == "word"]
+    traits = frozenset(_TRAITS[word] for word in said if word in _TRAITS)
+    if unknown := [word for word in said if len(word) > 3 and word not in _TRAITS and word not in _FILLERS]:
+        hint = "The properties are symmetric, diagonal, invertible, idempotent, positive and full rank."
+        raise Unreadable(f"the property {unknown[0]} is not known", hint)
+    sizes = [
+        t for t in tokens if t.kind not in (",", ".", "∈") and t.text.lower() not in (*_TRAITS, *_FILLERS)
+    ]
+    written = "".join("×" if token.text == "by" else flattened([token]) for token in sizes)
     if space := _REAL_SPACE.fullmatch(written):
         written = space[1] or "1"
     scope = _with_size_letters(scope, written)
-    names = names_of(scope)
-    shape = SCALAR if "scalar" in said and not written else names.shape(written.replace("by", "×"))
+    shape = SCALAR if "scalar" in said and not written else names_of(scope).shape(written)
     if shape is None:
         hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`."
-        raise Unreadable("this is not a shape", hint, description, range(len(description)))
+        raise Unreadable("this is not a shape", hint)
     if shape.rows != shape.cols and traits - {"full rank"}:
-        problem = f"only a square matrix can be {min(traits - {'full rank'})}"
-        raise IllFormed(problem, "", description, range(len(description)))
-    standing = [reading.expr for reading in names.lookup(head.stem, head.script)[:1]]
-    is_model_part = head.name in ("X", "y", "Y", "beta", "eps", "sigma", "sigma^2", "lambda", "x_0")
-    if is_model_part and any(known.shape == shape for known in standing):
-        return scope
-    if shape == SCALAR and head.script == "i":
-        case = Index("i", N)
-        member = Named(head.stem, Entry(Variable(head.stem, Shape(N, ONE)), case), (case,))
-        if not traits:
-            return bound(
-                bound(scope, head.stem, Value(member.definition.args[0])), f"{head.stem}_#", Value(member)
-            )
-    return bound(scope, head.name, Value(Variable(head.name, shape, traits)))
+        raise IllFormed(f"only a square matrix can be {min(traits - {'full rank'})}")
+    return scope, shape, traits
 
 
 def _with_size_letters(scope: Scope, written: str) -> Scope:
     names = names_of(scope)
-    letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", written.replace("by", "×"))
+    letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", written)
     new = [size_symbol(letter) for letter in dict.fromkeys(letters) if names.size(letter) is None]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")

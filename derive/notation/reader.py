@@ -6,8 +6,9 @@ True
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from derive.errors import IllFormed, NotationError, Unreadable
@@ -32,9 +33,9 @@ from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.names import names_of
 from derive.notation.meaning.readings import MAX_TIES, Reading, Readings, best
 from derive.notation.meaning.vocabulary import INDEX_LETTERS
-from derive.notation.parser import Parser
+from derive.notation.parsing.parser import Parser
+from derive.notation.parsing.syntax import Tree
 from derive.notation.scope import Scope
-from derive.notation.syntax import Tree
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Link:
     right_span: range
 
 
+@lru_cache(maxsize=256)
 def dialect_of(text: str) -> Dialect:
     """Tell whether a text has the marks of R or of NumPy."""
     try:
@@ -66,33 +68,26 @@ def split_chain(text: str) -> Chain:
 
 
 def read_expression(text: str, context: Scope, dialect: Dialect | None = None) -> Expr:
-    """Read text that has no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
-    source = _Source(text, context, dialect)
-    if len(source.members) > 1:
-        sign = range(source.members[0].span.stop, source.members[1].span.start)
-        raise Unreadable("an expression is needed here, and this is an equation", "", text, sign)
-    [side] = source.sides()
+    """Read text with no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
+    [side] = _well_formed([_lone_member(text, context, dialect or dialect_of(text))])
     return best(side.readings)
 
 
 def read_equation(text: str, context: Scope) -> Equation:
+    """Read exactly one equation, perhaps followed by "for i != j"."""
     source = _Source(text, context)
-    if len(source.members) != 2:
-        source.sides(strict=False)
-        problem = (
-            "there is no equals sign" if len(source.members) == 1 else "there is more than one equals sign"
-        )
+    sides = source.sides()
+    if len(sides) != 2:
+        problem = "there is no equals sign" if len(sides) == 1 else "there is more than one equals sign"
         raise Unreadable(problem, "Give one equation, as in X'e = 0.", text, range(len(text)))
-    left, right = source.sides()
-    return _equation(left, right, source.restriction)
+    return _equation(*_well_formed(sides))
 
 
 def read_chain(text: str, context: Scope) -> tuple[Link, ...]:
     """Read a = b = c as its links. A member means the same in both of the links that it is in."""
-    source = _Source(text, context)
     links: list[Link] = []
-    for left, right in pairwise(source.sides()):
-        equation = _equation(left, right, source.restriction, links[-1].equation.right if links else None)
+    for left, right in pairwise(_well_formed(_Source(text, context).sides())):
+        equation = _equation(left, right, earlier=links[-1].equation.right if links else None)
         links.append(Link(equation, left.span, right.span))
     return tuple(links)
 
@@ -109,22 +104,37 @@ def read_link(
 
     `earlier` is how `left` was read in the link before, so that the I of tr(I) keeps its size.
     """
-    marked = [found for found in map(dialect_of, (left, right)) if found != "math"]
-    sources = [_Source(text, context, dialect or next(iter(marked), "math")) for text in (left, right)]
+    dialect = dialect or next((found for found in map(dialect_of, (left, right)) if found != "math"), "math")
     stated = restriction_of(scan(restriction, lenient=True))
-    if stated is None or any(len(source.members) > 1 for source in sources):
-        culprit = next((source.text for source in sources if len(source.members) > 1), restriction)
-        raise Unreadable("this is not one member of a chain", "", culprit, range(len(culprit)))
-    first, second = _sides([(source, source.members[0]) for source in sources])
-    restrictions = [stated, *(source.restriction for source in sources)]
-    return _equation(first, second, max(restrictions, key=lambda found: found != Restriction()), earlier)
+    if stated is None:
+        raise Unreadable("this restriction cannot be read", "", restriction, range(len(restriction)))
+    first, second = _well_formed([_lone_member(text, context, dialect) for text in (left, right)])
+    return _equation(first, replace(second, restriction=stated) if restriction else second, earlier)
 
 
 @dataclass(frozen=True)
 class _Side:
     readings: Readings
     span: range
+    restriction: Restriction
     interpreter: Interpreter
+
+
+@lru_cache(maxsize=512)  # in a document, each member is the right side of one link and the left of the next
+def _lone_member(text: str, context: Scope, dialect: Dialect) -> _Side | IllFormed:
+    source = _Source(text, context, dialect)
+    if len(source.members) > 1:
+        sign = range(source.members[0].span.stop, source.members[1].span.start)
+        raise Unreadable("an expression is needed here, and this is an equation", "", text, sign)
+    return source.sides()[0]
+
+
+def _well_formed(sides: Sequence[_Side | IllFormed]) -> list[_Side]:
+    """Report a clash of shapes, now that all is read and nothing was unreadable."""
+    for side in sides:
+        if isinstance(side, IllFormed):
+            raise copy(side)  # a fresh traceback, as the error is cached
+    return [side for side in sides if isinstance(side, _Side)]
 
 
 class _Source:
@@ -142,33 +152,32 @@ class _Source:
         self._refuse_other_statements()
 
     def _refuse_other_statements(self) -> None:
-        for member in self.members:
-            for before, token in pairwise([None, *member.tokens]):
-                is_limit = token.text == ".." and before is not None and before.kind in ("}", "number")
-                if token.kind == "dots" and not is_limit:
-                    raise NotAnEquation(
-                        "a display with dots cannot be checked",
-                        "Use a sum or a matrix.",
-                        self.text,
-                        token.span,
-                    )
-                if token.kind == "relation":
-                    problem = (
-                        f"{self.text[token.start : token.stop]} makes this something other than an equation"
-                    )
-                    raise NotAnEquation(problem, "", self.text, token.span)
+        for token in (token for member in self.members for token in member.tokens):
+            if token.kind == "dots" and token.text != "..":
+                hint = "Use a sum or a matrix."
+                raise NotAnEquation("a display with dots cannot be checked", hint, self.text, token.span)
+            if token.kind == "relation":
+                problem = f"{self.text[token.start : token.stop]} makes this something other than an equation"
+                raise NotAnEquation(problem, "", self.text, token.span)
 
     def parse(self, member: Member) -> Tree:
         tokens = Assembler(self.text, member.tokens, self.names.lexicon).assembled()
         return Parser(self.text, tokens, member.span, self.interpreter.dialect, self.names).whole()
 
-    def sides(self, strict: bool = True) -> list[_Side]:
+    def sides(self) -> list[_Side | IllFormed]:
+        trees = [self.parse(member) for member in self.members]
+        return [self.side(tree, member.span) for tree, member in zip(trees, self.members, strict=True)]
+
+    def side(self, tree: Tree, span: range) -> _Side | IllFormed:
         try:
-            return _sides([(self, member) for member in self.members])
-        except IllFormed:
-            if strict:
-                raise
-            return []
+            readings = self.interpreter.read(tree)
+            for reading in readings:
+                limits.check_extent(reading.expr)
+        except IllFormed as clash:
+            return clash
+        except Unreadable as error:
+            raise error.at(self.text, span) from None
+        return _Side(readings, span, self.restriction, self.interpreter)
 
 
 def _index_letters(tokens: list[Token]) -> str:
@@ -181,26 +190,8 @@ def _index_letters(tokens: list[Token]) -> str:
     return letters
 
 
-def _sides(members: Sequence[tuple[_Source, Member]]) -> list[_Side]:
-    """Read all members before reporting a clash of shapes, since unreadable text matters more."""
-    trees = [source.parse(member) for source, member in members]
-    sides, clashes = [], []
-    for (source, member), tree in zip(members, trees, strict=True):
-        try:
-            readings = source.interpreter.read(tree)
-            limits.check_extent(readings[0].expr)
-            sides.append(_Side(readings, member.span, source.interpreter))
-        except IllFormed as clash:
-            clashes.append(clash)
-        except NotationError as error:
-            raise error.at(source.text, member.span) from None
-    if clashes:
-        raise clashes[0]
-    return sides
-
-
-def _equation(left: _Side, right: _Side, restriction: Restriction, earlier: Expr | None = None) -> Equation:
-    reader = right.interpreter
+def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equation:
+    reader, restriction = right.interpreter, right.restriction
     lefts = [
         r for r in left.readings if earlier is None or r.expr == earlier or r.expr.shape != earlier.shape
     ]
@@ -258,9 +249,7 @@ def _meant(
     equations: list[tuple[Equation, Unreadable | None]], restriction: Restriction, reader: Interpreter
 ) -> Equation:
     """Where shapes leave a choice, as in tr(I) = p, take the reading that is true, or else the plainest."""
-    from derive.kernel.certify import (
-        holds,
-    )  # few texts get this far, so reading alone does not load the kernel
+    from derive.kernel.certify import holds  # loaded late, as few texts get this far
 
     is_true = partial(holds, model=reader.q.model)
     plain = [equation for equation, doubt in equations if doubt is None]

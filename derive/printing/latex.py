@@ -13,8 +13,8 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, N
 from derive.model.model import Notation
+from derive.notation.lexing.lexicon import split_accents
 from derive.notation.lexing.spellings import GREEK
-from derive.notation.lexing.words import split_accents
 from derive.notation.meaning.subscripts import WHOLE
 from derive.printing.base import Level, Marked, MathPrinter, Piece
 
@@ -28,7 +28,10 @@ _OPERATORS = {
     "exp": r"\exp",
     "Varhat": r"\widehat{\operatorname{Var}}",
     "Covhat": r"\widehat{\operatorname{Cov}}",
-    **{name: rf"\operatorname{{{name}}}" for name in ["Var", "Cov", "tr", "rank", "diag", "mean", "corr", "se", "Bias", "abs"]},
+    **{
+        name: rf"\operatorname{{{name}}}"
+        for name in ["Var", "Cov", "tr", "rank", "diag", "mean", "corr", "se", "Bias", "abs"]
+    },
 }
 
 

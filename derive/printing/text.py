@@ -14,8 +14,8 @@ from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Notation
+from derive.notation.lexing.lexicon import split_accents
 from derive.notation.lexing.spellings import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
-from derive.notation.lexing.words import split_accents
 from derive.notation.meaning.subscripts import WHOLE
 from derive.printing.base import Level, MathPrinter, Piece
 from derive.printing.sizes import shape_text as shape_text
@@ -141,7 +141,7 @@ class UnicodePrinter(AsciiPrinter):
         return text + "ᵀ"
 
     def side_by_side(self, left: str, right: str) -> str:
-        would_join = left[-1].isascii() and left[-1].islower() and right[0].isascii() and right[0].islower()
+        would_join = re.fullmatch(r"[a-z][a-z]|[IJ][np]", left[-1] + right[0])
         is_word = _WORD_AT_END.search(left[-12:]) or _WORD_AT_START.match(right)
         return f"{left} {right}" if would_join or is_word else left + right
 

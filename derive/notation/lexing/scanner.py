@@ -30,7 +30,7 @@ _PIECE = re.compile(
   | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.)
   | (?P<accented>[^\W\d_][\u0300-\u036f]+)
   | (?P<word>(?:[A-Za-z](?![\u0300-\u036f]))+)
-  | (?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w)\]}}])\.[0-9]+)
+  | (?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{{1,2}}(?![0-9]))?|(?<![\w)\]}}])\.[0-9]+)
   | (?P<row>\\\\(?:\[[-0-9.]+[a-z]+\])?|\\cr\b)
   | (?P<command>\\not\s*=|\\(?:operatorname|tag|hspace)\*|\\[A-Za-z]+|\\.)
   | (?P<subscript>[{"".join(spelt.SUBSCRIPTS)}]+)
@@ -44,7 +44,7 @@ _PIECE = re.compile(
 _ARGUMENT_START = re.compile(r"\s*(?:(?P<brace>\{)|(?P<character>[A-Za-z0-9])|(?=\S))")
 _BRACED_NEXT = re.compile(r"\s*[{\\]")
 _BARE_EXPONENT = re.compile(r"\s*(?P<sign>[-−]\s*)?(?P<body>[A-Za-z]+|[0-9]+(?:\.[0-9]+)?|[*ᵀ⊤'′])")
-_BARE_LIMIT = re.compile(r"[a-z] ?(?:= ?[01](?= ?(?:\^|\.\.|to))|(?:!=|≠) ?[a-z])")  # sum_i=1^n, sum_j!=i
+_BARE_LIMIT = re.compile(r"[a-z] ?(?:= ?[01](?= ?\^)|(?:!=|≠) ?[a-z])")  # sum_i=1^n, sum_j!=i
 _NOTE = re.compile(r"\s*[_^]")
 _DISTRIBUTED = re.compile(r"~\s*(?:N|\\mathcal|\\chi|chi|χ|t_|F[_(]|iid|MVN|Normal)")
 _GREEK_NAMES = {letter: name for name, letter in spelt.GREEK.items()}
@@ -207,7 +207,7 @@ class _Scanner:
         if digits := spelt.VULGAR_FRACTIONS.get(text):
             top, bottom = (self.braced([self.token("number", digit, start)], start) for digit in digits)
             return [self.token("frac", text, start), *top, *bottom]
-        base, *marks = text if text[0] == "ℓ" else unicodedata.normalize("NFKD", text)
+        base, *marks = list(text if text[0] == "ℓ" else unicodedata.normalize("NFKD", text))
         if base == "0" and not marks:
             return [self.token("number", base, start)]
         is_letter = base in _GREEK_NAMES or base == "1" or (base.isascii() and base.isalpha())
@@ -244,10 +244,10 @@ class _Scanner:
         return [*self.raised("^", "-1", start), *transposes] if rest else transposes
 
     def bare_exponent(self, found: re.Match[str]) -> list[Token]:
-        """Read an exponent with no braces. TeX takes one character, and ASCII a numeral or a word."""
+        """Read an exponent with no braces. TeX takes one character, and people mean a numeral or a word."""
         body, start = found["body"], found.start("body")
         if body[0].isdigit():
-            kind, whole = "number", not self.is_latex or "." in body
+            kind, whole = "number", not (self.is_latex and body[1:] in ("1", "11"))  # \sigma^21 is σ² 1
         elif body.isascii() and body.isalpha():
             is_label = len(body) > 2 and (body.islower() or body.isupper()) and body[0] not in "Tt"
             kind, whole = "word", is_label or body in spelt.GREEK or body == "tilde"
@@ -286,6 +286,8 @@ class _Scanner:
         inside = self.argument(may_run_on=True)
         if _is_one(inside) and not name.startswith(("text", "boxed", "cancel", "mathrm")):
             return [self.token("letter", "1", start)]
+        if [token.text for token in inside] == ["C"] and self.text.startswith("ov", self.at):
+            return [self.token("function", "Cov", start)]
         if len(inside) == 1 and (operator := spelt.FONT_OPERATORS.get((name, inside[0].text))):
             return [self.token("function", operator, start)]
         return inside

@@ -10,6 +10,10 @@ def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def as_spelt(words: str) -> dict[str, str]:
+    return {word: word for word in words.split()}
+
+
 GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "zeta": "ζ", "eta": "η",
     "theta": "θ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π",
@@ -71,7 +75,8 @@ SYMBOLS = by_spelling(
         "'": r"' ′ ’ ‘ ´ ʹ ʼ ᵀ ᵗ ⊤ ⊺ .' \prime \top \intercal \T \transpose",
         "=": r"= == := =: ≔ ≡ ≜ <- \equiv \coloneqq \coloneq \triangleq",
         "≠": r"≠ != /= =/= <> \ne \neq \not=",
-        "relation": r"""< > <= >= ~= ≤ ≥ ≈ ∼ ⊥ ∝ ≪ ≫ ⪰ ⪯ ≻ ⊂ ⊆ => <=> ==> -> ⇒ ⇔ ⟹ ⟺ → ∴ \lt \gt \le \leq \ge \geq
+        "relation": r"""< > <= >= ~= ≤ ≥ ≈ ∼ ⊥ ∝ ≪ ≫ ⪰ ⪯ ≻ ⊂ ⊆ => <=> ==> -> ⇒ ⇔ ⟹ ⟺ → ∴
+            \lt \gt \le \leq \ge \geq
             \leqslant \geqslant \approx \simeq \sim \perp \propto \ll \gg \succeq \preceq \succ \prec \subset
             \subseteq \notin \to \rightarrow \Rightarrow \Longrightarrow \Leftrightarrow \Longleftrightarrow
             \implies \iff \therefore \pm ±""",
@@ -104,21 +109,23 @@ SYMBOLS = by_spelling(
     }
 )
 CLOSERS = {
-    "(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩", "open|": "close|", "open‖": "close‖", "matrix": "end",
+    "(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩",
+    "open|": "close|", "open‖": "close‖", "matrix": "end",
 }  # fmt: skip
 
 IGNORED = listed(
-    r"""$ \( \) \[ \] \, \; \: \! \> \/ \quad \qquad \enspace \thinspace \space \left \right \middle \big \Big \bigg
-    \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr \bigm \Bigm \limits \nolimits \displaystyle
-    \textstyle \scriptstyle \nonumber \notag \qedhere \qed \square \blacksquare \Box \checkmark ∎ □ ■ ✓ \hfill \bf
-    \rm \it \sf \tt \cal \boldmath \allowbreak \displaybreak \hline \mleft \mright"""
+    r"""$ \( \) \[ \] \, \; \: \! \> \/ \quad \qquad \enspace \thinspace \space \hfill
+    \left \right \middle \mleft \mright \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \bigm \Bigm
+    \biggl \biggr \Biggl \Biggr \limits \nolimits \displaystyle \textstyle \scriptstyle
+    \bf \rm \it \sf \tt \cal \boldmath \nonumber \notag \allowbreak \displaybreak \hline
+    \qedhere \qed \square \blacksquare \Box \checkmark ∎ □ ■ ✓"""
 )
 DROPS_ARGUMENT = listed("label tag hspace vspace phantom hphantom vphantom color mspace")
 KEEPS_ARGUMENT = listed(
-    """mathbf boldsymbol bm pmb bold mathrm mathit mathsf mathtt mathcal mathscr mathbb mathds mathbbm mathfrak
-    mathbfit symbf symbfit mathnormal text textrm textbf textit textsf texttt textnormal textup mbox hbox emph
-    operatorname mathop mathbin mathrel mathord mathopen mathclose boxed fbox underline vec underbar utilde
-    ensuremath smash mathclap cancel bcancel xcancel substack lefteqn"""
+    """mathbf boldsymbol bm pmb bold mathrm mathit mathsf mathtt mathcal mathscr mathbb mathds mathbbm
+    mathfrak mathbfit symbf symbfit mathnormal text textrm textbf textit textsf texttt textnormal textup
+    mbox hbox emph operatorname mathop mathbin mathrel mathord mathopen mathclose boxed fbox underline
+    vec underbar utilde ensuremath smash mathclap cancel bcancel xcancel substack lefteqn"""
 )
 KEEPS_SECOND_ARGUMENT = listed("textcolor colorbox overset underset stackrel cancelto")
 ANNOTATED = listed("underbrace overbrace underbracket overbracket")
@@ -133,6 +140,7 @@ FONT_OPERATORS = {
     ("mathbb", "V"): "Var",
     ("mathcal", "E"): "E",
     ("mathcal", "D"): "Var",
+    ("mathcal", "V"): "Var",
     ("operatorname", "E"): "E",
     ("operatorname", "V"): "Var",
 }
@@ -157,9 +165,11 @@ OPERATORS = by_spelling(
 # Words that are functions only before a bracket.
 FUNCTIONS = by_spelling(
     {
-        "E": "Exp EE expectation",
+        "E": "expectation",
         "Var": "V Variance variance vcov",
         "Cov": "Covariance covariance",
+        "Varhat": "Varhat varhat",
+        "Covhat": "Covhat covhat",
         "corr": "corr Corr cor Cor",
         "sd": "sd",
         "SD": "SD",
@@ -180,8 +190,8 @@ FUNCTIONS = by_spelling(
         "grad": "grad gradient diff",
         "same": "drop as.numeric as.vector as.matrix float",
         "nrow": "nrow len",
-        **{name: name for name in ["solve", "crossprod", "tcrossprod", "rep", "matrix", "length", "ncol", "cbind", "rbind", "c"]},
-        **{name: name for name in ["rowSums", "colSums", "rowMeans", "colMeans"]},
+        **as_spelt("solve crossprod tcrossprod rep matrix length ncol cbind rbind c"),
+        **as_spelt("rowSums colSums rowMeans colMeans"),
     }
 )
 # After `np.`, `np.linalg.` or, as a method, a dot. Any other name means what it does in the tables above.
@@ -191,19 +201,20 @@ NUMPY_FUNCTIONS = by_spelling(
         "dot": "dot matmul inner vdot",
         "np.var": "var",
         "np.std": "std",
+        "np.cov": "cov",
         "rank": "matrix_rank",
         "diag": "diagonal diagflat",
         "same": "ravel flatten squeeze item copy",
-        "cbind": "hstack column_stack",
+        "cbind": "hstack column_stack c_",
         "rbind": "vstack concatenate",
         "array": "array asarray block",
-        **{name: name for name in ["matrix_power", "power", "square", "multiply", "delete", "corrcoef", "full", "reshape"]},
-        **{name: name for name in ["ones_like", "zeros_like", "shape"]},
+        **as_spelt("matrix_power power square multiply delete corrcoef full reshape"),
+        **as_spelt("ones_like zeros_like shape lstsq"),
     }
 )
 R_MARKERS = listed(
-    """t solve crossprod tcrossprod rep matrix nrow ncol length cbind rbind drop rowSums colSums rowMeans colMeans
-    as.numeric as.vector as.matrix"""
+    """t solve crossprod tcrossprod rep matrix nrow ncol length cbind rbind drop cor sd
+    rowSums colSums rowMeans colMeans as.numeric as.vector as.matrix"""
 )
-KEYWORDS = listed("nrow ncol times byrow drop type axis ddof ord keepdims")
+KEYWORDS = listed("nrow ncol times drop type axis ddof ord keepdims rcond")
 CONSTANTS = by_spelling({"true": "TRUE True", "false": "FALSE False", "none": "None newaxis"})

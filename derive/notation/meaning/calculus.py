@@ -12,8 +12,8 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning.arrays import key_of
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Readings
+from derive.notation.parsing.syntax import Tree
 from derive.notation.scope import Function
-from derive.notation.syntax import Tree
 
 
 def is_estimate(q: Quantities, expr: Expr) -> bool:

@@ -32,7 +32,7 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus, indexing, statistics
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.syntax import Tree, over
+from derive.notation.parsing.syntax import Tree, over
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,10 @@ def size_of(expr: Expr) -> Size | None:
         return size_of(expr.definition)
     if isinstance(expr, Number | Dimension):
         return ONE * (expr.value if isinstance(expr, Number) else expr.symbol)
-    parts = [size_of(part) for part in expr.args]
-    if not isinstance(expr, Add | Negative | Product) or None in parts:
+    if not isinstance(expr, Add | Negative | Product):
+        return None
+    parts: list[Size] = [size for part in expr.args if (size := size_of(part)) is not None]
+    if len(parts) < len(expr.args):
         return None
     return sum(parts) if isinstance(expr, Add) else prod(parts, start=-1 if isinstance(expr, Negative) else 1)
 
@@ -228,6 +230,11 @@ def _correlation_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
     return Grid((Number(1), r, r, Number(1)), 2)
 
 
+def _covariance_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
+    pairs = [(first, second) for first in (left, right) for second in (left, right)]
+    return Grid(tuple(statistics.sample_covariance(q, *pair) for pair in pairs), 2)
+
+
 def _delete(reader: Interpreter, tree: Tree) -> Readings:
     array, place, *axis = tree.children
     whole, dropped = replace(place, kind="all", text=""), over("negative", place)
@@ -258,6 +265,13 @@ def _pseudo_inverse(q: Quantities, matrix: Expr) -> Expr:
     return Inverse(matrix)
 
 
+def _least_squares(reader: Interpreter, tree: Tree) -> Readings:
+    def solution(design: Expr, response: Expr) -> Expr:
+        return product(Inverse(inner(design, design)), Transpose(design), response)
+
+    return reader.apply(solution, *reader.read_all(tree.children[:2]))
+
+
 def _trace(_: Quantities, matrix: Expr) -> Expr:
     return Trace(matrix)
 
@@ -279,6 +293,7 @@ FUNCTIONS = {
     "Covhat": on_values(statistics.estimated_covariance, 1, 2),
     "corr": on_values(statistics.correlation, 2),
     "corrcoef": on_values(_correlation_matrix, 2),
+    "np.cov": on_values(_covariance_matrix, 2),
     "se": on_values(statistics.standard_error),
     "SD": on_values(statistics.standard_deviation),
     "sd": on_values(_sd),
@@ -289,6 +304,7 @@ FUNCTIONS = {
     "inv": on_values(_inverse),
     "solve": on_values(_inverse, 1, 2),
     "pinv": on_values(_pseudo_inverse),
+    "lstsq": Function(_least_squares, (2, 3), ("rcond",)),
     "matrix_power": plain(power, 2),
     "crossprod": plain(lambda *both: inner(both[0], both[-1]), 1, 2),
     "tcrossprod": plain(lambda *both: product(both[0], Transpose(both[-1])), 1, 2),

@@ -13,7 +13,7 @@ from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.meaning.subscripts import first_number, place, subscript
-from derive.notation.syntax import Tree
+from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 
 _LOWER_LIMIT = re.compile(
@@ -106,7 +106,8 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
     found = [
         base._replace(expr=Entry(base.expr, *at))
         for base in bases
-        for at in reader.names.places(base.expr.shape, parts.places)
+        for first in (None, 1)  # some books count the rows of (X'X)^-1 from 0, and some from 1
+        if (at := reader.names.places(base.expr.shape, parts.places, first))
     ]
     if not found:
         raise IllFormed(f"what is {reader.shown(best(bases).shape)} has no entry {tree.script}")
@@ -115,7 +116,10 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
 
 def index(reader: Interpreter, tree: Tree) -> Readings:
     """Read H[i, i], X[i, ], X[-i, ] or X[:, 0]."""
-    return indexed(reader, best(reader.read(tree.children[0])), tree.children[1:])
+    base, *axes = tree.children
+    if base.text == "lstsq" and [axis.text for axis in axes] == ["0"]:  # the solution is its first result
+        return reader.read(base)
+    return indexed(reader, best(reader.read(base)), axes)
 
 
 def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:

@@ -37,10 +37,11 @@ from derive.notation.meaning.readings import (
     dearer,
     paths,
 )
-from derive.notation.syntax import Tree
+from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import shape_text
 
 Handler = Callable[["Interpreter", Tree], Readings]
+_NO_SHAPES: tuple[Shape, ...] = ()
 _UNLIKELY = 3  # the cost of a reading that is taken only when no other fits
 
 
@@ -181,7 +182,7 @@ class Interpreter:
 
     def add(self, tree: Tree) -> Readings:
         terms = self.read_all(tree.children)
-        reached, covered = paths(terms, SCALAR[:0], _same_shape)
+        reached, covered = paths(terms, _NO_SHAPES, _same_shape)
         if covered == len(terms):
             return _built(
                 partial(_with_columns_folded, tree) if self.names.notation.p_regressors else add,
@@ -196,7 +197,7 @@ class Interpreter:
             widest = max(shapes, key=lambda shape: -shape.count(ONE))
             if all(size in (ONE, full) for shape in shapes for size, full in zip(shape, widest, strict=True)):
                 return [Reading(add(*(_spread_term(part, widest) for part in parts)))]
-        raise self._unlike_terms(tree, covered, Shape(*next(iter(reached))), exprs[covered].shape)
+        raise self._unlike_terms(tree, covered, next(iter(reached))[0], exprs[covered].shape)
 
     def _is_mean_call(self, tree: Tree) -> bool:
         return any(self.source.startswith("mean", part.start) for part in tree.walk() if part.kind == "call")
@@ -253,7 +254,7 @@ class Interpreter:
         )
 
     def _products(self, factors: list[Readings]) -> Readings:
-        reached, covered = paths(factors, (SCALAR,), _product_step)
+        reached, covered = paths(factors, (*_NO_SHAPES, SCALAR), _product_step)
         closed = [ways for stack, ways in reached.items() if len(stack) == 1]
         return _built(product, closed) if covered == len(factors) else []
 
@@ -261,6 +262,9 @@ class Interpreter:
         """A vector of R or NumPy is neither row nor column, so `e @ e` is an inner product."""
         rows = [r._replace(expr=Transpose(r.expr)) for r in factors[0] if r.expr.shape.cols == ONE]
         found = self._products([rows, *factors[1:]])
+        if not found and self.dialect == "numpy" and len(factors) > 2:  # X @ b @ e
+            inner = self._products_of_flat_vector([self._products(factors[:-1]), factors[-1]])
+            return _scalars(inner)
         flat = [
             r for r in found if self.dialect == "numpy" and not r.expr.is_scalar and r.expr.shape.rows == ONE
         ]
@@ -348,8 +352,8 @@ def _built(build: Callable[..., Expr], reached: Iterable[list[Picks]]) -> Readin
     return [combined(build(*[pick.expr for pick in picks]), picks) for ways in reached for picks in ways]
 
 
-def _same_shape(shape: tuple[object, ...], term: Expr) -> Shape | None:
-    return term.shape if not shape or shape == term.shape else None
+def _same_shape(so_far: tuple[Shape, ...], term: Expr) -> tuple[Shape, ...] | None:
+    return (term.shape,) if not so_far or so_far[0] == term.shape else None
 
 
 def _product_step(stack: tuple[Shape, ...], factor: Expr) -> tuple[Shape, ...] | None:

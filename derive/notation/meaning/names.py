@@ -7,12 +7,12 @@ from itertools import product as combinations
 from derive.expression.base import Expr
 from derive.expression.build import identity, inner, minus, ones, product, sqrt, zero
 from derive.expression.nodes import Dimension, Entry, Identity, Named, Ones, Pi, Transpose, Unit, Variable
-from derive.expression.shapes import ONE, P1, Index, N, P, Place, Shape, Size
+from derive.expression.shapes import ONE, P1, SCALAR, Index, N, P, Place, Shape, Size
 from derive.expression.traverse import reindex
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Y
 from derive.model.quantities import quantities
+from derive.notation.lexing.lexicon import Lexicon, split_accents
 from derive.notation.lexing.scanner import Token
-from derive.notation.lexing.words import Lexicon, split_accents
 from derive.notation.meaning import arrays
 from derive.notation.meaning import vocabulary as words
 from derive.notation.meaning.readings import Reading, Readings, dearer
@@ -74,9 +74,8 @@ class Names:
         self._memo: dict[tuple[str, str], Readings] = {}
 
     def knows(self, stem: str, script: str) -> bool:
-        return bool(
-            self.lookup(stem, script) or self.lookup(stem + "^2", script) or self.function(stem, script)
-        )
+        is_square = bool(script and self.lookup(stem + "^2", script))  # the R_adj of R_adj^2
+        return is_square or bool(self.lookup(stem, script) or self.function(stem, script))
 
     def is_indexed(self, token: Token) -> bool:
         """Whether a token has an index of its own, as x_i has, and b_ridge and yhat_(i) have not."""
@@ -133,10 +132,12 @@ class Names:
             stem = alias.stem + "".join(accents)
         elif self._is_hidden(stem, script):
             return []
+        parts = subscript(script, self.letters)
+        if stem.capitalize() in self.bound and (found := self._entry_of_capital(stem, parts)):
+            return found
         stem = words.STEMS.get(stem, stem)
         if found := self._plain(stem, script) or self._sized(stem, script):
             return found
-        parts = subscript(script, self.letters)
         label = "" if parts.label.lower() in words.REDUNDANT_LABELS else parts.label
         if parts[1:] == ((), ""):
             return self._plain(stem, label) or ([] if label else self._mean(stem))
@@ -154,7 +155,10 @@ class Names:
         own = self.bound.get(stem)
         is_standard_label = subscript(script, self.letters).label or script in ("1", "2")
         return (
-            isinstance(own, Value) and not own.expr.is_scalar and not is_standard_label and stem not in "CDrt"
+            isinstance(own, Value)
+            and not own.expr.is_scalar
+            and not is_standard_label
+            and stem not in words.INDEXED_ONLY
         )
 
     def _plain(self, stem: str, script: str) -> Readings:
@@ -163,6 +167,8 @@ class Names:
         name = spelling(stem, script.lower() if len(script) > 2 and script.isalpha() else script)
         if name in words.NEW_POINT and not any(key in self.bound for key in ("x_0", *words.NEW_POINT)):
             name = words.NEW_POINT[name]
+        if sizes := [size for size in self.sizes if size.is_Symbol and size.name == name != "p"]:
+            return [Reading(Dimension(sizes[0]))]
         if key := words.CONTESTED.get(name):
             return [Reading(q({"SSE": "SSR", "SSR": "SSE"}[key] if self.notation.ssr_residual else key))]
         if (
@@ -175,10 +181,8 @@ class Names:
             if self.structure == "simple":
                 return [Reading(q("x_new")), Reading(model.new_row, 1)]
             return [Reading(model.new_row), *[Reading(Transpose(model.new_row), 1)] * self.notation.case_rows]
-        sizes = {size.name: Dimension(size) for size in self.sizes if size.is_Symbol}
         variables = {"X": q.X, "y": Y, "beta": q.beta, "sigma": SIGMA, "lambda": LAMBDA, "eps_0": NEW_ERROR}
         known: dict[str, Expr] = {
-            **sizes,
             **variables,
             "pi": Pi(),
             "p": q("k") if self.notation.p_regressors else q.p,
@@ -245,7 +249,7 @@ class Names:
                 Reading(arrays.mean(q, r.expr))
                 for r in self._selected(q.X, Subscript("", (WHOLE, *labels), ""))
             ]
-        return self._entry_of_capital(stem, labels)
+        return self._entry_of_capital(stem, parts)
 
     def _press_residual(self, case: Place) -> Readings:
         q = self.q
@@ -282,11 +286,12 @@ class Names:
         column = [] if labels == ("i",) else self._selected(q.X, Subscript("", (WHOLE, *labels), ""))
         return [Reading(row), *dearer(column, 2)]
 
-    def _entry_of_capital(self, stem: str, labels: tuple[str, ...]) -> Readings:
+    def _entry_of_capital(self, stem: str, parts: Subscript) -> Readings:
         """Read h_ij as an entry of H, and w_i as one of a diagonal W."""
         matrices = self.lookup(stem.capitalize()) if stem.islower() and stem not in "iy" else []
         matrix = matrices[0].expr if matrices else None
-        if matrix is None or ONE in matrix.shape:
+        labels = parts.places
+        if matrix is None or ONE in matrix.shape or parts.label or parts.deleted or not labels:
             return []
         is_diagonal = stem == "h" or (isinstance(matrix, Variable) and "diagonal" in matrix.traits)
         both = labels * 2 if len(labels) == 1 and is_diagonal else labels
@@ -314,28 +319,26 @@ class Names:
             base = arrays.without_case(self.q, base, case)
         if not parts.places:
             return [Reading(base)]
-        ways = self.places(base.shape, parts.places)
-        chosen = ways[-1:] if counts_from_one(base) else ways[:1]
-        return [Reading(arrays.entry(self.q, base, *at)) for at in chosen]
+        has_no_zeroth = counts_from_one(base) or (self.q.model.regressors and not self.q.model.intercept)
+        at = self.places(base.shape, parts.places, 1 if has_no_zeroth else None)
+        return [Reading(arrays.entry(self.q, base, *at))] if at else []
 
-    def places(self, shape: Shape, labels: tuple[str, ...]) -> list[tuple[Place | None, Place | None]]:
-        """Return the row and column that labels pick: coefficients counted from 0, then from 1."""
+    def places(
+        self, shape: Shape, labels: tuple[str, ...], first: int | None
+    ) -> tuple[Place | None, Place | None] | None:
+        """Return the row and column that labels pick, counting from `first` or else as is usual."""
         if len(labels) > 1 and ONE in shape and "".join(labels).isdigit() and labels[0] != "0":
-            labels = ("".join(labels)[:3],)
-        if len(labels) == 1 and ONE in shape:
-            if shape == (ONE, ONE) and self.q.model.columns != ONE:
-                return []
+            labels = ("".join(labels),)
+        if len(labels) == 1 and ONE in shape and (shape != SCALAR or self.q.model.columns == ONE):
             labels = (labels[0], WHOLE) if shape.cols == ONE else (WHOLE, labels[0])
-        if len(labels) != 2 or labels == (WHOLE, WHOLE):
-            return []
-        ways = [
-            tuple(place(label, size, first) for label, size in zip(labels, shape, strict=True))
-            for first in (None, 1)
-        ]
-        wanted = [label != WHOLE for label in labels]
-        return [
-            (row, col) for row, col in dict.fromkeys(ways) if [row is not None, col is not None] == wanted
-        ]
+        if len(labels) != 2 or labels == (WHOLE, WHOLE) or max(map(len, labels)) > 3:
+            return None
+        if any(size == ONE and label.isalpha() for label, size in zip(labels, shape, strict=True)):
+            return None
+        if labels[0] == labels[1] and labels[0].isalpha() and shape.rows != shape.cols:
+            return None
+        row, col = (place(label, size, first) for label, size in zip(labels, shape, strict=True))
+        return (row, col) if [row is None, col is None] == [label == WHOLE for label in labels] else None
 
     def size(self, text: str) -> Size | None:
         """Read a size such as n - 1, p + 1 or 2m, in the user's notation."""

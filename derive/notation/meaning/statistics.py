@@ -13,7 +13,7 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, dearer
-from derive.notation.syntax import Tree, over
+from derive.notation.parsing.syntax import Tree, over
 
 
 def covariance(q: Quantities, *operands: Expr) -> Expr:

@@ -1,6 +1,6 @@
 """The usual spellings of the model's names. A spelling is a stem, maybe ^2, and maybe _ and a subscript."""
 
-from derive.notation.lexing.spellings import by_spelling, listed
+from derive.notation.lexing.spellings import as_spelt, by_spelling, listed
 
 # Stems that differ only in spelling, whatever subscript follows.
 STEMS = by_spelling(
@@ -13,7 +13,7 @@ STEMS = by_spelling(
         "betahat": "b bhat",
         "e": "epshat ehat uhat resid",
         "s": "sigmahat",
-        "s^2": "sigmahat^2",
+        "s^2": "sigmahat^2 S^2",
         "1": "iota ones one",
     }
 )
@@ -21,7 +21,7 @@ STEMS = by_spelling(
 # Keys of the model's quantities. "SSE" and "SSR" trade places under `notation SSR residual`.
 QUANTITIES = by_spelling(
     {
-        **{key: key for key in ["eps", "J", "betahat", "yhat", "e", "ybar", "MSR", "s", "F", "k", "SSE", "SSR", "h_00", "y_0", "yhat_0"]},
+        **as_spelt("eps betahat yhat e ybar s k y_0 yhat_0"),
         "H": "H P P_X H_X",
         "M": "M M_X",
         "SST": "SST TSS SSTO SSTot SSTotal SS_T SS_tot SS_total SS_TO SSt",
@@ -34,7 +34,7 @@ QUANTITIES = by_spelling(
         "h_00": "h_00 h_0",
     }
 )
-CONTESTED = by_spelling({"SSE": "SSE SS_E", "SSR": "SSR SS_R"})
+CONTESTED = by_spelling({"SSE": "SSE SS_E SS_e", "SSR": "SSR SS_R"})
 UNCONTESTED = by_spelling(
     {
         "SSE": "RSS SS_res SS_resid SS_residual SS_err SS_error SSRes SSres",
@@ -73,7 +73,8 @@ NEW_POINT = by_spelling(
     }
 )
 
-# A letter that exists only with indices: how many it takes, and the quantity.
+# Letters that exist only with indices, so that a vector r of the user's own hides no more than it must.
+INDEXED_ONLY = listed("C D h r t x")
 CASE_STATISTICS = {"r": "r_i", "t": "t_i", "D": "D_i"}
 ENTRIES = {
     "y": "y_i",
@@ -88,6 +89,7 @@ ENTRIES = {
 }
 DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MSE", "s")}
 
+ON_LOAN = listed("delta iota S^2")  # a document may give these another meaning without saying "let"
 REDUNDANT_LABELS = listed("ols ls")
 INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it
 OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")
