@@ -75,6 +75,11 @@ def record(mark: Mark) -> dict[str, Any]:
 
 def document(target: str, judgement: Judgement, findings: Sequence[Finding], planned: int) -> Document:
     printed = any(trial.rounding for trial in judgement.trials)
+    if judgement.is_empty:
+        return Document(
+            "Validation",
+            (Paragraph((Code(target), " was not judged.")), Items(tuple(each.message for each in findings))),
+        )
     blocks: list[Block] = list(
         _of_results(target, judgement) if printed else _of_code(target, judgement, planned)
     )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from numeric.plots.canvas import GREEN, GREY, RED, drawing, grid
-from verify.code.judge import MAX_DIGITS, Quantity
+from verify.code.judge import MAX_DIGITS, Mark, Quantity, Verdict
 
 STYLES = {
     "accurate": (GREEN, "o"),
@@ -21,7 +21,7 @@ MAX_POWER = 16
 def digits_plot(quantities: Sequence[Quantity]) -> bytes:
     columns = min(3, len(quantities))
     rows = math.ceil(len(quantities) / columns)
-    seen = {mark.verdict for each in quantities for mark in each.marks}
+    seen = {_shown_as(mark, each) for each in quantities for mark in each.marks}
     handles = [
         Line2D([], [], color=colour, marker=marker, ls="", label=name)
         for name, (colour, marker) in STYLES.items()
@@ -37,13 +37,18 @@ def digits_plot(quantities: Sequence[Quantity]) -> bytes:
     return picture.png()
 
 
+def _shown_as(mark: Mark, quantity: Quantity) -> Verdict:
+    """A wrong formula misses on hard designs too, and that is not instability."""
+    return "wrong" if (mark.verdict, quantity.verdict) == ("unstable", "wrong") else mark.verdict
+
+
 def _panel(axes: Axes, quantity: Quantity) -> None:
     points = [
         (
             min(math.log10(mark.design.condition), MAX_POWER),
             mark.digits,
             mark.stable_digits or 0,
-            mark.verdict,
+            _shown_as(mark, quantity),
         )
         for mark in quantity.marks
         if mark.digits is not None

@@ -28,6 +28,7 @@ from verify.code.targets.results import read_results
 
 SUITES = {"default": (battery,), "edge": (edges,), "all": (battery, edges), "none": ()}
 MAX_TIMEOUT = 86_400.0
+MAX_INLINE = 10_000  # entries of a failing design that to_dict spells out
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,6 +80,8 @@ class Validation(Result):
         if miss is None:
             return None
         design = miss.design
+        if design.X.size > MAX_INLINE:
+            return {"name": design.name, "n": design.n, "p": design.p}
         return exact_answers(miss.trial.reference, [miss.key]) | {
             "X": design.X.tolist(),
             "y": design.y.tolist() if design.finite else [str(each) for each in design.y],

@@ -34,7 +34,7 @@ def judged(tmp_path):
     [
         ("r.txt", "coef 37.23 -3.878 -0.03177\nr2 = 0.83  # from the book", "coef r2"),
         ("r.txt", "37 −3.9 -3.2D-2", "coef"),
-        ("r.json", '{"coef": [37.2273, -3.88, "-0.032"], "vif": [1.77, 1.77]}', "coef vif"),
+        ("r.json", '{"coef": [37.2273, -3.88, "-0.032"], "vif": [1.77, 1.77]}\n', "coef vif"),
         ("r.json", "[37.2, -3.9, -0.032]", "coef"),
         ("r.csv", "term,estimate,std.error\nhp,-0.032,0.009\nIntercept,37.2,1.60\nwt,-3.88,0.63", "coef se"),
         ("r.csv", "term;estimate\n(Intercept);37,2\nwt;-3,88\nhp;-0,032", "coef"),

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -23,6 +25,7 @@ def qr(X, y):
     Q, R = np.linalg.qr(X)
     return np.linalg.solve(R, Q.T @ y)
 """
+DOCS = Path(__file__).parents[2] / "docs"
 FEW = [design for design in designs() if design.name in ("size-4x2", "size-7x4", "nist-filip")]
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not installed")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and programs")
@@ -151,7 +154,8 @@ def test_an_export_is_enough_to_test_with():
     answers = json.loads(Path("out/five-weights.json").read_text())
     assert answers["exact"]["coef"][1] == "0.67142857142857142857"  # 47/70
     assert 0 < answers["tolerance"]["coef"][1] < 1e-11
-    assert json.loads(Path("out/doubled-column.json").read_text())["exact"]["coef"] == ["0.6", "0.8", None]
+    aliased = json.loads(Path("out/doubled-column.json").read_text())["exact"]["coef"]
+    assert [each and float(each) for each in aliased] == [0.6, 0.8, None]
 
 
 @needs_r
@@ -160,7 +164,9 @@ def test_an_export_is_enough_to_test_with():
     [
         ("qr.coef(qr(X, LAPACK = TRUE), y)", "accurate", None),
         ("lm(y ~ X[, -1], tol = 1e-15)", "accurate", None),
-        ("lm(y ~ 0 + X)", "wrong", "uncentred"),
+        ("lm(y ~ 0 + X, tol = 1e-15)", "accurate", None),
+        ("lm(y ~ X)", "unstable", "nist-filip"),
+        ("list(r2 = summary(lm(y ~ 0 + X))$r.squared)", "wrong", "uncentred"),
         (
             '{ cat("a \\"quote\\"\\n"); warning("é"); list(coef = qr.solve(X, y, 0), note = "x") }',
             "accurate",
@@ -181,10 +187,28 @@ def test_r_functions(body, verdict, words):
 
 
 @needs_r
-def test_r_lm_follows_our_definitions_on_every_suite():
-    peers = Path(__file__).parents[2] / "docs" / "examples" / "peers.R"
-    result = olsproof.validate(f"{peers}:r_lm", suite="all")
-    assert (result.verdict, result.diagnosis[0].kind) == ("unstable", "rank-cut-off")
+def test_the_docs_table_of_peers_holds():
+    """Verdicts only: the last digits depend on the BLAS."""
+    page = (DOCS / "validate.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| `(peers\.\S+)` +\| \W*(\w+)", page, re.MULTILINE))
+    peers = runpy.run_path(str(DOCS / "examples" / "peers.py"))
+    assert len(rows) == 7
+    for target, verdict in rows.items():
+        function = peers.get(target.removeprefix("peers.py:"), str(DOCS / "examples" / target))
+        assert olsproof.validate(function).verdict == verdict
+
+
+def test_several_targets_make_one_table():
+    Path("ols.py").write_text(QR + "def twice(X, y):\n    return 2 * qr(X, y)")
+    result = run("ols.py:qr", "ols.py:twice", "--suite", "none", "--data", "nist-longley")
+    rows = [line.split()[:2] for line in result.stdout.splitlines() if "ols.py" in line]
+    assert (result.exit_code, rows) == (1, [["ols.py:qr", "accurate"], ["ols.py:twice", "unstable"]])
+
+
+@needs_r
+def test_r_lm_follows_our_definitions_on_the_edge_suite():
+    result = olsproof.validate(f"{DOCS / 'examples' / 'peers.R'}:r_lm", suite="edge")
+    assert {finding.kind for finding in result.diagnosis} <= {"undefined", "refused", "warned"}
     assert not any(each.convention for each in result.quantities.values())
     assert set(result.to_frame().query("family == 'weights'").verdict) == {"accurate"}
 

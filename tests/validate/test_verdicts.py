@@ -2,9 +2,11 @@
 
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 
 import olsproof
@@ -165,6 +167,23 @@ def test_coefficients_may_come_in_any_container(form):
     assert olsproof.validate(lambda X, y: form(householder(X, y)["coef"])).verdict == "accurate"
 
 
+@pytest.mark.parametrize("form", [pd.DataFrame, lambda fit: SimpleNamespace(**fit)])
+def test_quantities_may_come_in_a_table_or_an_object(form):
+    result = olsproof.validate(lambda X, y: form({key: householder(X, y)[key] for key in ("coef", "se")}))
+    assert (result.verdict, list(result.quantities)) == ("accurate", ["coef", "se"])
+
+
+def test_code_that_was_never_tested_is_not_passed():
+    result = olsproof.validate(householder, suite="none", data="mtcars", formula="mpg ~ wt", weights="hp")
+    assert result.exit_status == Status.REVIEW
+    assert "accurate" not in result.render()
+
+
+def test_data_beyond_the_range_that_can_be_judged_are_refused():
+    with pytest.raises(ValueError, match="rescale"):
+        olsproof.validate(householder, data="mtcars", formula="mpg ~ I(wt * 1e200)")
+
+
 def weighted(power=1, with_weights=("coef", "sigma", "se", "leverage")):
     def function(X, y, weights=None):
         if not np.isfinite(y).all() or np.linalg.matrix_rank(X) < X.shape[1]:
@@ -188,7 +207,7 @@ def test_the_edge_suite_accepts_right_answers_and_refusals():
         (weighted(power=2), "weights", "weights squared"),
         (weighted(with_weights=["coef"]), "weights", "leverages that leave out the weights"),
         (lambda X, y: np.linalg.pinv(X, rtol=1e-10) @ y, "convention", "minimum-norm"),
-        (lambda X, y: np.linalg.pinv(X, rtol=0) @ y, "undefined", "unidentified"),
+        (lambda X, y: np.linalg.pinv(X, rtol=0) @ y, "unidentified", "doubled-column"),
         (lambda X, y: np.linalg.pinv(X) @ y, "unusable", "infinite y"),
         (lambda X, y: np.linalg.pinv(X) @ y, "no-weights", "five-weights"),
         (methods.with_statsmodels, "undefined", "leverage of 1"),

@@ -120,7 +120,7 @@ class Mark:
 
 
 def _digits(error: float, size: float) -> float:
-    with np.errstate(divide="ignore"):
+    with np.errstate(all="ignore"):
         return float(np.clip(-np.log10(error / size), 0, MAX_DIGITS)) + 0.0
 
 
@@ -244,6 +244,20 @@ class Judgement:
     @property
     def verdict(self) -> Verdict:
         return worst(each.verdict for each in self.quantities.values())
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is accurate only because nothing could be put to the test."""
+        counted = any(each.digits is not None for each in self.quantities.values())
+        coped = any(trial.design.may_refuse and trial.design.family != "yours" for trial in self.trials)
+        return self.verdict == "accurate" and not counted and not coped
+
+    @property
+    def unidentified(self) -> list[Trial]:
+        """Where the code gave arbitrary coefficients for aliased columns, which spoils all the rest."""
+        marks = self.quantities["coef"].marks if "coef" in self.quantities else ()
+        missed = (each.trial for each in marks if each.verdict != "accurate" and each.trial.usable)
+        return [trial for trial in missed if not trial.reference.kept.all()]
 
     @property
     def smallest_miss(self) -> Mark | None:

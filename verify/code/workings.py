@@ -28,8 +28,12 @@ class Workings:
     def __getattr__(self, name: str) -> Any:
         if name not in FORMULAS:
             raise AttributeError(name)
-        changed = self._right is not None and name in self._changes
-        value = self._changes[name](self._right or self) if changed else FORMULAS[name](self)
+        if self._right and name in self._changes:
+            value = self._changes[name](self._right)
+        elif self._right and name == "solver" and not {"X", "weights"} & self._changes.keys():
+            value = self._right.solver  # the one costly step
+        else:
+            value = FORMULAS[name](self)
         setattr(self, name, value)
         return value
 

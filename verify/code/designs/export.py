@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from mpmath import nstr
 
+from numeric.exact.numbers import Undefined
 from verify.code.designs.design import DIGITS, Design
 from verify.code.quantities import KINDS
 from verify.code.reference import Reference
@@ -30,7 +30,8 @@ def exact_answers(reference: Reference, keys: Sequence[str] = tuple(KINDS)) -> d
     about = {"name": design.name, "family": design.family, "n": design.n, "p": design.p}
     if not design.finite:
         return about | {"exact": None, "tolerance": None}
-    exact = {key: _decimals(getattr(design.fit, key)) for key in keys}
+    fit = design.fit.decimals(DIGITS)
+    exact = {key: _decimals(getattr(fit, key)) for key in keys}
     allowed = stable_tolerance(reference)
     tolerance = {
         key: _shaped([None if np.isinf(each) else float(f"{each:.2g}") for each in allowed[key]], exact[key])
@@ -42,7 +43,7 @@ def exact_answers(reference: Reference, keys: Sequence[str] = tuple(KINDS)) -> d
 def _decimals(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_decimals(each) for each in value]
-    return None if value is None else str(nstr(value, DIGITS))
+    return None if isinstance(value, Undefined) else str(value)
 
 
 def _shaped(flat: list[float | None], like: Any) -> Any:

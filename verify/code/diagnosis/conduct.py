@@ -10,7 +10,6 @@ from verify.code.quantities import nearest_key
 from verify.code.targets.answer import Failure
 
 UNDEFINED = {
-    "aliased": "numbers are given for coefficients that aliased columns leave unidentified",
     "leverage 1": "numbers are given where a leverage of 1 leaves them undefined: mere rounding noise",
     "exact fit": "numbers are given where an exact fit leaves them undefined: inference on rounding noise",
 }
@@ -32,11 +31,14 @@ def failures(judgement: Judgement) -> Iterator[Finding]:
 
 
 def undefined(judgement: Judgement) -> Iterator[Finding]:
+    if unidentified := judgement.unidentified:
+        where = naming([trial.design for trial in unidentified])
+        says = "arbitrary numbers are given for coefficients that aliased columns leave unidentified"
+        yield Finding("unidentified", ("coef",), f"On {where}, {says}: check the rank.")
     families: dict[str, dict[str, None]] = defaultdict(dict)
     for key, quantity in judgement.quantities.items():
         for mark in quantity.marks:
-            garbage = key == "coef" and mark.verdict != "accurate" and mark.design.family == "aliased"
-            if mark.fault == "undefined" or garbage:
+            if mark.fault == "undefined" and mark.trial not in unidentified:
                 families[mark.design.family][key] = None
     for family, keys in families.items():
         says = UNDEFINED.get(family, "numbers are given where the exact value is undefined")
@@ -68,7 +70,7 @@ def unknown_keys(judgement: Judgement) -> Iterator[Finding]:
 
 def remarks(judgement: Judgement) -> Iterator[Finding]:
     trials = judgement.trials
-    if judgement.verdict == "accurate" and all(each.digits is None for each in judgement.quantities.values()):
+    if judgement.is_empty:
         yield Finding(
             "nothing-judged",
             (),
@@ -77,14 +79,18 @@ def remarks(judgement: Judgement) -> Iterator[Finding]:
     for key in judgement.quantities:
         if absent := [trial.design for trial in trials if trial.usable and key not in trial.values]:
             yield Finding("missing-key", (key,), f"The code left out {key} on {naming(absent)}.")
-    unanswered = [trial for trial in trials if trial.answer.failure and trial not in judgement.failures]
-    if skipped := [trial.design for trial in unanswered if trial.answer.failure.kind == "no-weights"]:  # type: ignore[union-attr]
+    excused = {
+        trial.design: trial.answer.failure.kind
+        for trial in trials
+        if trial.answer.failure and trial not in judgement.failures
+    }
+    if skipped := [design for design, kind in excused.items() if kind == "no-weights"]:
         yield Finding(
             "no-weights",
             (),
             f"The function has no argument named weights, so it was not run on {naming(skipped)}.",
         )
-    if refused := [trial.design for trial in unanswered if trial.design not in skipped]:
+    if refused := [design for design in excused if design not in skipped]:
         yield Finding(
             "refused",
             (),

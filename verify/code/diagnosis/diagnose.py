@@ -10,7 +10,7 @@ from verify.code.judge import Judgement
 def diagnose(judgement: Judgement) -> tuple[Finding, ...]:
     quantities = list(judgement.quantities.values())
     return (
-        *Mistakes(quantities).findings(),
+        *Mistakes(quantities, set_aside=judgement.unidentified).findings(),
         *instabilities(quantities),
         *conduct.failures(judgement),
         *conduct.undefined(judgement),

@@ -161,6 +161,12 @@ def _units(evidence: Evidence) -> Cause | None:
     return Cause("units", says, uneven)
 
 
+def _high_leverage(evidence: Evidence) -> Cause | None:
+    if any(mark.design.family != "leverage" for mark in evidence.misses):
+        return None
+    return Cause("high-leverage", "digits are lost only where a leverage is near 1", evidence.misses)
+
+
 def _absolute_threshold(evidence: Evidence) -> Cause | None:
     small = [mark for mark in evidence.misses if mark.design.family == "response units"]
     says = "digits are lost when y is merely small, as with a fixed threshold or an added constant"
@@ -169,7 +175,7 @@ def _absolute_threshold(evidence: Evidence) -> Cause | None:
 
 RULES: tuple[Callable[[Evidence], Cause | None], ...] = (
     _rounded, _ridge, _tail_by_subtraction, _single_precision, _cut_off, _absolute_threshold, _one_pass,
-    _squared_condition, _units,
+    _squared_condition, _high_leverage, _units,
 )  # fmt: skip
 
 
@@ -185,7 +191,7 @@ def instabilities(quantities: Sequence[Quantity]) -> Iterator[Finding]:
             keys += [quantity.key] * (quantity.key not in keys)
             blamed = {mark.design: cause.kind for mark in cause.explains} | blamed
     for kind, (says, keys) in causes.items():
-        yield Finding(kind, tuple(keys), f"In {listing(keys)}, {says}.")
+        yield Finding(kind, tuple(keys), f"In {listing(keys, most=4)}, {says}.")
 
 
 def _causes(quantity: Quantity, blamed: dict[object, str]) -> Iterator[Cause]:

@@ -13,7 +13,7 @@ from verify.code.diagnosis.slips.fitting import DATA, FIT
 from verify.code.diagnosis.slips.inference import DEGREES_OF_FREEDOM, INFERENCE, MEASURES
 from verify.code.diagnosis.slips.influence import ALIASING, DIAGNOSTICS
 from verify.code.diagnosis.slips.slip import Slip
-from verify.code.judge import Mark, Quantity
+from verify.code.judge import Mark, Quantity, Trial
 from verify.code.quantities import KINDS, Floats
 from verify.code.workings import Formula, Workings
 
@@ -52,9 +52,11 @@ def reproduces(mark: Mark, predicted: Floats) -> bool:
 
 
 class Mistakes:
-    def __init__(self, quantities: Sequence[Quantity]) -> None:
-        self.wrong = {each.key: each for each in quantities if each.verdict == "wrong"}
-        self.misses = {key: each.misses for key, each in self.wrong.items()}
+    def __init__(self, quantities: Sequence[Quantity], set_aside: Sequence[Trial]) -> None:
+        wrong = [each for each in quantities if each.verdict == "wrong"]
+        misses = {each.key: [mark for mark in each.misses if mark.trial not in set_aside] for each in wrong}
+        self.wrong = {each.key: each for each in wrong if misses[each.key]}
+        self.misses = {key: misses[key] for key in self.wrong}
         self.right = {mark.trial: Workings(mark.design) for marks in self.misses.values() for mark in marks}
 
     def findings(self) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from verify.code.quantities import LABELS, Floats, key_of
+from verify.code.quantities import KINDS, LABELS, Floats, key_of
 
 MAX_PRINTED = 2000  # characters kept of what the code prints for one design
 
@@ -64,6 +64,8 @@ def unpack(returned: Any, p: int) -> dict[str, Floats]:
     """Name the numbers in whatever a Python function returned for a design with p columns."""
     if isinstance(returned, Mapping):
         named = returned
+    elif hasattr(returned, "columns") and any(key_of(str(name)) for name in returned.columns):
+        named = dict(returned.items())  # a DataFrame
     elif hasattr(returned, "params") and hasattr(returned, "cov_params"):
         named = _from_statsmodels(returned)
     elif hasattr(returned, "coef_"):
@@ -72,6 +74,8 @@ def unpack(returned: Any, p: int) -> dict[str, Floats]:
         named = returned._asdict()
     elif is_dataclass(returned):
         named = {each.name: getattr(returned, each.name) for each in fields(returned)}
+    elif hasattr(returned, "coef"):
+        named = {key: getattr(returned, key) for key in KINDS if hasattr(returned, key)}
     else:
         named = {"coef": returned}
     return {str(name): as_numbers(value) for name, value in named.items()}

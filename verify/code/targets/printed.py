@@ -47,7 +47,7 @@ def answer_from(tokens: Mapping[str, Sequence[str]], stray: str = "") -> Answer:
     return Answer(
         returned={name: pair[:, 0] for name, pair in pairs.items()},
         rounding={name: pair[:, 1] for name, pair in pairs.items()},
-        printed=stray[:MAX_PRINTED],
+        printed=stray.strip()[:MAX_PRINTED],
     )
 
 

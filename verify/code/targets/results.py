@@ -64,8 +64,8 @@ def _from_table(rows: Sequence[Sequence[str]], design: Design) -> Answer | None:
     header, body = rows[start], rows[start + 1 :]
     width = max(map(len, [header, *body]))
     header = [""] * (width - len(header)) + header  # R's write.table leaves the row names without a heading
-    if "estimate" in header:  # broom's name for t
-        header = ["t" if name == "statistic" else name for name in header]
+    if "estimate" in map(str.lower, header):  # broom's name for t
+        header = ["t" if name.lower() == "statistic" else name for name in header]
     labelled = not key_of(header[0])
     columns = {}
     for j, name in list(enumerate(header))[labelled:]:

@@ -24,25 +24,30 @@ local(envir = new.env(parent = asNamespace("stats")), {
 
   failure <- function(kind, detail) c(failure = paste0("[", quoted(kind), ",", quoted(detail), "]"))
 
-  from_lm <- function(fit) {
+  from_lm <- function(fit, X) {
     about <- summary(fit)
     kept <- !is.na(coef(fit))
-    column <- function(j) replace(rep(NA_real_, length(kept)), kept, about$coefficients[, j])
-    f <- about$fstatistic
-    list(
-      coef = coef(fit), se = column(2), t = column(3), p_value = column(4), cov = vcov(fit),
+    # lm(y ~ X) has two columns of ones, and makes the second NA.
+    used <- if (length(kept) == ncol(X) + 1 && !kept[2]) -2 else TRUE
+    column <- function(j) replace(rep(NA_real_, length(kept)), kept, about$coefficients[, j])[used]
+    values <- list(
+      coef = coef(fit)[used], se = column(2), t = column(3), p_value = column(4), cov = vcov(fit)[used, used],
       fitted = fitted(fit), residuals = residuals(fit), sigma = about$sigma,
-      r2 = about$r.squared, adj_r2 = about$adj.r.squared,
-      f = if (is.null(f)) NA else f[1],
-      f_p_value = if (is.null(f)) NA else pf(f[1], f[2], f[3], lower.tail = FALSE),
       aic = AIC(fit), bic = BIC(fit), leverage = hatvalues(fit),
       rstandard = rstandard(fit), rstudent = rstudent(fit), cooks_d = cooks.distance(fit)
     )
+    # lm(y ~ 0 + X) does not know of the column of ones, so its R^2 and F rightly answer another question.
+    if (attr(terms(fit), "intercept") != all(X[, 1] == 1)) return(values)
+    f <- if (is.null(about$fstatistic)) rep(NA_real_, 3) else about$fstatistic
+    c(values, list(
+      r2 = about$r.squared, adj_r2 = about$adj.r.squared,
+      f = f[1], f_p_value = pf(f[1], f[2], f[3], lower.tail = FALSE)
+    ))
   }
 
-  unpack <- function(value) {
+  unpack <- function(value, X) {
     if (inherits(value, "glm")) value <- coef(value)
-    if (inherits(value, "lm")) value <- from_lm(value)
+    if (inherits(value, "lm")) value <- from_lm(value, X)
     if (!is.list(value) || is.null(names(value))) value <- list(coef = value)
     paste0("{", paste0(quoted(names(value)), ":", vapply(value, numbers, ""), collapse = ","), "}")
   }
@@ -64,7 +69,7 @@ local(envir = new.env(parent = asNamespace("stats")), {
     }
     tryCatch(
       withCallingHandlers(warning = note, {
-        returned <- unpack(if (weighted) fit(X, y, weights = columns[, p + 2]) else fit(X, y))
+        returned <- unpack(if (weighted) fit(X, y, weights = columns[, p + 2]) else fit(X, y), X)
         c(returned = returned, warned = quoted(c(warned, "")[1]))
       }),
       error = function(e) failure("raised", paste("stopped with:", conditionMessage(e)))

@@ -3,7 +3,10 @@
 import importlib
 import importlib.util
 import json
+import os
 import sys
+import threading
+import time
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,6 +33,13 @@ def load(source: str) -> ModuleType:
     sys.modules.setdefault(name, module)
     spec.loader.exec_module(module)
     return module
+
+
+def end_with(parent: int) -> None:
+    """If olsproof itself is killed, code that hangs must not run on for ever."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 def main(source: str, name: str, folder: Path, first: int, count: int) -> None:
@@ -64,4 +74,5 @@ def main(source: str, name: str, folder: Path, first: int, count: int) -> None:
 
 
 if __name__ == "__main__":
+    threading.Thread(target=end_with, args=(os.getppid(),), daemon=True).start()
     main(sys.argv[1], sys.argv[2], Path(sys.argv[3]), int(sys.argv[4]), int(sys.argv[5]))

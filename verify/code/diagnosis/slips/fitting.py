@@ -80,6 +80,17 @@ DATA = (
 )
 
 FIT = (
+    slip("no-inverse", "from X'y, without the inverse of X'X", coef=lambda w: w.X.T @ w.y),
+    slip(
+        "no-inverse",
+        "with leverages from XX', without the inverse of X'X",
+        leverage=lambda w: (w.X**2).sum(axis=1),
+    ),
+    slip(
+        "intercept",
+        "with the intercept's 1/n counted twice in the leverages",
+        leverage=lambda w: w.leverage + 1 / w.n,
+    ),
     slip("no-intercept", "from a fit through the origin", coef=lambda w: np.r_[0, lstsq(w.X[:, 1:], w.y)[0]]),
     slip("intercept", "with an intercept of 0", coef=lambda w: np.r_[0, w.coef[1:]]),
     slip("intercept", "with the mean of y for the intercept", coef=lambda w: np.r_[w.y.mean(), w.coef[1:]]),

@@ -37,6 +37,9 @@ def _t_density(w: Workings) -> Floats:
 DEGREES_OF_FREEDOM = tuple(_degrees_of_freedom())
 
 INFERENCE = (
+    slip("robust", "from the robust HC3 errors, not the classical ones", t=lambda w: w.coef / w.se_hc3),
+    slip("stray-square", "from the tail of t^2 in place of |t|", p_value=lambda w: t_tails(w.t**2, w.df)),
+    slip("no-inverse", "with the covariance matrix inverted", cov=lambda w: w.Z.T @ w.Z / w.sigma**2),
     slip("missing-root", "with the variance MSE in place of sigma", sigma=lambda w: w.sigma**2),
     slip(
         "missing-root", "with variances for standard errors: the square root is missing", se=lambda w: w.se**2
@@ -109,6 +112,14 @@ INFERENCE = (
 )
 
 MEASURES = (
+    slip("likelihood-variance", "without the term n of -2 log L", deviance=lambda w: w.deviance - w.n),
+    slip(
+        "logarithm",
+        "with log2(n) in place of the natural logarithm",
+        bic=lambda w: w.deviance + np.log2(w.n) * w.parameters,
+    ),
+    slip("other-quantity", "from R_j^2 itself, not 1/(1 - R_j^2)", vif=lambda w: 1 - 1 / w.vif),
+    slip("intercept", "by taking the first column for an intercept", intercept=lambda _: True),
     slip(
         "uncentred",
         "with an uncentred total y'y in place of the squares about the mean",
@@ -167,5 +178,8 @@ MEASURES = (
         "no-intercept",
         "from regressions without the intercept",
         vif=lambda w: np.r_[0, np.diag(pinv(w.X[:, 1:].T @ w.X[:, 1:])) * w.lengths[1:] ** 2],
+    ),
+    slip(
+        "uncentred", "with uncentred sums of squares, which test the intercept too", intercept=lambda _: False
     ),
 )

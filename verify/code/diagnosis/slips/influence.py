@@ -5,6 +5,24 @@ import numpy as np
 from verify.code.diagnosis.slips.slip import slip
 
 DIAGNOSTICS = (
+    slip(
+        "other-quantity",
+        "from the deleted residual e/(1 - h), unscaled",
+        rstudent=lambda w: w.e / (1 - w.leverage),
+    ),
+    slip(
+        "other-quantity", "from DFFITS", cooks_d=lambda w: w.rstudent * np.sqrt(w.leverage / (1 - w.leverage))
+    ),
+    slip(
+        "degrees-of-freedom",
+        "with n - p + 1 for n - p in the step from rstandard",
+        rstudent=lambda w: w.rstandard * np.sqrt(w.df / (w.df + 1 - w.rstandard**2)),
+    ),
+    slip(
+        "degrees-of-freedom",
+        "with n - p - 1 for n - p in the step from rstandard",
+        rstudent=lambda w: w.rstandard * np.sqrt((w.df - 2) / (w.df - 1 - w.rstandard**2)),
+    ),
     slip("leverage-factor", "from e / sigma, without sqrt(1 - h)", rstandard=lambda w: w.e / w.sigma),
     slip(
         "leverage-factor",
