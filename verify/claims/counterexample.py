@@ -10,7 +10,7 @@ from flint import ctx, fmpq
 from derive.expression.equation import Equation
 from derive.expression.nodes import Variable
 from derive.expression.shapes import P1, N, P
-from derive.model.model import SIGMA, Model, Y
+from derive.model.model import SIGMA, Model, Notation, Y
 from verify.claims.comparison import Sides, compare, compare_at
 from verify.designs.design import Design
 from verify.designs.drawing import Spread
@@ -54,6 +54,9 @@ class Counterexample:
         sizes = {"n": N, "p": model.columns} | {str(letter): letter for letter in letters}
         return {name: self.design.size(size) for name, size in sizes.items()}
 
+    def sizes_in(self, notation: Notation) -> dict[str, int]:
+        return self.sizes | {"p": self.sizes["p"] - notation.p_regressors}
+
     @property
     def values(self) -> dict[str, Rows]:
         return {variable.name: written(self.design.value(variable)) for variable in self.variables}
@@ -71,8 +74,9 @@ class Counterexample:
     def right(self) -> Rows:
         return written(self.sides.right)
 
-    def summary(self) -> str:
-        settings = [f"{name} = {number}" for name, number in (self.sizes | self.indices).items()]
+    def summary(self, notation: Notation | None = None) -> str:
+        counts = self.sizes_in(notation or Notation()) | self.indices
+        settings = [f"{name} = {number}" for name, number in counts.items()]
         settings += [f"{name} = {_inline(rows)}" for name, rows in self.values.items()]
         sides = f"the left side is {_inline(self.left)} and the right side is {_inline(self.right)}"
         return f"With {', '.join(settings)}, {sides}."
@@ -83,9 +87,13 @@ class Counterexample:
 
         return program(self.equation, self.design, self.variables, self.sides.places, language)
 
-    def to_dict(self) -> dict[str, Any]:
-        fields = {name: getattr(self, name) for name in ("sizes", "values", "indices", "left", "right")}
-        return fields | {"r": self.code("r"), "numpy": self.code("numpy")}
+    def to_dict(self, notation: Notation | None = None) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("values", "indices", "left", "right")}
+        return (
+            {"sizes": self.sizes_in(notation or Notation())}
+            | fields
+            | {"r": self.code("r"), "numpy": self.code("numpy")}
+        )
 
 
 def written(value: Value) -> Rows:

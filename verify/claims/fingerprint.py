@@ -1,7 +1,9 @@
 """A quick test of whether two expressions are equal, for searches that ask it many times."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
@@ -20,20 +22,29 @@ AGREEING, TRIED = 3, 8  # designs
 MAX_KEPT = 20_000  # units of work whose values a design remembers
 
 
-def same_value(a: Expr, b: Expr, model: Model, distinct: frozenset[frozenset[Index]] = frozenset()) -> bool:
-    """Whether both have a value, and the same one, on three random designs. That is evidence, not proof."""
+def same_value(
+    a: Expr,
+    b: Expr,
+    model: Model,
+    distinct: frozenset[frozenset[Index]] = frozenset(),
+    budget: Budget | None = None,
+) -> bool:
+    """Whether both have a value, and the same one, on three random designs. That is evidence, not proof.
+
+    A search can share one budget among its calls. Once that is spent, the answer is no.
+    """
     if a.shape != b.shape:
         return False
-    equation, agreed = Equation(a, b, distinct), 0
+    equation, agreed, budget = Equation(a, b, distinct), 0, budget or Budget(WORK)
     try:
         require_evaluable(equation)
-        for _, design in zip(range(TRIED), trial_designs(model, floors_of(model, equation), 0), strict=False):
-            outcomes = [
-                o.equal for o in compare(equation, _memory(design).scope(), 3) if isinstance(o, Sides)
-            ]
-            if not all(outcomes):
-                return False
-            agreed += bool(outcomes)
+        for design in islice(trial_designs(model, floors_of(model, equation), 0), TRIED):
+            with _memory(design).charging(budget) as scope:
+                outcomes = (outcome for outcome in compare(equation, scope, 3) if isinstance(outcome, Sides))
+                first = next(outcomes, None)
+                if first is not None and not (first.equal and all(outcome.equal for outcome in outcomes)):
+                    return False
+            agreed += first is not None
             if agreed == AGREEING:
                 return True
     except Undecidable:
@@ -61,7 +72,8 @@ def probe(expressions: Sequence[Expr], model: Model) -> list[Value | None]:
 def _probed(equation: Equation, design: Design, places: dict[Index, int]) -> Value | None:
     try:
         require_evaluable(equation)
-        outcome = compare_at(equation, _memory(design).scope(), places)
+        with _memory(design).charging(Budget(WORK)) as scope:
+            outcome = compare_at(equation, scope, places)
     except Undecidable:
         return None
     return outcome.left if isinstance(outcome, Sides) else None
@@ -71,14 +83,18 @@ class _Memory:
     """A design's scope, kept between calls because a search meets the same subexpressions again."""
 
     def __init__(self, design: Design) -> None:
-        self.kept, self.spent = Scope(design, Budget(WORK)), 0
+        self.kept, self.spent = Scope(design, Budget(0)), 0
 
-    def scope(self) -> Scope:
-        self.spent += WORK - self.kept.budget.left
-        self.kept.budget.left = WORK
+    @contextmanager
+    def charging(self, budget: Budget) -> Iterator[Scope]:
         if self.spent > MAX_KEPT:
-            self.kept, self.spent = Scope(self.kept.design, Budget(WORK)), 0
-        return self.kept
+            self.kept, self.spent = Scope(self.kept.design, Budget(0)), 0
+        self.kept.budget.left = budget.left
+        try:
+            yield self.kept
+        finally:
+            self.spent += budget.left - self.kept.budget.left
+            budget.left = self.kept.budget.left
 
 
 _memory = lru_cache(maxsize=24)(_Memory)

@@ -31,7 +31,7 @@ def log_condition(X: Matrix) -> float:
 
 
 def in_high_precision(design: Design) -> Design:
-    """The fit may lose log10 cond(X'X) digits, and a line that inverts X'X as many again. Both are guarded."""
+    """The fit may lose log10 cond(X'X) digits, and a line that inverts X'X as many: guard both."""
     with ctx.workprec(design.bits):
         guard = ceil(log_condition(design.value(design.X)))
     digits = DIGITS + SPARE_DIGITS + 2 * guard

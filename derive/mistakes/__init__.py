@@ -1,0 +1,1 @@
+"""Faulty rules that students use, as data."""

@@ -1,0 +1,166 @@
+"""`prove`: a worked proof or a counterexample for any equation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from derive.errors import IllFormed, NotationError
+from derive.expression.equation import Equation
+from derive.notation.context import Context, read_context
+from derive.notation.errors import OverLimit
+from derive.notation.reader import read_chain, read_expression
+from derive.steps.derivation import Derivation, Detail
+from olsproof.document.model import Document
+from olsproof.errors import UsageError
+from olsproof.result import Result, Status
+from verify.claims import verdicts
+from verify.claims.conventions import Convention, convention_for
+from verify.claims.judge import judge
+
+if TYPE_CHECKING:
+    from verify.claims.counterexample import Counterexample
+    from verify.mistakes.advice import Advice
+
+MAX_LINKS = 50
+WORST_FIRST = ("refuted", "ill-formed"), ("undecided",), ("tested",), ("proved",)
+STATUSES = {
+    "proved": Status.FINE,
+    "tested": Status.REVIEW,
+    "undecided": Status.REVIEW,
+    "refuted": Status.WRONG,
+    "ill-formed": Status.WRONG,
+    "unreadable": Status.BAD_INPUT,
+}
+
+
+@dataclass(frozen=True)
+class Judged:
+    equation: Equation
+    verdict: verdicts.Verdict
+
+
+@dataclass(frozen=True, repr=False)
+class Proof(Result):
+    """The verdict is known at once. Steps, counterexamples and advice are found when first asked for."""
+
+    claim: str
+    context: Context
+    links: tuple[Judged, ...] = ()  # one for each equals sign
+    problem: NotationError | None = None  # why there are none
+    in_context: bool = False  # the problem is in a context line, not in the claim
+    detail: Detail = "brief"
+    simplification: Derivation | None = None  # for a claim with no equals sign
+    adopted: Convention | None = None  # under `notation auto`
+
+    def __repr__(self) -> str:
+        return f"<Proof {self.verdict}: {self.claim}>"
+
+    @property
+    def deciding(self) -> Judged | None:
+        """The first of the links with the worst verdict."""
+        return next(
+            (link for names in WORST_FIRST for link in self.links if link.verdict.name in names), None
+        )
+
+    @property
+    def verdict(self) -> str:
+        if (link := self.deciding) is not None:
+            return link.verdict.name
+        return "ill-formed" if isinstance(self.problem, IllFormed) else "unreadable"
+
+    @property
+    def exit_status(self) -> Status:
+        return Status.BAD_INPUT if self.in_context else STATUSES[self.verdict]
+
+    @cached_property
+    def derivations(self) -> tuple[Derivation, ...]:
+        """The steps of each link, if the claim is proved."""
+        from derive.steps.find import find_steps
+
+        proofs = [link.verdict for link in self.links if isinstance(link.verdict, verdicts.Proved)]
+        if self.verdict != "proved":
+            return ()
+        if self.simplification is not None:
+            return (self.simplification,)
+        return tuple(find_steps(p.equation, p.model, self.detail, p.certificate) for p in proofs)
+
+    @property
+    def counterexample(self) -> "Counterexample | None":
+        link = self.deciding
+        return link.verdict.counterexample if link and isinstance(link.verdict, verdicts.Refuted) else None
+
+    @cached_property
+    def advice(self) -> "Advice | None":
+        """What would make a wrong claim right."""
+        from verify.mistakes.advice import advise
+
+        if self.verdict not in ("refuted", "ill-formed") or self.in_context:
+            return None
+        link = self.deciding
+        refuted = link.equation if link and isinstance(link.verdict, verdicts.Refuted) else None
+        return advise(self.claim, self.context, refuted)
+
+    def document(self) -> Document:
+        from olsproof.reports.proof import proof_document
+
+        return proof_document(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        from olsproof.reports.proof import proof_dict
+
+        return proof_dict(self)
+
+
+def prove(claim: str, context: Iterable[str] = (), *, detail: Detail = "brief", seed: int = 0) -> Proof:
+    """Prove or refute an equation or a chain of them, or simplify an expression.
+
+    Text that cannot be read gives the verdict "unreadable", and never an exception.
+
+    >>> prove("tr(I - H) = n - p").verdict
+    'proved'
+    >>> prove("H 1 = 1", context=["assume no intercept"]).verdict
+    'refuted'
+    """
+    if not isinstance(claim, str):
+        raise UsageError(f'the claim must be text, such as "X\'e = 0", not {type(claim).__name__}')
+    if detail not in ("brief", "full"):
+        raise UsageError(f'detail is "brief" or "full", not {detail!r}')
+    try:
+        scope = read_context(context)
+    except NotationError as problem:
+        return Proof(claim, Context(), problem=problem, in_context=True)
+    proof = _proof(claim, scope, detail, seed)
+    if scope.auto and proof.exit_status == Status.WRONG and (convention := convention_for(claim, scope)):
+        return replace(
+            _proof(claim, scope.with_notation(convention.notation), detail, seed), adopted=convention
+        )
+    return proof
+
+
+def _proof(claim: str, context: Context, detail: Detail, seed: int) -> Proof:
+    try:
+        equations = [link.equation for link in read_chain(claim, context)]
+        if not equations:
+            return _simplified(claim, context, detail, seed)
+        if len(equations) > MAX_LINKS:
+            raise OverLimit(f"a chain may have at most {MAX_LINKS} equals signs", "Use `check` on a file.")
+    except NotationError as problem:
+        return Proof(claim, context, problem=problem)
+    links = tuple(Judged(equation, judge(equation, context.model, seed)) for equation in equations)
+    return Proof(claim, context, links, detail=detail)
+
+
+def _simplified(claim: str, context: Context, detail: Detail, seed: int) -> Proof:
+    from derive.steps.find import simplify
+
+    expr = read_expression(claim, context)
+    itself = Equation(expr, expr)
+    verdict = judge(itself, context.model, seed)  # finds what has no value, such as (I - H)^-1
+    if not isinstance(verdict, verdicts.Proved):
+        undecided = verdicts.Undecided("it is outside what can be simplified symbolically")
+        return Proof(claim, context, (Judged(itself, undecided if verdict.holds else verdict),))
+    derivation = simplify(expr, context.model, detail)
+    statement = derivation.statement or itself
+    link = Judged(statement, judge(statement, context.model, seed))
+    return Proof(claim, context, (link,), simplification=derivation)

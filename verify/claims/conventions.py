@@ -1,0 +1,46 @@
+"""Finding the convention of notation under which a claim holds."""
+
+from dataclasses import dataclass, fields, replace
+from itertools import combinations
+
+from derive.errors import NotationError
+from derive.model.model import Notation
+from derive.notation.context import Context
+from derive.notation.reader import read_chain
+from verify.claims.fingerprint import same_value
+
+# For each field of Notation, when it is off and when it is on: the context line, and what it means.
+MEANINGS = {
+    "p_regressors": (
+        ("notation p columns", "p counts the intercept"),
+        ("notation p regressors", "p leaves the intercept out"),
+    ),
+    "ssr_residual": (
+        ("notation SSR regression", "SSR is the regression and SSE the residual sum of squares"),
+        ("notation SSR residual", "SSR is the residual and SSE the explained sum of squares"),
+    ),
+    "case_rows": (("notation x_i column", "x_i is a column"), ("notation x_i row", "x_i is a row")),
+}
+
+
+@dataclass(frozen=True)
+class Convention:
+    notation: Notation
+    lines: tuple[str, ...]  # the context lines that ask for it
+    meaning: str
+
+
+def convention_for(claim: str, context: Context) -> Convention | None:
+    """Return the nearest other convention under which every link of the claim holds."""
+    names = [field.name for field in fields(Notation)]
+    for switched in (chosen for count in (1, 2, 3) for chosen in combinations(names, count)):
+        settings = {name: not getattr(context.notation, name) for name in switched}
+        notation = replace(context.notation, **settings)
+        try:
+            equations = [link.equation for link in read_chain(claim, context.with_notation(notation))]
+        except NotationError:
+            continue
+        if equations and all(same_value(e.left, e.right, context.model, e.distinct) for e in equations):
+            lines, meanings = zip(*(MEANINGS[name][on] for name, on in settings.items()), strict=True)
+            return Convention(notation, lines, " and ".join(meanings))
+    return None

@@ -1,0 +1,37 @@
+"""What to tell someone whose claim is false or ill-formed."""
+
+from dataclasses import dataclass, replace
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.notation.context import Context
+from derive.notation.reader import read_chain
+from verify.claims.conventions import Convention, convention_for
+from verify.mistakes.conditions import SPECIAL
+from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
+from verify.mistakes.misshapen import diagnose_text
+
+
+@dataclass(frozen=True)
+class Advice:
+    diagnosis: Diagnosis | None = None
+    assumption: str | Equation | None = None  # one more, under which it would hold
+    convention: Convention | None = None
+
+
+def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
+    """`refuted` is the false link of the claim, or None if the claim is ill-formed."""
+    model, convention = context.model, convention_for(claim, context)
+    if refuted is None:
+
+        def members(text: str) -> list[Expr]:
+            equations = [link.equation for link in read_chain(text, context)]
+            return [equation.left for equation in equations[:1]] + [equation.right for equation in equations]
+
+        return Advice(diagnose_text(claim, members, model), None, convention)
+    diagnosis = diagnose(refuted.left, refuted.right, model, refuted.distinct)
+    if diagnosis is None and (mirrored := diagnose(refuted.right, refuted.left, model, refuted.distinct)):
+        meant = mirrored.meant  # in a claim, the slip may be on either side
+        diagnosis = replace(mirrored, meant=meant and Equation(meant.right, meant.left, meant.distinct))
+    special = diagnosis is None or any(diagnosis.name == condition.name for condition in SPECIAL)
+    return Advice(diagnosis, true_under(refuted, model, special), convention)

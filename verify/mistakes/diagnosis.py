@@ -1,0 +1,91 @@
+"""Naming the mistake behind a false line. One is named only if it really leads to that line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.shapes import Index
+from derive.mistakes.book import BROAD, TELLING
+from derive.mistakes.mistake import Mistake, Slip
+from derive.model.model import Model
+from derive.rules.apply import rewrite_all, rewrites
+from derive.rules.entries import with_subscripts
+from derive.rules.rule import Rewrite
+from verify.claims.fingerprint import same_value
+from verify.evaluation.errors import Budget
+from verify.mistakes.conditions import SPECIAL, USUAL, Condition
+
+MAX_REWRITES = 60  # of one side by one rule
+MAX_NODES = 400  # in a line that is diagnosed
+WORK = 400_000
+
+
+@dataclass(frozen=True)
+class Diagnosis(Mistake):
+    meant: Equation | None = None  # the line with the mistake undone
+
+    @classmethod
+    def of(cls, mistake: Mistake, meant: Equation | None = None) -> "Diagnosis":
+        return cls(mistake.name, mistake.sentence, mistake.kind, meant)
+
+
+def diagnose(
+    before: Expr, after: Expr, model: Model, distinct: frozenset[frozenset[Index]] = frozenset()
+) -> Diagnosis | None:
+    """Explain the false link before = after.
+
+    A slip explains it if committing it on `before` gives `after`, or undoing it in `after` gives `before`.
+    """
+    if before.shape != after.shape or sum(1 for side in (before, after) for _ in side.walk()) > MAX_NODES:
+        return None
+    search = _Search(Equation(before, after, distinct), model, Budget(WORK))
+    if search.holds(before, after):
+        return None
+    for mistake in (*USUAL, *TELLING, *SPECIAL, *BROAD):
+        if (found := search.explained_by(mistake)) is not None:
+            return found
+    return None
+
+
+def variants(expr: Expr, slip: Slip, rewrite: Rewrite | None, model: Model) -> Iterator[Expr]:
+    """Yield the rewrite made at each one place, and then at every place."""
+    if rewrite is not None:
+        found = list(islice(rewrites(expr, slip.rule(rewrite), model), MAX_REWRITES))
+        yield from found
+        if len(found) > 1 and (everywhere := rewrite_all(expr, slip.rule(rewrite), model)) not in found:
+            yield everywhere
+
+
+@dataclass(frozen=True)
+class _Search:
+    link: Equation
+    model: Model
+    budget: Budget
+
+    def holds(self, left: Expr, right: Expr) -> bool:
+        return same_value(left, right, self.model, self.link.distinct, self.budget)
+
+    def explained_by(self, mistake: Slip | Condition) -> Diagnosis | None:
+        before, after = self.link.left, self.link.right
+        if isinstance(mistake, Condition):
+            return Diagnosis.of(mistake) if mistake.met_by(self.link, self.model) else None
+        for mended in variants(after, mistake, mistake.undo, self.model):
+            if self.holds(before, mended):
+                return Diagnosis.of(mistake, self.equation(before, mended))
+        for faulty in variants(before, mistake, mistake.commit, self.model):
+            if self.holds(faulty, after):
+                self_inverse = mistake.undo is mistake.commit  # so the slip may as well be on the left
+                return Diagnosis.of(mistake, self.equation(faulty, after) if self_inverse else None)
+        return None
+
+    def equation(self, left: Expr, right: Expr) -> Equation:
+        left, right = (with_subscripts(side, self.model) for side in (left, right))
+        return Equation(left, right, self.link.distinct)
+
+
+def true_under(equation: Equation, model: Model, special: bool) -> str | Equation | None:
+    """Return one more assumption under which a false claim holds. `special` allows cases such as β = 0."""
+    conditions = (*USUAL, *SPECIAL) if special else USUAL
+    return next(filter(None, (condition.met_by(equation, model) for condition in conditions)), None)
