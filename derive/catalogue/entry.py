@@ -54,7 +54,8 @@ class Entry:
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """Return a hint that names the closest choices, if any is close."""
-    close = get_close_matches(word, list(choices), n=3)
+    word, choices = re.sub(r"[\W_]+", "-", word.lower().replace("'", "")), list(choices)
+    close = [choice for choice in choices if word in choice][:3] or get_close_matches(word, choices, n=3)
     return f"Did you mean {' or '.join(close)}?" if close else ""
 
 

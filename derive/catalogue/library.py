@@ -28,7 +28,7 @@ class Catalogue:
     def __getitem__(self, name: str) -> Entry:
         if name not in self.entries:
             hint = nearest(name, self.entries) or "`olsproof derive --list` lists them."
-            raise CatalogueError(f"the catalogue has no result named {name!r}", hint)
+            raise CatalogueError(f"the catalogue has no result named {name!r}. {hint}")
         return self.entries[name]
 
     def before(self, name: str) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ from derive.rules.letters import M, c
 from derive.rules.pattern import pattern_rule
 from derive.rules.rule import rule
 from derive.rules.scalars import simplest
-from derive.rules.terms import Term, Word, cancelled, join, letters, plus, split, terms_of, times
+from derive.rules.terms import Term, Word, cancelled, join, letters, plus, remembered, split, terms_of, times
 
 TERMS = (Product, Quotient, Negative, Power)
 MOST_TERMS = 9  # that multiplying out may make in one line
@@ -102,10 +102,15 @@ def _signed_terms(term: Expr) -> tuple[Expr, ...]:
 
 def _like_terms(node: Add, by_word: bool) -> list[list[Term]]:
     groups: dict[str, list[Term]] = {}
-    for term in map(split, node.terms):
-        kind = term._replace(coefficient=1, scalars=() if by_word else term.scalars)
-        groups.setdefault(fingerprint(join(kind)), []).append(term)
+    for term in node.terms:
+        groups.setdefault(_kind(term, by_word), []).append(split(term))
     return list(groups.values())
+
+
+@remembered
+def _kind(expr: Expr, by_word: bool) -> str:
+    term = split(expr)
+    return fingerprint(join(term._replace(coefficient=1, scalars=() if by_word else term.scalars)))
 
 
 @rule("collect", "collect like terms", Add)
@@ -118,8 +123,7 @@ def collect(node: Add, model: Model) -> Iterator[Expr]:
 
 @rule("collect-coefficients", "add the coefficients of like terms", Add)
 def collect_coefficients(node: Add, model: Model) -> Iterator[Expr]:
-    groups = _like_terms(node, by_word=True)
-    if not node.is_scalar and len(groups) < len(node.terms):
+    if not node.is_scalar and len(groups := _like_terms(node, by_word=True)) < len(node.terms):
         yield plus(map(_total, groups), node.shape)
 
 
@@ -132,7 +136,11 @@ def _total(group: list[Term]) -> Expr:
 
 @rule("cancel", "cancel the common factor", Quotient)
 def cancel(node: Quotient, model: Model) -> Iterator[Expr]:
-    yield join(cancelled(split(node)))
+    term = split(node)
+    spellings: dict[str, Expr] = {}  # 1'y and y'1 are one scalar
+    scalars = tuple((spellings.setdefault(fingerprint(base), base), k) for base, k in term.scalars)
+    if {base for base, k in scalars if k > 0} & {base for base, k in scalars if k < 0}:
+        yield join(cancelled(term._replace(scalars=scalars)))
 
 
 @rule("combine", "put over a common denominator", Add)

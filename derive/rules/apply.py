@@ -6,7 +6,7 @@ from derive.errors import IllFormed
 from derive.expression.base import Expr
 from derive.model.model import Model
 from derive.rules.rule import Rule
-from derive.rules.terms import tidy
+from derive.rules.terms import rebuilt, tidy
 
 
 def at_root(node: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
@@ -38,7 +38,7 @@ def _anywhere(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
 
 
 def with_child(expr: Expr, position: int, child: Expr) -> Expr:
-    return tidy(expr.func(*expr.args[:position], child, *expr.args[position + 1 :]))
+    return rebuilt(expr, (*expr.args[:position], child, *expr.args[position + 1 :]))
 
 
 def rewrite_all(expr: Expr, rule: Rule, model: Model) -> Expr:

@@ -7,6 +7,7 @@ AT_ONCE = (
     sums.entry,
     algebra.norm_squared,
     matrices.symmetric,
+    matrices.transpose_symmetric,
     matrices.transpose_product,
     matrices.transpose_inverse,
     algebra.write_out_power,
@@ -17,6 +18,7 @@ AT_ONCE = (
     matrices.cancel_inverse,
     matrices.idempotent,
     algebra.count_ones,
+    matrices.trace_constant,
     regression.delete_case,
     calculus.substitute,
     algebra.cancel,
@@ -30,12 +32,17 @@ AT_ONCE = (
     moments.response_variance,
     moments.new_error_independent,
     moments.constant_shift,
+    moments.collect_random,
     moments.expectation_linear,
     moments.covariance_itself,
+    moments.variance_entry,
+    moments.variance_multiple,
     moments.variance_linear,
     moments.covariance_linear,
     moments.second_moment,
+    moments.error_quadratic_mean,
     moments.quadratic_mean,
+    moments.error_quadratic_variance,
     moments.quadratic_variance,
     moments.quadratic_covariance,
     matrices.trace_linear,
@@ -75,12 +82,13 @@ WORTH_TRYING = (
     regression.by_entries,
     regression.invert_two_by_two,
     algebra.expand_scalars,
-    algebra.factor,
 )
+
+# Simplifying has no other side to meet, so it must also be able to put brackets back.
+FOR_SIMPLIFYING = (algebra.combine, algebra.factor)
 
 # These are used where a catalogue entry names them.
 ON_REQUEST = (
-    algebra.combine,
     matrices.transpose_each,
     matrices.transpose_scalar,
     matrices.scalar_as_trace,
@@ -89,4 +97,4 @@ ON_REQUEST = (
     regression.first_column,
 )
 
-RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *ON_REQUEST)}
+RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *FOR_SIMPLIFYING, *ON_REQUEST)}

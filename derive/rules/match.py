@@ -30,7 +30,7 @@ from derive.expression.shapes import Index, Place, Shape, Size
 from derive.expression.traverse import reindex
 from derive.rules.facts import flipped, is_invertible, is_symmetric, transposed
 from derive.rules.fingerprint import alike
-from derive.rules.terms import UNIT, Scalars, Term, Word, join, multiply, split, tidy, times
+from derive.rules.terms import UNIT, Scalars, Term, Word, join, multiply, plain, split, tidy, times
 
 Binding = Mapping[Any, Any]  # variables to expressions, indices to places, size letters to sizes
 Matches = Iterator[Binding]
@@ -75,7 +75,7 @@ class Matcher:
         )
         fixed = tuple(power for power in wanted.scalars if power != free)
         for found, rest in self._scalars(fixed, given.scalars, binding):
-            spare = Term(Fraction(given.coefficient) / wanted.coefficient, rest)
+            spare = Term(plain(Fraction(given.coefficient, wanted.coefficient)), rest)
             if free is None:
                 yield found, spare
             elif spare != UNIT:

@@ -35,6 +35,12 @@ def transpose_product(node: Transpose, model: Model) -> Iterator[Expr]:
     yield from _reversed(node, stays=lambda letter: is_symmetric(letter) and not isinstance(letter, Named))
 
 
+@rule("transpose-symmetric", "(AB)ᵀ = BᵀAᵀ, and the inverse of a symmetric matrix is symmetric", Transpose)
+def transpose_symmetric(node: Transpose, model: Model) -> Iterator[Expr]:
+    if any(isinstance(letter, Inverse) and is_symmetric(letter) for letter in split(node.operand).word):
+        yield from transpose_product.rewrite(node, model)
+
+
 @rule("transpose-each", "(AB)ᵀ = BᵀAᵀ", Transpose)
 def transpose_each(node: Transpose, model: Model) -> Iterator[Expr]:
     yield from _reversed(node, stays=lambda letter: False)
@@ -142,6 +148,12 @@ def diagonals_commute(node: Product, model: Model) -> Iterator[Expr]:
     for k, (left, right) in enumerate(pairwise(node.factors)):
         if is_diagonal(left) and is_diagonal(right):
             yield times(*node.factors[:k], right, left, *node.factors[k + 2 :])
+
+
+@rule("trace-constant", "constants come out of the trace", Trace)
+def trace_constant(node: Trace, model: Model) -> Iterator[Expr]:
+    term = split(node.operand)
+    yield times(join(term.factor), Trace(join(term._replace(coefficient=1, scalars=()))))
 
 
 @rule("trace-linear", "the trace is linear", Trace)

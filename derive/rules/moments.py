@@ -22,7 +22,8 @@ from derive.model.quantities import quantities
 from derive.rules.facts import depends_on, flipped, is_affine, is_random, is_symmetric, transposed
 from derive.rules.parts import bilinear, sandwich, varying_part
 from derive.rules.rule import rule
-from derive.rules.terms import Term, is_zero, join, over, plus, split, terms_of, times
+from derive.rules.scalars import simplest
+from derive.rules.terms import Term, is_unit, is_zero, join, over, plus, split, terms_of, times
 
 
 @rule("expectation-linear", "E is linear, and constants come out of it", Expectation)
@@ -84,12 +85,49 @@ def constant_shift(node: Expr, model: Model) -> Iterator[Expr]:
     yield zero(node.shape) if any(map(is_zero, varying)) else node.func(*varying)
 
 
+@rule("collect-random", "collect the multiples of each random quantity", Variance, Covariance)
+def collect_random(node: Expr, model: Model) -> Iterator[Expr]:
+    yield node.map(_collected)
+
+
+def _collected(column: Expr) -> Expr:
+    groups: dict[Expr, list[Expr]] = {}
+    for term in terms_of(column):
+        matrix, vector = _linear(term)
+        groups.setdefault(vector, []).append(matrix)
+    if len(groups) == len(terms_of(column)):
+        return column
+    return plus((times(_total(matrices), vector) for vector, matrices in groups.items()), column.shape)
+
+
+def _total(matrices: list[Expr]) -> Expr:
+    """Add multiples of one matrix by their coefficients."""
+    words = {split(matrix).word for matrix in matrices}
+    if len(words) > 1 or len(matrices) == 1:
+        return plus(matrices, matrices[0].shape)
+    coefficient = simplest(add(*(join(split(matrix).factor) for matrix in matrices)))
+    return times(coefficient, *words.pop(), identity(matrices[0].shape.cols))
+
+
 def _linear(column: Expr) -> tuple[Expr, Expr]:
     """Return A and v, where the column is Av and A is constant."""
     parts = sandwich(column, is_random) if is_random(column) else None
     if parts is None or parts.right:
         return identity(column.shape.rows), column
     return times(parts.scale, *parts.left, identity(parts.core.shape.rows)), parts.core
+
+
+@rule("variance-entry", "an entry of the covariance matrix", Variance, Covariance)
+def variance_entry(node: Expr, model: Model) -> Iterator[Expr]:
+    (first, left), (second, right) = _linear(node.args[0]), _linear(node.args[-1])
+    if is_unit(first) and is_unit(second):
+        yield times(first, _covariance(left, right), transposed(second))
+
+
+@rule("variance-multiple", "Var(cv) = c² Var(v) for constant c", Variance)
+def variance_multiple(node: Variance, model: Model) -> Iterator[Expr]:
+    if not split(_linear(node.operand)[0]).word:
+        yield from variance_linear.rewrite(node, model)
 
 
 @rule("variance-linear", "Var(Av) = A Var(v) Aᵀ for constant A", Variance)
@@ -160,6 +198,13 @@ def second_moment(node: Expectation, model: Model) -> Iterator[Expr]:
         yield add(_covariance(left, right), times(Expectation(left), Transpose(Expectation(right))))
 
 
+@rule("error-quadratic-mean", "E(εᵀAε) = tr(A Var(ε)), as the errors have mean zero", Expectation)
+def error_quadratic_mean(node: Expectation, model: Model) -> Iterator[Expr]:
+    form = bilinear(node.operand, is_random)
+    if form is not None and form[0] == form[2] == quantities(model)("eps"):
+        yield Trace(times(form[1], Variance(form[0])))
+
+
 @rule("quadratic-mean", "E(vᵀAw) = tr(A Cov(w, v)) + E(v)ᵀA E(w)", Expectation)
 def quadratic_mean(node: Expectation, model: Model) -> Iterator[Expr]:
     form = bilinear(node.operand, is_random)
@@ -167,6 +212,18 @@ def quadratic_mean(node: Expectation, model: Model) -> Iterator[Expr]:
         left, matrix, right = form
         spread = Trace(times(matrix, _covariance(right, left)))
         yield add(spread, times(Transpose(Expectation(left)), matrix, Expectation(right)))
+
+
+@rule(
+    "error-quadratic-variance",
+    "Var(εᵀAε) = 2 tr(A Var(ε) A Var(ε)) for normal errors and symmetric A",
+    Variance,
+)
+def error_quadratic_variance(node: Variance, model: Model) -> Iterator[Expr]:
+    form = _quadratic(node.operand)
+    if model.normal and form is not None and form[0] == quantities(model)("eps"):
+        half = times(form[1], Variance(form[0]))
+        yield times(Number(2), Trace(times(half, half)))
 
 
 def _quadratic(scalar: Expr) -> tuple[Expr, Expr] | None:

@@ -8,7 +8,7 @@ Entries are products with unit vectors: e_i is u_i'e, and x_i is X'u_i. So whate
 matrices also applies to their entries. `derive.rules.entries` writes them back as subscripts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -63,30 +63,50 @@ def tidy(expr: Expr) -> Expr:
     return join(split(expr))
 
 
+@remembered
+def _node(kind: Callable[..., Expr], *fields: object) -> Expr:
+    """Equal nodes are then mostly one object, which spares building, hashing and comparing them again."""
+    return kind(*fields)
+
+
+def rebuilt(expr: Expr, children: Sequence[Expr]) -> Expr:
+    """Return the tidy node with other children."""
+    if isinstance(expr, Product):
+        return times(*children)
+    return plus(children, expr.shape) if isinstance(expr, Add) else tidy(expr.func(*children))
+
+
+@remembered
 def times(*factors: Expr) -> Expr:
     """Return the tidy product. Scalars may stand anywhere."""
     return join(multiply([split(factor) for factor in factors]))
 
 
 def over(numerator: Expr, denominator: Expr) -> Expr:
-    return tidy(Quotient(numerator, denominator))
+    return join(multiply([split(numerator), raised(split(denominator), -1)]))
 
 
 def plus(terms: Iterable[Expr], shape: Shape) -> Expr:
     flat = tuple(part for term in terms for part in terms_of(tidy(term)) if not is_zero(part))
     if not flat:
         return zero(shape)
-    return flat[0] if len(flat) == 1 else Add(flat)
+    return flat[0] if len(flat) == 1 else _node(Add, flat)
 
 
 def terms_of(expr: Expr) -> tuple[Expr, ...]:
     return expr.terms if isinstance(expr, Add) else (expr,)
 
 
+def plain(value: Rational) -> Rational:
+    """Whole numbers are far quicker as int."""
+    return value.numerator if value.denominator == 1 else value
+
+
 def is_zero(expr: Expr) -> bool:
     return isinstance(expr, Zero) or (isinstance(expr, Number) and expr.value == 0)
 
 
+@remembered
 def letters(expr: Expr) -> Word:
     """Return the matrices that are multiplied, left to right, also where they make a scalar."""
     return tuple(f for f in (expr.factors if isinstance(expr, Product) else (expr,)) if not f.is_scalar)
@@ -120,7 +140,7 @@ def split(expr: Expr) -> Term:
         case Power(base, exponent) if (
             expr.is_scalar and (value := rational_value(tidy(exponent))) is not None
         ):
-            return raised(split(base), value)
+            return raised(split(base), plain(value))
         case Entry(base, row, col):
             before, after = [Transpose(Unit(row))] if row else [], [Unit(col)] if col else []
             return multiply([split(factor) for factor in (*before, base, *after)])
@@ -149,7 +169,7 @@ def _transpose(operand: Expr) -> Term:
         return split(operand)
     if isinstance(operand, Product) and len(operand.factors) == 2 and any(map(is_unit, operand.factors)):
         return multiply([_transpose(factor) for factor in reversed(operand.factors)])
-    return _alone(Transpose(operand))
+    return _alone(_node(Transpose, operand))
 
 
 def multiply(terms: Sequence[Term]) -> Term:
@@ -168,7 +188,7 @@ def multiply(terms: Sequence[Term]) -> Term:
             if letter.shape.rows is ONE:
                 row_at = len(word) - 1
             elif letter.shape.cols is ONE and row_at is not None:
-                scalars.append((Product(tuple(word[row_at:])), 1))
+                scalars.append((_node(Product, tuple(word[row_at:])), 1))
                 word, row_at = word[:row_at], None
     if coefficient == 0:
         return Term(0, shape=shape)
@@ -211,17 +231,18 @@ def raised(term: Term, exponent: Rational) -> Term:
     if not whole or (term.coefficient == 0 and exponent < 0):
         return Term(1, ((join(term), exponent),))
     powers = [_power(base, power, int(exponent)) for base, power in term.scalars]
-    return multiply([Term(Fraction(term.coefficient) ** int(exponent)), *powers])
+    return multiply([Term(plain(Fraction(term.coefficient) ** int(exponent))), *powers])
 
 
 def _power(base: Expr, power: Rational, exponent: int) -> Term:
     """Squaring a root frees the factors that stood under it."""
-    total = power * exponent
+    total = plain(power * exponent)
     if power.denominator != 1 and total.denominator == 1:
         return raised(split(base), total)
     return Term(1, ((base, total),))
 
 
+@remembered
 def join(term: Term) -> Expr:
     if term.coefficient == 0:
         return zero(term.shape)
@@ -231,12 +252,12 @@ def join(term: Term) -> Expr:
     word = term.word or (() if term.shape == SCALAR else (Identity(term.shape.rows),))
     joined = _product(above, word)
     if below:
-        joined = Quotient(joined, _product(below, ()))
-    return Negative(joined) if term.coefficient < 0 else joined
+        joined = _node(Quotient, joined, _product(below, ()))
+    return _node(Negative, joined) if term.coefficient < 0 else joined
 
 
 def _powers(numeral: int, scalars: Sequence[tuple[Expr, Rational]]) -> list[Expr]:
-    powers = [base if exponent == 1 else Power(base, number(exponent)) for base, exponent in scalars]
+    powers = [base if exponent == 1 else _node(Power, base, number(exponent)) for base, exponent in scalars]
     return powers if numeral == 1 else [Number(numeral), *powers]
 
 
@@ -248,7 +269,7 @@ def _product(scalars: list[Expr], word: Word) -> Expr:
     factors = (*scalars, *word)
     if not factors:
         return Number(1)
-    return factors[0] if len(factors) == 1 else Product(factors)
+    return factors[0] if len(factors) == 1 else _node(Product, factors)
 
 
 def cancelled(term: Term) -> Term:

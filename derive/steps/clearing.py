@@ -6,6 +6,7 @@ from typing import NamedTuple
 from derive.expression.base import Expr
 from derive.expression.build import identity
 from derive.expression.nodes import Inverse, Named
+from derive.rules.facts import marks
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import join, split, terms_of, tidy, times
 
@@ -21,6 +22,8 @@ class Cleared(NamedTuple):
 def cleared(left: Expr, right: Expr) -> list[Cleared]:
     """Return the claim multiplied through by what is inverted at its left edge, its right edge, or both."""
     firsts, lasts = ([*dict.fromkeys([*_edges(right, end), *_edges(left, end)])] for end in (0, -1))
+    if all(marks(inverse) == {"X", Inverse} for inverse in (*firsts, *lasts)):
+        return []  # the inverse of X'X cancels by itself
     pairs: list[tuple[Inverse | None, Inverse | None]] = [(first, None) for first in firsts[:2]]
     pairs += [(firsts[0] if firsts else None, last) for last in lasts[:1]]
     pairs += [(None, last) for last in lasts[:1] if firsts]

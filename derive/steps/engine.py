@@ -10,24 +10,12 @@ from derive.expression.shapes import Index
 from derive.kernel.certify import Certified, holds
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
-from derive.rules.names import DEFINITION_OF
 from derive.rules.rule import Path, Phrase, Rule
 from derive.steps.derivation import Kind, Step
+from derive.steps.reasons import combined, shares_line
 from derive.steps.trail import UNSPOKEN
 
 Link = tuple[Rule, Expr]  # a rule, and what it gave
-
-# After any rule, these share its line.
-AFTERTHOUGHTS = frozenset(
-    {
-        "transpose-product",
-        "symmetric",
-        "hat-symmetric",
-        "transpose-inverse",
-        "drop-brackets",
-        "trace-identity",
-    }
-)
 
 
 class RefusedStep(NotationError):
@@ -72,7 +60,7 @@ class Engine:
         waiting: list[Rule] = []
         for rule, result in links:
             shown = with_subscripts(result, self.model)
-            if lines and not waiting and _shares_line(lines[-1][0], rule):
+            if lines and not waiting and shares_line(lines[-1][0], rule):
                 lines[-1] = ([*lines[-1][0], rule], shown)
             elif shown == (lines[-1][1] if lines else start) or rule.name in UNSPOKEN:
                 waiting.append(rule)
@@ -92,34 +80,6 @@ class Engine:
             Step(equation, self.model, kind, rule.sentence, rule.name, rule.cites, changed, self.intro)
         )
         self.intro = ()
-
-
-def combined(rules: Sequence[Rule]) -> Rule:
-    """Return one rule with the reasons of all these, the definitions among them in one breath."""
-    spoken = [rule for rule in rules if rule.name not in UNSPOKEN] or [rules[0]]
-    names = list(dict.fromkeys(rule.sentence[-1] for rule in spoken if _is_definition(rule)))
-    sentences = [_definitions(names) if _is_definition(rule) else rule.sentence for rule in spoken]
-    reason = tuple(part for sentence in dict.fromkeys(sentences) for part in ("; ", *sentence))[1:]
-    cites = next((rule.cites for rule in spoken if rule.cites), None)
-    return replace(spoken[0], sentence=reason, cites=cites)
-
-
-def _is_definition(rule: Rule) -> bool:
-    return len(rule.sentence) == 2 and rule.sentence[0] == DEFINITION_OF
-
-
-def _definitions(names: Sequence[str | Expr | Equation]) -> Phrase:
-    *others, last = names
-    listed = tuple(part for name in others for part in (", ", name))[1:]
-    return ("definitions of ", *listed, " and ", last) if others else (DEFINITION_OF, last)
-
-
-def _shares_line(rules: list[Rule], rule: Rule) -> bool:
-    if rule.name in UNSPOKEN or rule in rules:
-        return True
-    spoken = {each.name for each in rules} - UNSPOKEN
-    two_citations = rule.cites and any(each.cites for each in rules)
-    return rule.name in AFTERTHOUGHTS and len(spoken) < 3 and not (rule.own_line or two_citations)
 
 
 def changed_part(before: Expr, after: Expr) -> Path | None:

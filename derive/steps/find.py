@@ -1,15 +1,32 @@
 """Steps for any claim that the kernel certifies, and for simplifying an expression."""
 
+from contextlib import suppress
+
 from derive.catalogue.library import Catalogue, built_in
+from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import Gradient, Named
 from derive.kernel.certify import Certified, certify
 from derive.model.model import Model
+from derive.model.quantities import quantities
+from derive.rules import book
+from derive.rules.entries import with_subscripts
+from derive.rules.facts import marks, names_in, size
+from derive.rules.fingerprint import alike
+from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep, weakest
 from derive.steps.lemmas import hypotheses, lemmas
-from derive.steps.prover import KERNEL, Prover
-from derive.steps.script import derive_entry, with_lemmas
+from derive.steps.moves import Moves
+from derive.steps.prover import KERNEL, Prover, forwards
+from derive.steps.script import after_lemmas, derive_entry, with_lemmas
+from derive.steps.simplifying import simplest_trail
+
+# Rules that only say the same thing in other symbols.
+RESTATING = frozenset(
+    {"unfold", "fold", "sum-as-matrix", "norm-squared", "reorder", "rearrange", "transpose-product"}
+)
 
 
 def find_steps(
@@ -29,11 +46,44 @@ def find_steps(
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
 
 
+def simplify(
+    expr: Expr, model: Model, detail: Detail = "brief", catalogue: Catalogue | None = None
+) -> Derivation:
+    """The statement equates the expression with its simplest form, which may take no steps."""
+    catalogue = catalogue or built_in()
+    facts = [*hypotheses(model), *lemmas(model, catalogue)]
+    moves = Moves(model, facts, _foldable(tidy(expr), model), more=book.FOR_SIMPLIFYING)
+    trail = simplest_trail(expr, moves)
+    links = forwards(trail)
+    if not links and size(trail.expr) < size(expr) and with_subscripts(trail.expr, model) != expr:
+        links = [(Rule.stated("tidy", ("work out the numbers, and drop I and 0",)), trail.expr)]
+    engine = Engine(model, model)
+    with suppress(RefusedStep):  # the lines before it stand
+        engine.chain(expr, links)
+    statement = Equation(expr, engine.steps[-1].equation.right if engine.steps else expr)
+    needs = [each for step in engine.steps if isinstance(each := certify(step.equation, model), Certified)]
+    assumptions = frozenset(assumption for each in needs for assumption in each.assumptions)
+    givens = tuple(dict.fromkeys(given for each in needs for given in each.givens))
+    derivation = Derivation(statement, model, tuple(engine.steps), assumptions, givens)
+    return with_lemmas(derivation, catalogue) if detail == "full" else derivation
+
+
+def _foldable(expr: Expr, model: Model) -> list[Named]:
+    """Return the names in it, and every name of the model that has no index."""
+    q = quantities(model)
+    unhelpful = {"k", "p_2", *(["eps"] if Gradient in marks(expr) else [])}
+    plain = (key for key, quantity in q.table.items() if not quantity.indices and key not in unhelpful)
+    return [*names_in(expr), *map(q, plain)]
+
+
 def _steps(equation: Equation, model: Model, needed: Model, catalogue: Catalogue) -> tuple[Step, ...]:
     known = lemmas(needed, catalogue)
     itself = next((result for result in known if result.states(equation)), None)
     if itself is not None:
-        if itself.home == model and set(itself.literal.sides) == {tidy(equation.left), tidy(equation.right)}:
+        sides = (tidy(equation.left), tidy(equation.right))
+        if itself.home == model and any(
+            all(map(alike, way, itself.literal.sides)) for way in (sides, sides[::-1])
+        ):
             return derive_entry(itself.name, catalogue).steps
         known = known[: known.index(itself)]
     engine = Engine(model, needed, equation.distinct)
@@ -42,4 +92,12 @@ def _steps(equation: Equation, model: Model, needed: Model, catalogue: Catalogue
     except RefusedStep:  # the kernel proves the claim, but not some line on the way
         engine = Engine(model, needed, equation.distinct)
         engine.chain(equation.left, [(KERNEL, tidy(equation.right))], equation.right)
-    return tuple(engine.steps)
+    return _with_substance(tuple(engine.steps), catalogue)
+
+
+def _with_substance(steps: tuple[Step, ...], catalogue: Catalogue) -> tuple[Step, ...]:
+    """A claim that is one result in other words gets that result's derivation too."""
+    ideas = [step for step in steps if step.cites or step.rule not in RESTATING]
+    if len(ideas) != 1 or ideas[0].cites is None:
+        return steps
+    return after_lemmas([derive_entry(ideas[0].cites, catalogue)], steps)

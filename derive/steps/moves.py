@@ -1,24 +1,44 @@
 """What can be done next to an expression: what always helps, and what is worth trying."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Named
+from derive.expression.nodes import Grid, Named, Unit
+from derive.expression.shapes import Position
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules import book
-from derive.rules.apply import at_root, with_child
+from derive.rules.apply import at_root, rewrite_all, rewrites, with_child
+from derive.rules.columns import parts
 from derive.rules.facts import marks
 from derive.rules.names import fold, unfold
 from derive.rules.rule import Rule
-from derive.rules.terms import tidy
+from derive.rules.terms import rebuilt
 from derive.steps.lemmas import Fact
+from derive.steps.reasons import combined
 
 Move = tuple[Rule, Expr]
+Option = tuple[Rule, Expr, float]  # with what it costs beyond its line
 
 LONGEST_RUN = 24  # of rules that always help, after one move
 MOST_PLACES = 4  # at which one rule is tried singly
-ALWAYS_FOLDED = ("H", "betahat", "yhat", "e")
+PIECEMEAL = 0.5  # the cost of using a rule at one place, when it applies at more
+ALWAYS_FOLDED = (
+    "H",
+    "M",
+    "betahat",
+    "yhat",
+    "e",
+    "ybar",
+    "SSE",
+    "SSR",
+    "SST",
+    "xbar",
+    "S_xx",
+    "S_xy",
+    "S_yy",
+)
 
 
 class Rulebook:
@@ -41,13 +61,19 @@ class Rulebook:
 class Moves:
     """Remembers what it has found about each node, for the length of one search."""
 
-    def __init__(self, model: Model, facts: Sequence[Fact], wanted: Iterable[Named]) -> None:
+    def __init__(
+        self, model: Model, facts: Sequence[Fact], wanted: Iterable[Named], more: Iterable[Rule] = ()
+    ) -> None:
         self.model, self.work = model, 0
         sure = [fact.at_once for fact in facts if fact.at_once]
         self._at_once = Rulebook([book.AT_ONCE[0], *sure, *book.AT_ONCE[1:]])
-        folded = dict.fromkeys([*wanted, *map(quantities(model), ALWAYS_FOLDED)])
+        q = quantities(model)
+        self._parts = {part.symbol for part in parts(model)}
+        folded = dict.fromkeys([*wanted, *(q(key) for key in ALWAYS_FOLDED if key in q.table)])
         cited = (rule for fact in facts for rule in fact.worth_trying)
-        self._worth_trying = Rulebook([*cited, *map(fold, folded), *book.WORTH_TRYING])
+        self._worth_trying = Rulebook(
+            [*cited, *(fold(name) for name in folded if name not in self._parts), *book.WORTH_TRYING, *more]
+        )
         self._first: dict[Expr, tuple[int, Expr]] = {}
         self._options: dict[Expr, dict[Rule, list[Expr]]] = {}
         self._roots: dict[Expr, dict[Rule, list[Expr]]] = {}
@@ -82,19 +108,37 @@ class Moves:
         if best == len(self._at_once.rules):
             return best, node
         children = (new if rank == best else old for old, (rank, new) in zip(node.args, inner, strict=True))
-        return best, tidy(node.func(*children))
+        return best, rebuilt(node, list(children))
 
-    def options(self, expr: Expr) -> Iterator[Move]:
-        """Yield each rule that is worth trying, used everywhere at once and at single places."""
+    def options(self, expr: Expr) -> list[Option]:
+        """Return each rule that is worth trying, used everywhere at once and at single places."""
+        found: dict[Expr, Option] = {}
         for rule, results in self._anywhere(expr).items():
-            if len(results) > 1:
-                yield rule, tidy(self._everywhere(expr, rule))
-            yield from ((rule, result) for result in results[:MOST_PLACES])
+            several = len(results) > 1
+            if several:
+                everywhere = self._everywhere(expr, rule)
+                found.setdefault(everywhere, (rule, everywhere, 0))
+            for result in results[:MOST_PLACES]:
+                found.setdefault(result, (rule, result, several * PIECEMEAL))
+        return [*found.values(), *self._through_parts(expr)]
+
+    def _through_parts(self, expr: Expr) -> Iterator[Option]:
+        """Yield what helps once a part, such as the ones vector, is seen as a part of its whole."""
+        for part in parts(self.model):
+            if not part.opened.needs <= marks(expr):
+                continue
+            for opened in islice(rewrites(expr, part.opened, self.model), MOST_PLACES):
+                moves = self.settle(opened)
+                if not moves:
+                    continue
+                closed = rewrite_all(moves[-1][1], part.closed, self.model)
+                if closed != expr and _selectors(closed) <= _selectors(expr):
+                    yield combined([*(rule for rule, _ in moves), part.opened]), closed, len(moves) - 1
 
     def _at(self, node: Expr) -> dict[Rule, list[Expr]]:
         if node not in self._roots:
             rules = [rule for _, rule in self._worth_trying.candidates(node)]
-            rules += [unfold(node)] if isinstance(node, Named) else []
+            rules += [unfold(node)] if isinstance(node, Named) and node not in self._parts else []
             found = ((rule, list(at_root(node, rule, self.model))) for rule in rules)
             self._roots[node] = {rule: results for rule, results in found if results}
         return self._roots[node]
@@ -115,4 +159,13 @@ class Moves:
         if rule not in self._anywhere(node):
             return node
         here = self._at(node).get(rule)
-        return here[0] if here else node.map(lambda child: self._everywhere(child, rule))
+        return here[0] if here else rebuilt(node, [self._everywhere(child, rule) for child in node.args])
+
+
+def _selectors(expr: Expr) -> set[Expr]:
+    """Return the matrices that pick a part. They mean little to a reader."""
+    return {
+        node
+        for node in expr.walk()
+        if isinstance(node, Grid) or (isinstance(node, Unit) and isinstance(node.place, Position))
+    }

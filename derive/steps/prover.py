@@ -7,7 +7,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
-from derive.rules.facts import has_operator, names_in, size
+from derive.rules.facts import names_in, size
 from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.clearing import Cleared, cleared
@@ -20,21 +20,21 @@ from derive.steps.trail import Trail
 
 KERNEL = Rule.stated("kernel", ("the kernel brings both to one normal form; no smaller steps were found",))
 
-# Rules that still read naturally from right to left, each with its sentence if that changes.
-READ_BACKWARDS = {
-    "expand": "take out the common factor",
+# Rules that read as naturally from right to left.
+TWO_WAY = frozenset(
+    {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric", "hat-symmetric"}
+    | {"transpose-product", "transpose-symmetric", "transpose-sum", "combine-inverses", "inverse-product"}
+    | {"trace-cycle", "trace-linear", "trace-constant", "variance-entry", "variance-multiple"}
+    | {"expand", "expand-one", "expand-scalars", "sum-as-matrix", "sum-constant", "sum-split"}
+)
+# What a rule is called when it is read from right to left, if that differs.
+BACKWARDS = {
+    "expand": "take out the common factors",
     "expand-one": "take out the common factor",
     "expand-scalars": "factorise",
-    "factor": "multiply out",
     "sum-as-matrix": "write the product as a sum",
     "sum-constant": "take the constant into the sum",
     "sum-split": "gather into one sum",
-    **dict.fromkeys(("unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"), ""),
-    **dict.fromkeys(
-        ("transpose-product", "transpose-sum", "trace-cycle", "trace-linear", "combine-inverses"), ""
-    ),
-}
-FORCED_BACKWARDS = {
     "collect": "add and subtract the same term",
     "collect-coefficients": "split the coefficient",
     "cancel": "multiply above and below by the same factor",
@@ -50,7 +50,7 @@ class Prover:
     def meet(self, left: Expr, right: Expr, clearing: bool = False) -> tuple[Meeting, Cleared | None]:
         left, right = tidy(left), tidy(right)
         others = (
-            {Goal(way.left, way.right, handicap=2): way for way in cleared(left, right)} if clearing else {}
+            {Goal(way.left, way.right, handicap=3.5): way for way in cleared(left, right)} if clearing else {}
         )
         moves = Moves(self.model, self.facts, (*names_in(left), *names_in(right)))
         meeting = Search(moves, [Goal(left, right), *others]).run()
@@ -77,13 +77,13 @@ class Prover:
         engine.equation(equation.left, equation.right, way.undo)
 
 
-def _forwards(trail: Trail) -> list[Link]:
+def forwards(trail: Trail) -> list[Link]:
     return [(rule, after) for _, rule, after in trail.links()]
 
 
 def _backwards(trail: Trail) -> list[Link]:
     def turned(rule: Rule) -> Rule:
-        sentence = READ_BACKWARDS.get(rule.name) or FORCED_BACKWARDS.get(rule.name)
+        sentence = BACKWARDS.get(rule.name)
         return replace(rule, sentence=(sentence,)) if sentence else rule
 
     turns = {rule: turned(rule) for _, rule, _ in trail.links()}
@@ -98,15 +98,13 @@ def _bridge(before: Expr, after: Expr, met: bool) -> list[Link]:
 
 def _one_chain(meeting: Meeting) -> list[Link]:
     bridge = _bridge(meeting.left.expr, meeting.right.expr, meeting.met)
-    return [*_forwards(meeting.left), *bridge, *_backwards(meeting.right)]
+    return [*forwards(meeting.left), *bridge, *_backwards(meeting.right)]
 
 
 def _reads_backwards(trail: Trail) -> bool:
     """Whether nothing would appear from nowhere, as it would in undoing a cancellation."""
     return all(
-        rule.name in READ_BACKWARDS
-        or (rule.cites and size(after) >= size(before))
-        or (has_operator(before) > has_operator(after) and rule.cites)
+        rule.name in TWO_WAY or (rule.cites and size(after) >= size(before))
         for before, rule, after in trail.links()
     )
 
@@ -121,8 +119,8 @@ def _write(meeting: Meeting, left: Expr, right: Expr, engine: Engine) -> None:
         engine.chain(right, _one_chain(turned), left)
     else:
         engine.intro = engine.intro or ("Work on each side in turn. The left side is",)
-        engine.chain(left, _forwards(meeting.left))
+        engine.chain(left, forwards(meeting.left))
         engine.intro = ("and the right side comes to the same:",)
         engine.chain(
-            right, _forwards(meeting.right) + _bridge(meeting.right.expr, meeting.left.expr, meeting.met)
+            right, forwards(meeting.right) + _bridge(meeting.right.expr, meeting.left.expr, meeting.met)
         )

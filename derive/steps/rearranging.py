@@ -7,15 +7,20 @@ from derive.expression.base import Expr
 from derive.expression.nodes import Add, Product, Quotient, Sum, Trace
 from derive.rules.fingerprint import alike, fingerprint
 from derive.rules.rule import Rule
-from derive.rules.terms import split, terms_of
+from derive.rules.terms import remembered, split, terms_of
 
 
 def rearrangement(before: Expr, after: Expr) -> Rule:
-    if _unordered(before) == _unordered(after):
+    if only_reordered(before, after):
         return Rule.stated("reorder", ("reorder the terms and factors",))
     return Rule.stated("rearrange", (_algebra(before, after),))
 
 
+def only_reordered(before: Expr, after: Expr) -> bool:
+    return before == after or _unordered(before) == _unordered(after)
+
+
+@remembered
 def _unordered(expr: Expr) -> Hashable:
     if isinstance(expr, Add):
         return frozenset(Counter(map(_unordered, expr.terms)).items())

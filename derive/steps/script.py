@@ -29,11 +29,12 @@ from derive.rules.rule import Phrase, Rule
 from derive.rules.sums import entry as take_entry
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
-from derive.steps.engine import Engine, Link, combined, weakest
+from derive.steps.engine import Engine, Link, weakest
 from derive.steps.equations import Line, multiplied, solved
 from derive.steps.lemmas import Fact, hypotheses, lemma
 from derive.steps.moves import Moves
 from derive.steps.prover import Prover
+from derive.steps.reasons import combined
 
 OPENINGS = {"unfold": unfold, "fold": fold}
 LIST_COMMA = re.compile(r",(?![^()]*\))")  # one that is not inside brackets
@@ -52,14 +53,16 @@ def with_lemmas(derivation: Derivation, catalogue: Catalogue) -> Derivation:
         if (name := pending.pop()) not in needed:
             needed.add(name)
             pending += _derive(catalogue[name], catalogue).cited
+    earlier = [_derive(entry, catalogue) for entry in catalogue.entries.values() if entry.name in needed]
+    return replace(derivation, steps=after_lemmas(earlier, derivation.steps))
+
+
+def after_lemmas(lemmas: Sequence[Derivation], main: tuple[Step, ...]) -> tuple[Step, ...]:
     steps: list[Step] = []
-    for earlier in (
-        _derive(entry, catalogue) for entry in catalogue.entries.values() if entry.name in needed
-    ):
+    for earlier in lemmas:
         claim: Phrase = (": ", earlier.statement) if earlier.statement else ()
         steps += _introduced(earlier.steps, (f"Lemma ({earlier.name})", *claim, "."))
-    main = _introduced(derivation.steps, ("Now the result itself.",)) if steps else derivation.steps
-    return replace(derivation, steps=(*steps, *main))
+    return (*steps, *_introduced(main, ("Now the result itself.",))) if steps else main
 
 
 def _introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:

@@ -1,11 +1,13 @@
 """Best-first rewriting of both sides toward a common form, preferring few and short lines.
 
-Budgets count the nodes examined, so the same claim gets the same proof on any machine.
+The first way that is found is rarely the neatest, so the search goes on for a while. Budgets count the
+nodes examined, so the same claim gets the same proof on any machine.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 
 from derive.expression.base import Expr
@@ -13,23 +15,21 @@ from derive.rules.facts import size
 from derive.rules.fingerprint import Fingerprint, fingerprint
 from derive.steps.distance import distance
 from derive.steps.moves import Moves
-from derive.steps.trail import Trail
+from derive.steps.rearranging import only_reordered
+from derive.steps.trail import Trail, line_cost
 
-MOST_WORK = 6000
+MOST_WORK = 8000
+POLISH = 40  # the work spent on finding a neater proof, for each line of the best so far
+NEAT_ENOUGH = 2.5  # a proof that costs no more is kept
 WIDEST = 40  # symbols in a line, unless the claim itself is wider
 EFFORT = 0.4  # the weight of the lines so far, against the distance still to go
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Goal:
-    """Two sides to be brought together, and the cheapest way yet found to each form of either."""
-
     left: Expr
     right: Expr
     handicap: float = 0
-    reached: tuple[dict[Fingerprint, Trail], dict[Fingerprint, Trail]] = field(
-        default_factory=lambda: ({}, {})
-    )
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,13 @@ class Meeting:
 
     @property
     def cost(self) -> float:
-        return self.goal.handicap + self.left.cost + self.right.cost + (self.left.expr != self.right.expr) / 2
+        ends = self.left.expr, self.right.expr
+        bridge = (
+            0
+            if only_reordered(*ends)
+            else 0.5 + max(map(line_cost, ends)) + abs(size(ends[0]) - size(ends[1])) / 8
+        )
+        return self.goal.handicap + self.left.cost + self.right.cost + bridge
 
 
 class Search:
@@ -50,50 +56,53 @@ class Search:
         self.moves, self.goals = moves, goals
         self.widest = max(WIDEST, 2 * size(goals[0].left), 2 * size(goals[0].right))
         self.best: Meeting | None = None
+        self._best_cost, self._stop = float("inf"), float(MOST_WORK)
         self._queue: list[tuple[float, int, Goal, Trail, Trail]] = []
         self._order = count()
-        self._queued: set[tuple[Expr, Expr]] = set()
-        self._next: dict[tuple[Goal, int, Expr], list[Trail]] = {}
+        self._queued: dict[tuple[Expr, Expr], float] = {}
+        self._next: dict[Trail, list[Trail]] = {}
+        self._reached: dict[tuple[Goal, int, Fingerprint], dict[Expr, Trail]] = defaultdict(dict)
 
-    def run(self, most_work: int = MOST_WORK) -> Meeting:
+    def run(self) -> Meeting:
         for goal in self.goals:
-            if self.best is None:
-                starts = [Trail.start(side) for side in (goal.left, goal.right)]
-                self._push(goal, *(self._settled(goal, side, start) for side, start in enumerate(starts)))
-        closest = (
-            float("inf"),
-            Meeting(
-                self.goals[0], Trail.start(self.goals[0].left), Trail.start(self.goals[0].right), met=False
-            ),
-        )
-        while self._queue and self.best is None and self.moves.work < most_work:
+            if goal.handicap < self._best_cost:
+                self._push(
+                    goal,
+                    self._settled(goal, 0, Trail.start(goal.left)),
+                    self._settled(goal, 1, Trail.start(goal.right)),
+                )
+        claim = self.goals[0]
+        closest = Meeting(claim, Trail.start(claim.left), Trail.start(claim.right), met=False)
+        nearness = distance(claim.left, claim.right)
+        while self._queue and self._best_cost > NEAT_ENOUGH and self.moves.work < self._stop:
             score, _, goal, left, right = heapq.heappop(self._queue)
+            if goal.handicap + left.cost + right.cost + 1 >= self._best_cost:
+                continue
             self.moves.work += 1
-            if goal is self.goals[0] and score < closest[0]:
-                closest = score, Meeting(goal, left, right, met=False)
+            if goal is claim and score < nearness:
+                nearness, closest = score, Meeting(goal, left, right, met=False)
             for trail in self._successors(goal, 0, left):
                 self._push(goal, trail, right)
             for trail in self._successors(goal, 1, right):
                 self._push(goal, left, trail)
-        return self.best or closest[1]
+        return self.best or closest
 
     def _push(self, goal: Goal, left: Trail, right: Trail) -> None:
-        if (left.expr, right.expr) not in self._queued:
-            self._queued.add((left.expr, right.expr))
-            score = distance(left.expr, right.expr) + EFFORT * (goal.handicap + left.cost + right.cost)
+        cost = goal.handicap + left.cost + right.cost
+        if cost < self._queued.get((left.expr, right.expr), self._best_cost):
+            self._queued[left.expr, right.expr] = cost
+            score = distance(left.expr, right.expr) + EFFORT * cost
             heapq.heappush(self._queue, (score, next(self._order), goal, left, right))
 
     def _successors(self, goal: Goal, side: int, trail: Trail) -> list[Trail]:
-        key = goal, side, trail.expr
-        if key not in self._next:
-            options = {result: rule for rule, result in reversed(list(self.moves.options(trail.expr)))}
-            trails = (
-                trail.then(rule, result)
-                for result, rule in reversed(options.items())
-                if size(result) <= self.widest
+        if trail not in self._next:
+            options = (trail.then(*option) for option in self.moves.options(trail.expr))
+            fitting = (
+                each for each in options if size(each.expr) <= self.widest and each.cost < self._best_cost
             )
-            self._next[key] = [self._settled(goal, side, option) for option in trails]
-        return self._next[key]
+            settled = (self._settled(goal, side, option) for option in fitting)
+            self._next[trail] = [each for each in settled if self._cheapest(goal, side, each) is each]
+        return self._next[trail]
 
     def _settled(self, goal: Goal, side: int, trail: Trail) -> Trail:
         self._note(goal, side, trail)
@@ -102,13 +111,18 @@ class Search:
             self._note(goal, side, trail)
         return trail
 
+    def _cheapest(self, goal: Goal, side: int, trail: Trail) -> Trail:
+        return self._reached[goal, side, fingerprint(trail.expr)][trail.expr]
+
     def _note(self, goal: Goal, side: int, trail: Trail) -> None:
+        """Record a form that one side has reached, and see whether the other has reached it too."""
         key = fingerprint(trail.expr)
-        own, other = goal.reached[side], goal.reached[1 - side]
-        if key not in own or trail.cost < own[key].cost:
-            own[key] = trail
-        if key in other:
-            left, right = (trail, other[key]) if side == 0 else (other[key], trail)
-            meeting = Meeting(goal, left, right, met=True)
-            if self.best is None or meeting.cost < self.best.cost:
-                self.best = meeting
+        forms = self._reached[goal, side, key]
+        if trail.expr in forms and forms[trail.expr].cost <= trail.cost:
+            return
+        forms[trail.expr] = trail
+        for other in self._reached.get((goal, 1 - side, key), {}).values():
+            meeting = Meeting(goal, *((other, trail) if side else (trail, other)), met=True)
+            if (cost := meeting.cost) < self._best_cost:
+                self._stop = self._stop if self.best else self.moves.work + POLISH * cost
+                self.best, self._best_cost = meeting, cost
