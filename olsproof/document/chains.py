@@ -21,6 +21,7 @@ class Row:
     formula: str
     reason: str = ""
     label: str = ""
+    aside: bool = False  # it only goes on with the reason for the row above
 
 
 def terms(latex: str) -> list[str]:
@@ -72,13 +73,12 @@ def _extent(token: str, rest: Iterator[str]) -> float:
 
 
 def rows(block: Equations, room: float, words: Callable[[Inline], str]) -> list[Row]:
-    """Put reasons beside their lines if all of them fit in `room` symbols, and beneath if not."""
+    """Put reasons beside their lines if `room` symbols allow it, and beneath them in brackets if not."""
     lefts = [extent(_left(line)) for line in block.lines]
     left_room = max((width for width in lefts if width <= room * 0.4), default=0)
     right_room = room - left_room - 3
-    widest = max((extent(line.right.latex) for line in block.lines), default=0)
-    longest = max((len(plain(line.reason)) for line in block.lines), default=0)
-    beside = widest + 3 + longest * REASON_SCALE <= right_room
+    margin = right_room - 3 - max((extent(line.right.latex) for line in block.lines), default=0)
+    beside = all(_fits(line.reason, margin) for line in block.lines)
 
     laid: list[Row] = []
     for line, width in zip(block.lines, lefts, strict=True):
@@ -87,13 +87,22 @@ def rows(block: Equations, room: float, words: Callable[[Inline], str]) -> list[
             laid += [Row(f"&{part}") for part in broken(left, right_room)]
             left = ""
         first, *more = broken(line.right.latex, right_room)
-        formulas = [f"{left} &= {first}".strip(), *(rf"&\quad {part}" for part in more)]
-        laid += map(Row, formulas[:-1])
-        laid.append(Row(formulas[-1], words(line.reason) if beside and line.reason else "", line.label))
-        if not beside:
-            parts = _wrap(line.reason, (right_room - 2) / REASON_SCALE)
-            laid += [Row(rf"&\qquad {words(part)}") for part in parts]
+        *upper, last = [f"{left} &= {first}".strip(), *(rf"&\quad {part}" for part in more)]
+        laid += map(Row, upper)
+        if not plain(line.reason):
+            laid.append(Row(last, "", line.label))
+        elif beside:
+            reason, *rest = map(words, _wrap(line.reason, margin))
+            laid += [Row(last, reason, line.label), *(Row("&", part, aside=True) for part in rest)]
+        else:
+            parts = _wrap(("[", *spans(line.reason), "]"), right_room - 2)
+            laid += [Row(last, "", line.label), *(Row(rf"&\qquad {words(p)}", aside=True) for p in parts)]
     return laid
+
+
+def _fits(reason: Inline, room: float) -> bool:
+    lines = _wrap(reason, room)
+    return len(lines) <= 2 and all(sum(map(_prose_extent, line)) <= room for line in lines)
 
 
 def _left(line: Line) -> str:
@@ -127,18 +136,19 @@ def _is_one_group(latex: str) -> bool:
     return list(depths).count(0) == 1
 
 
+def _prose_extent(span: Span) -> float:
+    return extent(span.latex) if isinstance(span, Math) else len(plain(span)) * REASON_SCALE
+
+
 def _wrap(reason: Inline, room: float) -> list[tuple[Span, ...]]:
+    """Break before words and formulas, but not before punctuation."""
     lines: list[list[Span]] = []
-    used = 0.0
     for span in spans(reason):
         for word in re.findall(r" *[^ ]+| +", span) if isinstance(span, str) else [span]:
-            width = extent(word.latex) / REASON_SCALE if isinstance(word, Math) else len(plain(word))
-            used += width
-            if not lines or (used > room and width > 1):
-                lines.append([])
-                used = width
-                word = word.lstrip() if isinstance(word, str) else word
-            if isinstance(word, str) and lines[-1] and isinstance(lines[-1][-1], str):
+            may_break = len(plain(word)) > 1 and lines[-1:] != [["["]]
+            if not lines or (may_break and sum(map(_prose_extent, [*lines[-1], word])) > room):
+                lines.append([word.lstrip() if isinstance(word, str) else word])
+            elif isinstance(word, str) and isinstance(lines[-1][-1], str):
                 lines[-1][-1] += word
             else:
                 lines[-1].append(word)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from olsproof.document import chains, glyphs
 from olsproof.document.model import (
@@ -33,7 +33,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \setlength{\emergencystretch}{4em}
-\setlength{\jot}{5pt}
+\setlength{\jot}{6pt}
 \setlength{\LTleft}{0pt}
 \setcounter{LTchunksize}{200}
 \allowdisplaybreaks
@@ -73,25 +73,31 @@ LATIN = set(map(chr, range(0xC0, 0x17F))) - set("×÷ĦħĸĿŀŉŦŧ") | set("�
 
 
 def render(document: Document) -> str:
-    return "\n\n".join([PREAMBLE, *map(_block, document.titled), "\\end{document}\n"])
+    written = [PREAMBLE]
+    for before, block in pairwise((None, *document.titled)):
+        # A blank line before a display would set an empty line of text.
+        follows_prose = isinstance(before, Paragraph) and isinstance(block, Equations | Display)
+        written += ["\n" if follows_prose else "\n\n", _block(block)]
+    return "".join(written) + "\n\n\\end{document}\n"
 
 
 def _block(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"\\{SECTIONS[min(level, len(SECTIONS)) - 1]}*{{{_inline(text)}}}"
+        case Paragraph(Toned(_, "strong") as lead):  # a run-in heading stays with what it heads
+            return _inline(lead) + r"\nopagebreak"
         case Paragraph(text):
             return _inline(text)
         case Items(items, numbered):
             lines = [rf"\item {_inline(item)}" for item in items]
             return _environment("enumerate" if numbered else "itemize", lines)
         case Equations():
-            return _align([_row(row) for row in chains.rows(block, ROOM, _words)])
+            return _align(chains.rows(block, ROOM, _words))
         case Display(math):
             first, *more = chains.broken(math.latex, ROOM)
-            return (
-                _align([f"&{first}", *(rf"&\quad {part}" for part in more)]) if more else f"\\[\n{first}\n\\]"
-            )
+            rows = [chains.Row(f"&{first}"), *(chains.Row(rf"&\quad {part}") for part in more)]
+            return _align(rows) if more else f"\\[\n{first}\n\\]"
         case Table():
             return _table(block)
         case Verbatim(text):
@@ -112,8 +118,10 @@ def _environment(name: str, lines: list[str]) -> str:
     return "\n".join([rf"\begin{{{name}}}", *lines, rf"\end{{{name}}}"]) if lines else ""
 
 
-def _align(rows: list[str]) -> str:
-    return _environment("align*", [f"{row} \\\\" for row in rows[:-1]] + rows[-1:])
+def _align(rows: list[chains.Row]) -> str:
+    """A page may not end between a line and its reason."""
+    ends = [r" \\*[-2pt]" if row.aside else r" \\" for row in rows[1:]]
+    return _environment("align*", [_row(row) + end for row, end in zip(rows, [*ends, ""], strict=False)])
 
 
 def _row(row: chains.Row) -> str:
@@ -122,7 +130,7 @@ def _row(row: chains.Row) -> str:
 
 
 def _words(reason: Inline) -> str:
-    return rf"\text{{\small {_inline(reason)}}}"
+    return rf"\text{{\small\color{{darkgray}} {_inline(reason)}}}"
 
 
 def _inline(inline: Inline) -> str:

@@ -53,7 +53,6 @@ OUTSIDE_TEXT = {
     "<": r"\lt",
     "`": r"\text{'}",
     "*": r"\ast",
-    "]": r"\rbrack",
 }
 
 
@@ -127,9 +126,11 @@ def _aligned(rows: list[str]) -> str:
 
 
 def _row(row: chains.Row) -> str:
+    """`aligned` has no numbers, so they are its last column."""
     label = _words(f"({row.label})") if row.label else ""
-    note = r" \quad ".join(filter(None, (label, row.reason)))
-    return f"{row.formula} && {note}" if note else row.formula
+    if row.reason:
+        return f"{row.formula} && {row.reason}" + f" && {label}" * bool(label)
+    return f"{row.formula} && {label}" if label else row.formula
 
 
 def _words(inline: Inline) -> str:
@@ -139,9 +140,8 @@ def _words(inline: Inline) -> str:
         if isinstance(span, Math):
             written.append(span.latex)
             continue
-        for words, special in re.findall(
-            r"([^\\{}$%#&_^~<`*\]]+)|(.)", printable(plain(span)).replace("\n", " ")
-        ):
+        prose = printable(plain(span)).replace("\n", " ").replace("](", "] (")  # never a link
+        for words, special in re.findall(r"([^\\{}$%#&_^~<`*]+)|(.)", prose):
             written.append(rf"\text{{{words}}}" if words else OUTSIDE_TEXT.get(special, f"\\{special}"))
     return " ".join(written)
 

@@ -156,7 +156,7 @@ def _equations(block: Equations, terminal: Terminal) -> Iterator[str]:
     indent = label_width + left_width + 2 * len(GAP) + len(" = ")
     reason_column = indent + max(map(_width, rights), default=0) + 2 * len(GAP)
     room = terminal.width - reason_column
-    beside = room >= min(40, max(map(_width, reasons), default=0))
+    beside = room >= min(32, max(map(_width, reasons), default=0))
 
     for label, left, right, reason in zip(labels, lefts, rights, reasons, strict=True):
         margin = GAP + _pad(label, label_width, "r") + GAP
@@ -169,7 +169,7 @@ def _equations(block: Equations, terminal: Terminal) -> Iterator[str]:
             continue
         yield from _hang(lead, _breakable(right), terminal.width)
         if reason:
-            yield from _hang(" " * min(indent + 4, terminal.width // 2), reason, terminal.width)
+            yield from _hang(" " * min(indent + 4, terminal.width // 2), f"[{reason}]", terminal.width)
 
 
 def _table(table: Table, terminal: Terminal) -> Iterator[str]:
