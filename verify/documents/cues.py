@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 Cue = Literal[
-    "let", "where", "goal", "if", "suppose", "null", "requires", "denied", "cited", "so", "arrow", "since",
+    "let", "where", "goal", "if", "for", "suppose", "null", "requires", "denied", "so", "arrow", "since",
     "rule", "zero", "data", "equals", "variant", "usual",
 ]  # fmt: skip
 
@@ -12,13 +12,15 @@ _FILLER = r"(?: (?:that|also|now|further|first|instead|we|have|additionally|in a
 
 # Each is searched for in the sentence so far, from the last equation in it, in lower case.
 _CUES: dict[Cue, str] = {
-    "let": r"\b(?:let|letting|define[sd]?|defining|denot\w+|put|putting|call|writ(?:e|ing)|set|take|taking|introduce)\b",
+    "let": r"\b(?:let|letting|defin(?:e|es|ed|ing)|denot\w+|introduce)\b(?!.*\b(?:then|so|we (?:have|get))\b)"
+    r"|(?<!can )(?<!may )\b(?:put|putting|write|writing|set|setting|take|taking|call)[ :]*$|\bwrite \S+ for\b",
     "where": r"\b(?:where|with|here)\b",
     "goal": r"(?<!can )(?<!easy to )(?<!will )\b(?:show|prove|verify|deduce|derive|establish)\b"
     r"(?! (?:this|it)\b)(?!.*\b(?:note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get)\b)"
     r"|\b(?:claim|goal|wts|rtp|aim|want|theorem|proposition|lemma|task)\b[ \d]*[:.]?(?: that)? *$|\bwe will (?:show|prove)"
     + _FILLER,
-    "if": r"\b(?:if|iff|when|whenever|unless|provided|whether|case|case of|case where|for|at)" + _FILLER,
+    "if": r"\b(?:if|iff|when|whenever|unless|provided|whether|case|case of|case where)" + _FILLER,
+    "for": r"\b(?:for|at|with) *$",
     "suppose": r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|given|under|impos(?:e|ing)|subject to|constraint|restriction)"
     + _FILLER,
     "null": r"\bh_?\{? ?(?:[01a₀₁]|\\text\{\w+\}) ?\}? ?:|\b(?:hypothesis|null|test|testing|against|versus|vs\.?)(?: is| of)?"
@@ -27,7 +29,6 @@ _CUES: dict[Cue, str] = {
     "denied": r"(?:\bnot (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)|n't (?:true|mean|have|say|write|assume)"
     r"|\bcannot \w+|\bfalse|\bwrong to \w+|\bno longer(?: have)?|\bnot|\bnor|\brather than|\binstead of)"
     + _FILLER,
-    "cited": r"\b(?:lectures?|notes|class|handout|(?:text)?book|slides?|theorem|known|know|recall|quote|standard result|formula sheet)\b",
     "so": r"⇒|\b(?:so|hence|thus|therefore|then|gives?|giving|get|yields?|obtain|follows|implies|rearrang\w+|solving"
     r"|i\.e|that is|becomes|equivalently|finally|\w*multiply\w*|divid\w+|substitut\w+|leaves)\b",
     "arrow": r"⇒ *$",
@@ -44,7 +45,7 @@ _CUES: dict[Cue, str] = {
 _PATTERNS = {cue: re.compile(pattern) for cue, pattern in _CUES.items()}
 _AND = re.compile(r"[ ,;]*(?:and|or|and that|and also)?[ ,;]*")
 _SHARED: frozenset[Cue] = frozenset(
-    ["let", "where", "goal", "if", "suppose", "null", "requires", "cited", "since", "data"]
+    ["let", "where", "goal", "if", "suppose", "null", "requires", "since", "data"]
 )
 
 
@@ -60,5 +61,5 @@ def cues_in(words: str) -> frozenset[Cue]:
 def shared_cues(words: str, earlier: frozenset[Cue]) -> frozenset[Cue]:
     """Return the cues of the equation before that reach this one too, as in "let a = b and c = d"."""
     if _AND.fullmatch(words):
-        return earlier & _SHARED
+        return earlier & (_SHARED if words.strip(" ,;") else _SHARED - {"if", "suppose", "null"})
     return earlier & {"where", "data"} if re.search(r"\band\b", words) else earlier & {"data"}

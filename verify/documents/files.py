@@ -5,13 +5,14 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from verify.documents.excerpt import Place, Source, UnreadableFile
 from verify.documents.macros import Macros
 from verify.documents.markup import Kind, pieces, visible
 from verify.documents.statements import Statement, statements
 
-__all__ = ["SUFFIXES", "Script", "UnreadableFile", "read_bytes", "read_file", "read_text"]
+__all__ = ["SUFFIXES", "Script", "UnreadableFile", "read_bytes", "read_file", "read_stream", "read_text"]
 
 LARGEST_FILE = 50_000_000  # bytes; notebooks and Word files carry pictures
 LONGEST_TEXT = 500_000  # characters that are read
@@ -39,7 +40,11 @@ class Script:
 
 def read_file(path: str | Path) -> Script:
     with Path(path).open("rb") as file:
-        return read_bytes(file.read(LARGEST_FILE + 1), str(path))
+        return read_stream(file, str(path))
+
+
+def read_stream(file: BinaryIO, name: str) -> Script:
+    return read_bytes(file.read(LARGEST_FILE + 1), name)
 
 
 def read_bytes(data: bytes, name: str) -> Script:

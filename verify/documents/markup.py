@@ -112,7 +112,8 @@ def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
             "[A-Za-z]{2}", _TEX_PROSE.sub("", before) + _TEX_PROSE.sub("", after.partition("\n")[0])
         )
         content = excerpt.group(found, group).sub(_MATH_COMMENT, "")
-        yield from formula_pieces(content, shown=alone or group not in ("round", "dollar"))
+        for piece in formula_pieces(content, shown=alone or group not in ("round", "dollar")):
+            yield replace(piece, delimited=True) if isinstance(piece, Formula) else piece
         done = found.end()
     yield from prose.pieces(excerpt[done:], opens_line=done == 0, ends_line=True)
     yield Break("paragraph")

@@ -31,6 +31,7 @@ _OPENS_WITH_OPERATOR = re.compile(rf"(?:\\left\.\s*|\{{\}}\s*)?(?P<operator>{OPE
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)[.?!](?=\s|$)"
 )
+_OPENS_SENTENCE = re.compile(r"\s*(?:[A-Z][a-z]+|I(?= ))\b")
 _LEADS_ON = re.compile(
     r"(?:[:,⇒]|\b(?:that|then|so|and|is|gives|get|have|where|let|if|hence|thus|therefore|show|prove))$",
     re.IGNORECASE,
@@ -61,11 +62,13 @@ class Statement:
     signs: tuple[tuple[Relation, Excerpt], ...] = ()
     role: Literal["shown", "inline", "note", "directive", "omission"] = "inline"
     loose: bool = False
+    delimited: bool = False
     position: Position = Position()
     cues: frozenset[Cue] = frozenset()
     before: str = ""  # the sentence up to here, with its formulas
     after: str = ""  # the rest of the sentence
     passage: str = ""  # all that was said since the last equation
+    adjoins: bool = False  # no word stands between it and the formula before
     subject: bool = False  # words stand for its first member: "total variation = ..."
 
     @property
@@ -151,6 +154,8 @@ class _Writer:
         self.row: Statement | None = None  # the equation that opened this line
         self.row_words = ""
         self.ended_in_formula = False
+        self.opens_line = True
+        self.line_ran_on = False  # the line before this one stopped in the middle of a clause
 
     def add(self, source: Source, piece: Piece) -> None:
         match piece:
@@ -168,11 +173,14 @@ class _Writer:
                 self._add_formula(source, piece)
 
     def _add_words(self, text: str) -> None:
+        if self.ended_in_formula and _OPENS_SENTENCE.match(text):  # the full stop after a formula is often left out
+            self.end_sentence()
         for number, part in enumerate(_SENTENCE_END.split(text)):
             if number:
                 self.end_sentence()
             self._say(part)
             self.row_words = f"{self.row_words} {part}"[-REACH:]
+            self.opens_line &= not part.strip()
             self.ended_in_formula &= not part.strip(" ()")
 
     def _say(self, text: str) -> None:
@@ -181,13 +189,14 @@ class _Writer:
             self.passage = f"{self.passage} {text}"[-REACH:]
 
     def _add_break(self, size: str) -> None:
-        self.row, self.row_words = None, ""
+        self.row, self.row_words, self.opens_line = None, "", True
         if size == "section" or (size == "paragraph" and not _LEADS_ON.search(self.sentence[-20:])):
             self.end_sentence()
             section, paragraph, sentence = self.position
             self.position = Position(section + (size == "section"), paragraph + 1, sentence)
         elif self.ended_in_formula:
             self.cues &= {"data"}
+        self.line_ran_on = bool(_LEADS_ON.search(self.sentence[-20:]))
 
     def end_sentence(self) -> None:
         self.done += [
@@ -200,8 +209,11 @@ class _Writer:
 
     def _add_formula(self, source: Source, formula: Formula) -> None:
         members, signs = _split(formula.excerpt)
+        if not formula.delimited and not self.line_ran_on and self.opens_line:
+            self.since_equation = len(self.sentence)  # in typed notes, the end of a line ends a thought
+        self.opens_line = False
         words = self.sentence[self.since_equation :][-REACH:]
-        cues = cues_in(words) | shared_cues(words, self.cues) if signs else frozenset()
+        cues = cues_in(words) | shared_cues(words, self.cues) if signs else _lone_cues(words)
         role = self._role(formula)
         statement = Statement(
             source,
@@ -210,10 +222,12 @@ class _Writer:
             signs,
             role,
             formula.loose,
+            formula.delimited,
             self.position,
             cues,
             before=self.sentence[-REACH:].strip(),
             passage=self.passage.strip(),
+            adjoins=self.ended_in_formula,
             subject=not members[0] and bool(_SUBJECT.search(self.row_words.strip())) and self.row is None,
         )
         self._say(formula.excerpt.text)
@@ -246,3 +260,8 @@ def _split(excerpt: Excerpt) -> tuple[tuple[Excerpt, ...], tuple[tuple[Relation,
 def _signs(excerpt: Excerpt, outline: str) -> Iterator[tuple[Relation, Excerpt]]:
     for found in RELATION.finditer(outline):
         yield RELATIONS[(found.lastindex or 1) - 1], excerpt.group(found)
+
+
+def _lone_cues(words: str) -> frozenset[Cue]:
+    """Only "which equals" matters before an expression that stands alone."""
+    return cues_in(words) & {"equals"} if re.search("equal|simplif|reduc", words) else frozenset()

@@ -1,0 +1,53 @@
+"""`olsproof check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from olsproof.cli.shared import Output, context_options, output_options, progress, seed_option
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(allow_dash=True))
+@click.option("--goal", metavar="CLAIM", help="What the work must show: an equation or a catalogue name.")
+@click.option("--hints", is_flag=True, help="Say where a slip is and of what kind, but not how to mend it.")
+@click.option("--details", is_flag=True, help="With several files, also print the report of each.")
+@context_options
+@seed_option
+@output_options
+def command(
+    paths: tuple[str, ...],
+    goal: str | None,
+    hints: bool,
+    details: bool,
+    context: tuple[str, ...],
+    seed: int,
+    output: Output,
+) -> None:
+    """Check a student's own file, line by line.
+
+    PATH is a .tex, .md, .Rmd, .qmd, .ipynb, .txt or .docx file, a folder of them, or - for standard input.
+    """
+    from olsproof.verbs.check import check, check_many, checked
+    from verify.algebra.review import Task
+    from verify.documents.files import read_stream
+
+    if paths == ("-",):
+        task = Task.of(context, goal)
+        output.emit(checked(lambda: read_stream(sys.stdin.buffer, ""), "standard input", task, hints=hints, seed=seed))
+    if "-" in paths:
+        raise click.UsageError("standard input (-) cannot be checked together with files")
+    if len(paths) == 1 and not Path(paths[0]).is_dir():
+        output.emit(check(paths[0], context, goal, hints=hints, seed=seed))
+    output.emit(
+        check_many(
+            paths,
+            context,
+            goal,
+            hints=hints,
+            seed=seed,
+            details=details or output.format != "text",
+            progress=lambda checks, total: progress(checks, "checking", total),
+        )
+    )

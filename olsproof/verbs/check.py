@@ -1,0 +1,204 @@
+"""`check`: a student's own file, line by line."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from olsproof.document.model import Document
+from olsproof.errors import UsageError
+from olsproof.parallel import on_all_cores
+from olsproof.reports import check as reports
+from olsproof.result import Result, Status
+from verify.algebra.marks import Mark
+from verify.algebra.review import Review, Task, review
+from verify.documents.files import SUFFIXES, Script, UnreadableFile, read_file
+
+Verdict = Literal["correct", "wrong", "review"]
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Result):
+    name: str
+    review: Review
+    problem: str = ""  # why the file could not be checked at all
+
+    @property
+    def lines(self) -> tuple[Mark, ...]:
+        return self.review.marks
+
+    @property
+    def slips(self) -> tuple[Mark, ...]:
+        """The lines that are wrong on their own account, and not by following an earlier one."""
+        return tuple(mark for mark in self.lines if mark.is_slip)
+
+    @property
+    def doubts(self) -> tuple[Mark, ...]:
+        return tuple(mark for mark in self.lines if mark.is_doubt)
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        return tuple(mark.mistake for mark in self.slips if mark.mistake)
+
+    @property
+    def goal_shown(self) -> bool | None:
+        return self.review.goal_shown
+
+    @property
+    def goal_note(self) -> str:
+        return self.review.goal_note
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.slips:
+            return "wrong"
+        return "correct" if not self.doubts and any(mark.holds for mark in self.lines) else "review"
+
+    @property
+    def exit_status(self) -> Status:
+        if self.verdict == "review":
+            return Status.REVIEW
+        return Status.WRONG if self.verdict == "wrong" or self.goal_shown is False else Status.FINE
+
+    def document(self) -> Document:
+        return reports.file_document(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        first = self.slips[0].place if self.slips else None
+        return {
+            "file": self.name,
+            "verdict": self.verdict,
+            "message": reports.headline(self),
+            "first_wrong_line": first and first.line,
+            "first_wrong_cell": (first and first.cell) or None,
+            "slips": len(self.slips),
+            "mistakes": list(self.mistakes),
+            "goal_shown": self.goal_shown,
+            "goal_note": self.goal_note or None,
+            "conventions": None if self.review.conventions is None else list(self.review.conventions),
+            "lines": [reports.line_data(mark, self.review.notation) for mark in self.lines],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Check of {self.name!r}: {self.verdict}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Checks(Result):
+    files: tuple[Check, ...]
+    details: bool = True  # the report goes on to every file's own lines
+
+    @property
+    def verdicts(self) -> dict[Verdict, int]:
+        counts = Counter(file.verdict for file in self.files)
+        return {"correct": counts["correct"], "wrong": counts["wrong"], "review": counts["review"]}
+
+    @property
+    def mistakes(self) -> list[tuple[str, int]]:
+        """Each mistake with the number of files that make it, the commonest first."""
+        counts = Counter(mistake for file in self.files for mistake in set(file.mistakes))
+        return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+    @property
+    def exit_status(self) -> Status:
+        statuses = {file.exit_status for file in self.files}
+        return next(status for status in (Status.WRONG, Status.REVIEW, Status.FINE) if status in statuses)
+
+    def document(self) -> Document:
+        return reports.batch_document(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdicts": self.verdicts,
+            "mistakes": [{"name": name, "files": count} for name, count in self.mistakes],
+            "files": [file.to_dict() for file in self.files],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Checks of {len(self.files)} files: {self.verdicts}>"
+
+
+def check(
+    path: AnyPath | Sequence[AnyPath],
+    context: Iterable[str] = (),
+    goal: str | None = None,
+    *,
+    hints: bool = False,
+    seed: int = 0,
+) -> Check | Checks:
+    """Check one file, or a folder or list of files, under the context lines.
+
+    `goal` is a claim or the name of a catalogue result. With `hints`, a wrong line is given its
+    place and the kind of mistake, and nothing that would give the answer away.
+    """
+    if not isinstance(path, str | os.PathLike):
+        return check_many(path, context, goal, hints=hints, seed=seed)
+    if Path(path).is_dir():
+        return check_many([path], context, goal, hints=hints, seed=seed)
+    return checked(partial(read_file, Path(path)), str(path), Task.of(context, goal), hints=hints, seed=seed)
+
+
+def check_script(
+    script: Script,
+    context: Iterable[str] = (),
+    goal: str | None = None,
+    *,
+    name: str = "",
+    hints: bool = False,
+    seed: int = 0,
+    rules: bool = True,
+) -> Check:
+    """Check text that has been read already, such as one answer cut from a submission."""
+    return checked(lambda: script, name, Task.of(context, goal), hints=hints, seed=seed, rules=rules)
+
+
+def check_many(
+    paths: Sequence[AnyPath],
+    context: Iterable[str] = (),
+    goal: str | None = None,
+    *,
+    hints: bool = False,
+    seed: int = 0,
+    details: bool = True,
+    progress: Callable[[Iterator[Check], int], Iterable[Check]] = lambda checks, total: checks,
+) -> Checks:
+    """Check files and folders on all cores. Without `details`, the rules behind right steps are not sought."""
+    files = [file for path in paths for file in _files(Path(path))]
+    if not files:
+        raise UsageError("there is no file to check: " + ", ".join(map(str, paths)))
+    job = partial(_one_of_many, task=Task.of(context, goal), hints=hints, seed=seed, rules=details)
+    return Checks(tuple(progress(on_all_cores(job, files), len(files))), details)
+
+
+def checked(read: Callable[[], Script], name: str, task: Task, *, hints: bool, seed: int, rules: bool = True) -> Check:
+    try:
+        found = review(read().statements, task, seed, rules)
+    except UnreadableFile as error:
+        return Check(name, Review(), str(error))
+    return Check(name, replace(found, marks=tuple(map(Mark.as_hint, found.marks))) if hints else found)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in SUFFIXES and file.is_file())
+    hidden = (".", "__MACOSX", "~$")
+    return [
+        file
+        for file in found
+        if not file.is_symlink() and not any(part.startswith(hidden) for part in file.relative_to(path).parts)
+    ]
+
+
+def _one_of_many(path: Path, task: Task, hints: bool, seed: int, rules: bool) -> Check:
+    try:
+        return checked(partial(read_file, path), str(path), task, hints=hints, seed=seed, rules=rules)
+    except OSError as error:
+        return Check(str(path), Review(), f"the file cannot be opened: {error.strerror}")
+    except Exception as error:  # one file must not stop a class
+        cause = str(error).partition("\n")[0]
+        return Check(str(path), Review(), f"checking it failed ({type(error).__name__}: {cause})")

@@ -1,0 +1,82 @@
+"""Shapes and meanings that the words around a name give it."""
+
+import re
+from contextlib import suppress
+
+from derive.errors import NotationError
+from derive.expression.nodes import Variable
+from verify.algebra.definitions import bare
+from verify.algebra.desk import Desk
+from verify.documents.statements import Statement
+
+_SIZE = r"(?:\([^()]{1,9}\)|[a-z\d](?:_\{?\d\}?)?)"
+_SHAPE = rf"(?P<shape>(?<![\w\\]){_SIZE}\s*(?:\\times|×|x|by|-by-)\s*{_SIZE}(?!\w)|(?:\\mathbb\s*\{{?R\}}?|ℝ|\bR)\s*\^\s*(?:\{{[^{{}}]*\}}|\([^()]*\)|\w)|scalar|real number|number|constant(?! (?:matri|vector|\w ?(?:\\times|×|x) )))"
+_AFTER = re.compile(
+    rf"(?:\( ?|[,:] )?(?P<first>(?:[a-z-]+ ){{0,7}}?)(?:\\in |∈ ?)?{_SHAPE}(?P<second>[a-z -]*?)"
+    r"(?:$|\s*[,;:)]| (?:with|such|and|so|satisfying|then|whose|where)\b)"
+)
+_BEFORE = re.compile(rf"(?:\b(?:an?|any|every|some|all|the) )(?P<first>(?:[a-z-]+ ){{0,3}}){_SHAPE}(?P<second>(?: [a-z-]+){{0,4}})$")
+_TRAITS = {
+    "symmetric": "symmetric",
+    "invertible": "invertible",
+    "nonsingular": "invertible",
+    "non-singular": "invertible",
+    "idempotent": "idempotent",
+    "diagonal": "diagonal",
+    "positive": "positive",
+    "weight": "diagonal positive",
+    "weights": "diagonal positive",
+    "rank": "full rank",
+}
+# Any other word, such as "orthogonal" or "random", says something that a declaration would lose.
+_HARMLESS = frozenset(
+    "is be denote denotes a an any some the of in fixed constant constants known given arbitrary other real "
+    "non-random nonrandom deterministic matrix vector column row full definite size dimension order".split()
+)
+_REUSED = ("b", "k", "M", "P")
+_ANGLE = re.compile(r"(?:is|be|denotes?) the angle between (?:the vectors )?(.+?) and (.+?)(?:$|[,;]| [a-z]{3,}\b)")
+
+
+def declare(desk: Desk, statement: Statement) -> str | None:
+    """Act on "let A be an n x n matrix" and its like. Return what was understood."""
+    name = statement.members[0].text
+    if len(name) > 40 or not (_is_free(desk, statement, name) and desk.names.context.is_name(name)):
+        return None
+    if angle := _ANGLE.match(statement.after):
+        return _define_angle(desk, name, angle[1], angle[2])
+    rest = f"{statement.excerpt.text[len(name) :]} {statement.after}".strip()
+    for found in filter(None, (_AFTER.match(rest), _BEFORE.search(statement.before))):
+        words = f"{found['first']} {found['second']}".split()
+        if found.re is _AFTER and statement.signs:
+            words = [word for word in statement.before.split()[-3:] + words if word in _TRAITS]
+        if all(word in _HARMLESS or word in _TRAITS for word in words):
+            shape = found["shape"] if re.search(r"[\d^×]|times|\bx\b|by|x\w", found["shape"]) else "scalar"
+            traits = dict.fromkeys(" ".join(_TRAITS.get(word, "") for word in words).split())
+            with suppress(NotationError):
+                return _declare(desk, name, " ".join([re.sub("-?by-?", " x ", shape), *traits]))
+    return None
+
+
+def _is_free(desk: Desk, statement: Statement, name: str) -> bool:
+    if desk.names.context.is_new_name(name):
+        return True
+    words = f"{statement.before[-40:]} {statement.after[:20]}".lower()
+    is_own = desk.names.value(name) in desk.declared and re.search(r"\blet\b", words)
+    return bool(is_own or (bare(name) in _REUSED and re.search(r"\b(?:any|arbitrary|every|all)\b", words)))
+
+
+def _declare(desk: Desk, name: str, shape: str) -> str:
+    desk.names = desk.names.declared(name, shape)
+    if isinstance(variable := desk.names.value(name), Variable):
+        desk.declared.add(variable)
+    return "It is declared, with the shape that the text gives."
+
+
+def _define_angle(desk: Desk, name: str, first: str, second: str) -> str | None:
+    cosine = rf"\frac{{({first})^T ({second})}}{{\|{first}\| \|{second}\|}}"
+    if desk.names.value(cosine) is None:
+        return None
+    angle = rf"\s*(?:(?:\\left)?\(\s*{re.escape(name)}\s*(?:\\right)?\)|{re.escape(name)})"
+    desk.names = desk.names.with_stand_in(rf"\\?cos{angle}", cosine)
+    desk.names = desk.names.with_stand_in(rf"\\?cos(?:\^\{{?2\}}?|²){angle}", f"({cosine})^2")
+    return "It is declared as the angle between two vectors."

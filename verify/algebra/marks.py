@@ -1,0 +1,83 @@
+"""What is said about one piece of a document's mathematics."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from derive.expression.equation import Equation
+from derive.model.model import Model
+from verify.claims.counterexample import Counterexample
+from verify.documents.excerpt import Place
+from verify.mistakes.diagnosis import Diagnosis
+
+Status = Literal[
+    "proved", "tested", "refuted", "ill-formed", "unreadable", "undecided", "follow-through",
+    "definition", "condition", "hypothesis", "reason", "goal", "aside", "mention",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A true equality that the author established, and so may count towards a goal."""
+
+    equation: Equation
+    model: Model
+    premise: bool = False  # a gradient set to zero
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A counterexample, as a sentence and as its numbers."""
+
+    summary: str
+    numbers: dict[str, Any]
+
+    @classmethod
+    def of(cls, found: Counterexample) -> "Witness":
+        fields = ("sizes", "values", "indices", "left", "right")
+        return cls(found.summary(), {name: getattr(found, name) for name in fields})
+
+
+@dataclass(frozen=True)
+class Mark:
+    place: Place
+    source: str
+    status: Status
+    message: str = ""
+    equation: Equation | None = None  # as it was read
+    opens: bool = True  # it starts a chain, so its left side is its own
+    follows: Place | None = None  # the slip that it inherits
+    diagnosis: Diagnosis | None = None
+    counterexample: Witness | None = None
+    fact: Fact | None = None
+    rules: tuple[str, ...] = ()
+    is_leap: bool = False  # it is true, but a few rules do not explain it
+
+    @property
+    def holds(self) -> bool:
+        return self.status in ("proved", "tested")
+
+    @property
+    def is_false(self) -> bool:
+        return self.status in ("refuted", "ill-formed", "follow-through")
+
+    @property
+    def is_slip(self) -> bool:
+        """Whether it is wrong on its own account."""
+        return self.is_false and self.follows is None
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.status in ("unreadable", "undecided")
+
+    @property
+    def mistake(self) -> str | None:
+        return self.diagnosis.name if self.diagnosis else None
+
+    def as_hint(self) -> "Mark":
+        """Keep the place and the kind of a slip, and drop whatever would give the right line away."""
+        if not self.is_slip:
+            return self
+        plain = "The shapes do not fit." if self.status == "ill-formed" else "The two sides are not equal."
+        message = f"Look for this: {self.diagnosis.kind}." if self.diagnosis else plain
+        diagnosis = self.diagnosis and replace(self.diagnosis, sentence=message, meant=None)
+        return replace(self, message=message, diagnosis=diagnosis, counterexample=None)

@@ -1,0 +1,158 @@
+"""A whole document under a context: the choice of conventions, the marks, and the goal."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from derive.catalogue.entry import NAME, CatalogueError, Entry
+from derive.catalogue.library import built_in
+from derive.errors import NotationError
+from derive.expression.equation import Equation
+from derive.links.goal import Link, assess
+from derive.model.model import Model, Notation
+from derive.notation.context import Context, read_context
+from derive.notation.errors import UnknownName
+from derive.notation.reader import read_equation
+from verify.algebra.checker import Checker
+from verify.algebra.marks import Mark
+from verify.algebra.names import judged
+from verify.algebra.slips import CONVENTIONS
+from verify.documents.excerpt import UnreadableFile
+from verify.documents.statements import Statement
+
+MOST_SIGNS = 2_000  # equals signs and their like in one document
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the instructor set."""
+
+    lines: tuple[str, ...] = ()
+    goal: str | None = None
+
+    @classmethod
+    def of(cls, lines: Iterable[str], goal: str | None) -> "Task":
+        """Refuse a bad context or goal before any file is read. A file may yet define a name in the goal."""
+        task = cls((lines,) if isinstance(lines, str) else tuple(lines), goal)
+        context = task.context()
+        if goal is not None:
+            with suppress(UnknownName):
+                task.aim(context)
+        return task
+
+    @property
+    def entry(self) -> Entry | None:
+        if self.goal is None or not NAME.fullmatch(self.goal):
+            return None
+        entry = built_in()[self.goal]
+        if entry.statement is None:
+            raise CatalogueError(f"{entry.name} is no single equation, so it cannot be a goal")
+        return entry
+
+    def context(self, conventions: Sequence[str] = ()) -> Context:
+        """A catalogue result brings its own context lines, which are in the default notation."""
+        lines = (*self.lines, *conventions)
+        if self.entry is None:
+            return read_context(lines)
+        context = self._entry_context(self.entry)
+        for line in sorted(lines, key=lambda line: not _is_verb(line, "notation")):
+            context = context if _is_form(line) else context.with_line(line)
+        return context
+
+    def _entry_context(self, entry: Entry) -> Context:
+        return read_context([*entry.context, *filter(_is_form, self.lines)])
+
+    def aim(self, context: Context) -> Equation:
+        entry = self.entry
+        if entry is not None and entry.statement is not None:
+            return read_equation(entry.statement, self._entry_context(entry))
+        return read_equation(self.goal or "", context)
+
+
+def _is_verb(line: str, verb: str) -> bool:
+    return line.strip().lower().startswith(verb)
+
+
+def _is_form(line: str) -> bool:
+    return _is_verb(line, "assume") and "=" not in line
+
+
+@dataclass(frozen=True)
+class Review:
+    marks: tuple[Mark, ...] = ()
+    notation: Notation = Notation()  # noqa: RUF009 (it is frozen)
+    conventions: tuple[str, ...] | None = None  # those that `notation auto` chose
+    goal: Equation | None = None
+    goal_shown: bool | None = None
+    goal_note: str = ""
+
+
+def review(statements: tuple[Statement, ...], task: Task, seed: int = 0, rules: bool = True) -> Review:
+    """Mark every statement. `rules` also names the rule behind each right step, which takes longer."""
+    context = task.context()
+    if sum(len(statement.signs) for statement in statements) > MOST_SIGNS:
+        raise UnreadableFile(f"the file has more than {MOST_SIGNS:,} equations")
+    checker = Checker(statements, context, seed)
+    marks, conventions = tuple(checker.marks()), None
+    if checker.desk.names.context.auto:
+        checker, marks, conventions = _under_best_conventions(task, checker, marks)
+    final = checker.desk.names.context
+    goal, model = _goal(task, context, final, seed) if task.goal is not None else (None, final.model)
+    found = Review(marks, final.notation, conventions, goal)
+    return _assessed(found, model, seed, rules) if rules or goal else found
+
+
+def _under_best_conventions(
+    task: Task, checker: Checker, marks: tuple[Mark, ...]
+) -> tuple[Checker, tuple[Mark, ...], tuple[str, ...]]:
+    """Choose the conventions under which most holds, and among those the fewest."""
+    best: tuple[Checker, tuple[Mark, ...], tuple[str, ...]] = (checker, marks, ())
+    choices = (choice for size in (1, 2, 3) for choice in combinations(CONVENTIONS.values(), size))
+    for choice in choices:
+        if not _failures(best[1]):
+            break
+        with suppress(NotationError):
+            other = Checker(checker.desk.statements, task.context(choice), checker.desk.names.seed)
+            marks = tuple(other.marks())
+            best = (other, marks, choice) if _failures(marks) < _failures(best[1]) else best
+    return best
+
+
+def _failures(marks: Sequence[Mark]) -> int:
+    return sum(mark.is_false or mark.is_doubt for mark in marks)
+
+
+def _goal(task: Task, given: Context, final: Context, seed: int) -> tuple[Equation, Model]:
+    """Read the goal in the instructor's context. Only if it needs the file's own lines, read it with those."""
+    try:
+        goal = task.aim(given)
+    except NotationError:
+        return task.aim(final), final.model
+    if given.notation != final.notation and not judged(goal, given.model, seed).holds:
+        goal = task.aim(given.with_notation(final.notation))
+    return goal, given.model
+
+
+def _assessed(found: Review, model: Model, seed: int, rules: bool) -> Review:
+    links: dict[int, Link] = {}
+    for number, mark in enumerate(found.marks):
+        fact = mark.fact
+        if fact and (fact.model == model or _holds_in(fact.equation, fact.model, model, seed)):
+            equation = fact.equation
+            links[number] = Link(equation.left, equation.right, equation.distinct, fact.premise)
+    assessment = assess(list(links.values()), found.goal, model)
+    marks = list(found.marks)
+    for at, number in enumerate(links if rules else ()):
+        if marks[number].holds:
+            reason = assessment.reason(at)
+            marks[number] = replace(marks[number], rules=reason or (), is_leap=reason is None)
+    note = assessment.why
+    if found.goal and not assessment.goal_shown and not (verdict := judged(found.goal, model, seed)).holds:
+        note = f"The goal itself is {verdict.name} in this context."
+    return replace(found, marks=tuple(marks), goal_shown=assessment.goal_shown, goal_note=note)
+
+
+def _holds_in(equation: Equation, own: Model, model: Model, seed: int) -> bool:
+    """Whether a link that was judged under the file's own assumptions does without them."""
+    return own.columns == model.columns and judged(equation, model, seed).holds
