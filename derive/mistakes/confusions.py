@@ -84,6 +84,13 @@ def _miscount(name: str, sentence: str, others: Callable[[Size, Size], list[Size
 
 
 CONFUSIONS = (
+    _miscount(
+        "count-off-by-one",
+        "A count is off by one. Check whether it includes the intercept, or a deleted case.",
+        _off_by_one,
+    ),
+    _miscount("n-for-p", "The number of cases and the number of coefficients were mixed up.", _n_for_p),
+    _miscount("degrees-of-freedom", "These are the wrong degrees of freedom.", _other_freedom),
     _confusion(
         "residuals-for-errors",
         "The residuals e and the errors ε were mixed up. Only the residuals are orthogonal to X.",
@@ -136,11 +143,4 @@ CONFUSIONS = (
         ("S_xx", "S_xy"),
         ("S_xx", "S_yy"),
     ),
-    _miscount(
-        "count-off-by-one",
-        "A count is off by one. Check whether it includes the intercept, or a deleted case.",
-        _off_by_one,
-    ),
-    _miscount("n-for-p", "The number of cases and the number of coefficients were mixed up.", _n_for_p),
-    _miscount("degrees-of-freedom", "These are the wrong degrees of freedom.", _other_freedom),
 )

@@ -7,7 +7,7 @@ from itertools import combinations
 from derive.expression.base import Expr
 from derive.expression.build import count, minus, power
 from derive.expression.nodes import Add, Negative, Number, Power
-from derive.expression.shapes import N
+from derive.expression.shapes import SCALAR, N
 from derive.mistakes.mistake import FACTORS, SIGNS, TERMS, Slip, either, on_terms
 from derive.model.model import SIGMA, Model
 from derive.model.quantities import quantities
@@ -22,11 +22,12 @@ def _negated(node: Expr, model: Model) -> Iterator[Expr]:
 
 
 def _times(factor: Rational, only: Callable[[Fraction], bool] = bool) -> Rewrite:
-    return on_terms(
-        lambda term, _: (
-            [term._replace(coefficient=term.coefficient * factor)] * only(Fraction(term.coefficient))
-        )
-    )
+    def change(term: Term, model: Model) -> Iterator[Term]:
+        is_numeral = not term.scalars and term.shape == SCALAR  # an exponent, or the 1 of n - 1
+        if only(Fraction(term.coefficient)) and not is_numeral:
+            yield term._replace(coefficient=term.coefficient * factor)
+
+    return on_terms(change)
 
 
 def _exponents(changes: dict[Rational, Rational]) -> Rewrite:

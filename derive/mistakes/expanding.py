@@ -12,6 +12,7 @@ from derive.expression.nodes import (
     Negative,
     Norm,
     Number,
+    Ones,
     Power,
     Product,
     Sum,
@@ -77,6 +78,11 @@ def _sign_not_shared(node: Expr, model: Model) -> Iterator[Expr]:
             scalars = tuple((faulty if base == bracket else base, power) for base, power in term.scalars)
             word = tuple(faulty if letter == bracket else letter for letter in term.word)
             yield join(term._replace(scalars=scalars, word=word))
+
+
+def _tail_negated(node: Expr, model: Model) -> Iterator[Expr]:
+    for start in range(1, len(node.terms) - 1) if isinstance(node, Add) else ():
+        yield Add((*node.args[:start], *map(Negative, node.args[start:])))
 
 
 def _root_of_sum(node: Expr, model: Model) -> Iterator[Expr]:
@@ -146,6 +152,8 @@ def _square_moved_inside(node: Expr, model: Model) -> Iterator[Expr]:
     match node:
         case Power(Sum(body) as total, Number(2)):
             yield total.func(Power(body, Number(2)))
+        case Power(Product((Transpose(Ones()), vector)), Number(2)):
+            yield times(Transpose(vector), vector)
 
 
 def _constant_summed_once(node: Expr, model: Model) -> Iterator[Expr]:
@@ -243,6 +251,7 @@ SHARING = (
         "A minus sign before a bracket changes the sign of every term in it.",
         SIGNS,
         _sign_not_shared,
+        _tail_negated,
     ),
     Slip("root-of-sum", "The root of a sum is not the sum of the roots.", EXPANDING, _root_of_sum),
     Slip(

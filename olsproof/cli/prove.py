@@ -1,13 +1,23 @@
 """`olsproof prove`."""
 
-from typing import Literal
+from typing import Any
 
 import click
 
-from olsproof.cli.shared import Output, context_options, output_options, seed_option
+from olsproof.cli.shared import Output, catalogue_option, context_options, output_options, seed_option
 
 
-@click.command(context_settings={"ignore_unknown_options": True})  # a claim may start with a minus sign
+class ClaimCommand(click.Command):
+    """A claim may start with a minus sign. A space before it keeps click from reading short options in it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        def is_claim(arg: str) -> bool:
+            return arg.startswith("-") and not arg.startswith("--") and arg not in ("-h", "-o")
+
+        return super().parse_args(ctx, [f" {arg}" if is_claim(arg) else arg for arg in args])
+
+
+@click.command(cls=ClaimCommand)
 @click.argument("claim")
 @context_options
 @click.option(
@@ -17,11 +27,10 @@ from olsproof.cli.shared import Output, context_options, output_options, seed_op
     show_default=True,
     help="Cite earlier results, or prove them in place.",
 )
+@catalogue_option
 @seed_option
 @output_options
-def command(
-    claim: str, context: tuple[str, ...], detail: Literal["brief", "full"], seed: int, output: Output
-) -> None:
+def command(claim: str, output: Output, **options: Any) -> None:
     """Prove an equation in steps, or refute it with a counterexample.
 
     CLAIM is written in LaTeX, ASCII, Unicode, R or NumPy. It may be a chain, a = b = c.
@@ -33,4 +42,4 @@ def command(
     """
     from olsproof.verbs.prove import prove
 
-    output.emit(prove(claim, context, detail=detail, seed=seed))
+    output.emit(prove(claim.strip(), **options))

@@ -1,13 +1,12 @@
 """The report of `prove`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from unicodedata import combining
 
 from derive.expression.equation import Equation
 from derive.model.model import Notation
+from derive.notation.reader import dialect_of
 from derive.printing.text import ascii, unicode
-from derive.steps.derivation import Step
 from olsproof.document.model import (
     Block,
     Code,
@@ -15,7 +14,6 @@ from olsproof.document.model import (
     Document,
     Heading,
     Inline,
-    Items,
     Paragraph,
     Table,
     Tone,
@@ -23,7 +21,8 @@ from olsproof.document.model import (
     Verbatim,
     plain,
 )
-from olsproof.reports.mathematics import assumption_phrases, math, step_blocks, step_dicts
+from olsproof.reports.derivation import assumption_texts, derivation_blocks
+from olsproof.reports.mathematics import math, step_dicts
 from verify.claims import verdicts
 from verify.claims.counterexample import Counterexample, Rows
 
@@ -43,18 +42,14 @@ def proof_document(proof: "Proof") -> Document:
     else:
         blocks = [*_claim_blocks(proof), Paragraph((headline, " ", _message(proof)))]
     blocks += map(Paragraph, _advice(proof))
-    if assumptions := _assumptions(proof):
-        blocks += [Heading("Assumptions that it needs"), Items(tuple(assumptions))]
-    elif proof.verdict == "proved":
-        blocks.append(Paragraph("It needs none of the model's assumptions."))
-    if steps := _steps(proof):
-        blocks += [Heading("Steps"), *step_blocks(steps, notation)]
+    if proof.derivation is not None and proof.derivation.steps:
+        blocks += derivation_blocks(proof.derivation, notation, proof.catalogue)
     if proof.counterexample is not None:
         blocks += [Heading("Counterexample"), *counterexample_blocks(proof.counterexample, notation)]
-        language = "numpy" if "np." in proof.claim or "@" in proof.claim else "r"
-        if code := proof.counterexample.code("numpy" if language == "numpy" else "r"):
-            blocks.append(Heading(f"To confirm it in {'R' if language == 'r' else 'NumPy'}"))
-            blocks.append(Verbatim(code, "r" if language == "r" else "python"))
+        in_python = dialect_of(proof.claim) == "numpy"
+        if code := proof.counterexample.code("numpy" if in_python else "r"):
+            blocks.append(Heading(f"To confirm it in {'NumPy' if in_python else 'R'}"))
+            blocks.append(Verbatim(code, "python" if in_python else "r"))
     return Document("Simplification" if proof.simplification else "Claim", tuple(blocks))
 
 
@@ -70,8 +65,8 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
         "links": [
             {"read_as": ascii(link.equation, notation), "verdict": link.verdict.name} for link in proof.links
         ],
-        "assumptions": [plain(assumption) for assumption in _assumptions(proof)],
-        "steps": step_dicts(_steps(proof), notation),
+        "assumptions": assumption_texts(proof.derivation, notation) if proof.derivation else [],
+        "steps": step_dicts(proof.derivation.steps, notation) if proof.derivation else [],
         "counterexample": proof.counterexample and proof.counterexample.to_dict(notation),
         "mistake": diagnosis and diagnosis.name,
         "meant": ascii(diagnosis.meant, notation) if diagnosis and diagnosis.meant else None,
@@ -129,29 +124,6 @@ def _advice(proof: "Proof") -> list[Inline]:
         options = " ".join(f'--with "{line}"' for line in advice.convention.lines)
         said.append((f"It holds under the convention that {advice.convention.meaning}: ", Code(options)))
     return said
-
-
-def _assumptions(proof: "Proof") -> list[Inline]:
-    if proof.verdict != "proved":
-        return []
-    proofs = [link.verdict for link in proof.links if isinstance(link.verdict, verdicts.Proved)]
-    needed = {assumption for each in proofs for assumption in each.assumptions}
-    givens = list(dict.fromkeys(given for each in proofs for given in each.givens))
-    return assumption_phrases(needed, givens, proof.context.model, proof.context.notation)
-
-
-def _steps(proof: "Proof") -> list[Step]:
-    """Join the links' steps, going on with one chain where a link starts from the line before it."""
-    steps: list[Step] = []
-    for step in (step for derivation in proof.derivations for step in derivation.steps):
-        goes_on = (
-            steps
-            and step.kind == "opens"
-            and not step.intro
-            and step.equation.left == steps[-1].equation.right
-        )
-        steps.append(replace(step, kind="continues") if goes_on else step)
-    return steps
 
 
 def counterexample_blocks(example: Counterexample, notation: Notation | None = None) -> list[Block]:

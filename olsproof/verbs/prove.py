@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derive.errors import IllFormed, NotationError
@@ -10,7 +11,7 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context, read_context
 from derive.notation.errors import OverLimit
 from derive.notation.reader import read_chain, read_expression
-from derive.steps.derivation import Derivation, Detail
+from derive.steps.derivation import Derivation, Detail, Step
 from olsproof.document.model import Document
 from olsproof.errors import UsageError
 from olsproof.result import Result, Status
@@ -19,6 +20,7 @@ from verify.claims.conventions import Convention, convention_for
 from verify.claims.judge import judge
 
 if TYPE_CHECKING:
+    from derive.catalogue.library import Catalogue
     from verify.claims.counterexample import Counterexample
     from verify.mistakes.advice import Advice
 
@@ -46,10 +48,11 @@ class Proof(Result):
 
     claim: str
     context: Context
+    detail: Detail = "brief"
+    catalogue: "Catalogue | None" = None  # what the steps may cite, if not the built-in results
     links: tuple[Judged, ...] = ()  # one for each equals sign
     problem: NotationError | None = None  # why there are none
     in_context: bool = False  # the problem is in a context line, not in the claim
-    detail: Detail = "brief"
     simplification: Derivation | None = None  # for a claim with no equals sign
     adopted: Convention | None = None  # under `notation auto`
 
@@ -74,16 +77,16 @@ class Proof(Result):
         return Status.BAD_INPUT if self.in_context else STATUSES[self.verdict]
 
     @cached_property
-    def derivations(self) -> tuple[Derivation, ...]:
-        """The steps of each link, if the claim is proved."""
+    def derivation(self) -> Derivation | None:
+        """The steps and the assumptions that they need, if the claim is proved."""
         from derive.steps.find import find_steps
 
+        if self.verdict != "proved" or self.simplification is not None:
+            return self.simplification
         proofs = [link.verdict for link in self.links if isinstance(link.verdict, verdicts.Proved)]
-        if self.verdict != "proved":
-            return ()
-        if self.simplification is not None:
-            return (self.simplification,)
-        return tuple(find_steps(p.equation, p.model, self.detail, p.certificate) for p in proofs)
+        return _chained(
+            [find_steps(p.equation, p.model, self.detail, p.certificate, self.catalogue) for p in proofs]
+        )
 
     @property
     def counterexample(self) -> "Counterexample | None":
@@ -112,7 +115,26 @@ class Proof(Result):
         return proof_dict(self)
 
 
-def prove(claim: str, context: Iterable[str] = (), *, detail: Detail = "brief", seed: int = 0) -> Proof:
+def _chained(parts: list[Derivation]) -> Derivation:
+    """Join the proofs of a chain's links. A link that starts from the last line goes on from it."""
+    steps: list[Step] = []
+    for step in (step for part in parts for step in part.steps):
+        opens = step.kind == "opens" and not step.intro
+        goes_on = opens and steps and step.equation.left == steps[-1].equation.right
+        steps.append(replace(step, kind="continues") if goes_on else step)
+    assumptions = frozenset(assumption for part in parts for assumption in part.assumptions)
+    givens = tuple(dict.fromkeys(given for part in parts for given in part.givens))
+    return replace(parts[0], steps=tuple(steps), assumptions=assumptions, givens=givens)
+
+
+def prove(
+    claim: str,
+    context: Iterable[str] = (),
+    *,
+    detail: Detail = "brief",
+    catalogues: Iterable[str | Path] = (),
+    seed: int = 0,
+) -> Proof:
     """Prove or refute an equation or a chain of them, or simplify an expression.
 
     Text that cannot be read gives the verdict "unreadable", and never an exception.
@@ -125,42 +147,48 @@ def prove(claim: str, context: Iterable[str] = (), *, detail: Detail = "brief", 
     if not isinstance(claim, str):
         raise UsageError(f'the claim must be text, such as "X\'e = 0", not {type(claim).__name__}')
     if detail not in ("brief", "full"):
-        raise UsageError(f'detail is "brief" or "full", not {detail!r}')
+        raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
+    catalogue = None
+    if catalogues:
+        from olsproof.verbs.derive import _library
+
+        catalogue = _library(catalogues)
     try:
-        scope = read_context(context)
+        asked = Proof(claim, read_context(context), detail, catalogue)
     except NotationError as problem:
         return Proof(claim, Context(), problem=problem, in_context=True)
-    proof = _proof(claim, scope, detail, seed)
-    if scope.auto and proof.exit_status == Status.WRONG and (convention := convention_for(claim, scope)):
-        return replace(
-            _proof(claim, scope.with_notation(convention.notation), detail, seed), adopted=convention
-        )
+    proof = _judged(asked, seed)
+    if asked.context.auto and proof.exit_status == Status.WRONG:
+        convention = convention_for(claim, asked.context)
+        if convention is not None:
+            adopting = asked.context.with_notation(convention.notation)
+            return _judged(replace(asked, context=adopting, adopted=convention), seed)
     return proof
 
 
-def _proof(claim: str, context: Context, detail: Detail, seed: int) -> Proof:
+def _judged(asked: Proof, seed: int) -> Proof:
     try:
-        equations = [link.equation for link in read_chain(claim, context)]
+        equations = [link.equation for link in read_chain(asked.claim, asked.context)]
         if not equations:
-            return _simplified(claim, context, detail, seed)
+            return _simplified(asked, seed)
         if len(equations) > MAX_LINKS:
             raise OverLimit(f"a chain may have at most {MAX_LINKS} equals signs", "Use `check` on a file.")
     except NotationError as problem:
-        return Proof(claim, context, problem=problem)
-    links = tuple(Judged(equation, judge(equation, context.model, seed)) for equation in equations)
-    return Proof(claim, context, links, detail=detail)
+        return replace(asked, problem=problem)
+    return replace(asked, links=tuple(Judged(eq, judge(eq, asked.context.model, seed)) for eq in equations))
 
 
-def _simplified(claim: str, context: Context, detail: Detail, seed: int) -> Proof:
+def _simplified(asked: Proof, seed: int) -> Proof:
     from derive.steps.find import simplify
 
-    expr = read_expression(claim, context)
+    expr, model = read_expression(asked.claim, asked.context), asked.context.model
     itself = Equation(expr, expr)
-    verdict = judge(itself, context.model, seed)  # finds what has no value, such as (I - H)^-1
+    verdict = judge(itself, model, seed)  # finds what has no value, such as (I - H)^-1
     if not isinstance(verdict, verdicts.Proved):
-        undecided = verdicts.Undecided("it is outside what can be simplified symbolically")
-        return Proof(claim, context, (Judged(itself, undecided if verdict.holds else verdict),))
-    derivation = simplify(expr, context.model, detail)
-    statement = derivation.statement or itself
-    link = Judged(statement, judge(statement, context.model, seed))
-    return Proof(claim, context, (link,), simplification=derivation)
+        beyond = verdicts.Undecided("it is outside what can be simplified symbolically")
+        return replace(asked, links=(Judged(itself, beyond if verdict.holds else verdict),))
+    derivation = simplify(expr, model, asked.detail, asked.catalogue)
+    statement = derivation.statement if derivation.steps and derivation.statement else itself
+    verdict = judge(statement, model, seed)
+    proved = isinstance(verdict, verdicts.Proved)
+    return replace(asked, links=(Judged(statement, verdict),), simplification=derivation if proved else None)

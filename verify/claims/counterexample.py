@@ -170,11 +170,13 @@ def _in_integers(sides: Sides, variables: list[Variable]) -> bool:
     return all(numbers.is_exact(cell) and cell.q == 1 for cell in _cells(sides, variables))
 
 
-def _awkwardness(sides: Sides, variables: list[Variable]) -> tuple[bool, int, float]:
-    """The one meaning of "smaller": in integers, then of smaller sizes, then with entries nearer 0."""
-    cells = _cells(sides, variables)
+def _awkwardness(sides: Sides, variables: list[Variable]) -> tuple[bool, int, bool, float]:
+    """The one meaning of "smaller": in integers, of small sizes, no freak, and with entries near 0."""
+    design, cells = sides.scope.design, _cells(sides, variables)
     weight = sum(abs(int(c.p)) + int(c.q) + (c < 0) / 2 if numbers.is_exact(c) else 1e6 for c in cells)
-    return not _in_integers(sides, variables), sum(size for _, size in sides.scope.design.letters), weight
+    hat = design.fit.hat()
+    freak = design.X in variables and any(hat[i, i] == 1 for i in range(hat.nrows()))  # a case of leverage 1
+    return not _in_integers(sides, variables), sum(size for _, size in design.letters), freak, weight
 
 
 def _shrunk(equation: Equation, best: Sides, variables: list[Variable], budget: Budget) -> Sides:
@@ -190,7 +192,9 @@ def _shrunk(equation: Equation, best: Sides, variables: list[Variable], budget: 
                 if not meets_assumptions(design, budget):
                     continue
                 outcome = compare_at(equation, Scope(design, budget), best.places)
-                if isinstance(outcome, Sides) and not outcome.equal:
+                if not isinstance(outcome, Sides) or outcome.equal:
+                    continue
+                if _awkwardness(outcome, variables) < _awkwardness(best, variables):
                     best = outcome
                     break
     return best

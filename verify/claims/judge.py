@@ -1,26 +1,27 @@
 """The verdict on one equation, from the kernel and the evaluator together."""
 
+from dataclasses import dataclass, field
+
 from derive.expression.equation import Equation
 from derive.kernel.certify import holds
 from derive.model.model import Model
 from verify.claims.comparison import Sides, compare, require_evaluable
 from verify.claims.verdicts import Disagreement, IllFormed, Proved, Refuted, Tested, Undecided, Verdict
+from verify.designs.design import Design
 from verify.designs.sizes import floors_of
-from verify.designs.trials import trial_designs
+from verify.designs.trials import TRIALS, trial_designs
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
 from verify.evaluation.scope import Scope
+from verify.evaluation.survey import survey
 
 WORK = 400_000
 ENOUGH_DESIGNS = 6  # for `tested` or `ill-formed`
+DESIGNS_FOR_SIGNS = 4  # to confirm a proof about roots or absolute values
 PLACES_TO_CONFIRM, PLACES_TO_TEST = 2, 12
 
 
 def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
-    """A proof needs one design to agree. Without a proof, every design must."""
-    try:
-        require_evaluable(equation)
-    except Undecidable as limit:
-        return Undecided(str(limit))
+    """A proof must be confirmed on a design. Without a proof, the claim is tried on many."""
     certified = holds(equation, model)
     verdict = on_designs(equation, model, seed, confirming=certified)
     if certified and isinstance(verdict, Refuted):
@@ -33,38 +34,50 @@ def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
 def on_designs(
     equation: Equation, model: Model, seed: int = 0, confirming: bool = False
 ) -> Tested | Refuted | IllFormed | Undecided:
-    """Return the evaluator's own verdict. If `confirming`, the first design that agrees is enough."""
-    budget, tried, agreed, typical = Budget(WORK), 0, 0, 0
-    failures: list[Undefined] = []
+    """Return the evaluator's own verdict. If `confirming`, it stops at the first designs that agree."""
+    signed = survey(equation.left).signed or survey(equation.right).signed
+    wanted = (DESIGNS_FOR_SIGNS if signed else 1) if confirming else TRIALS
+    tally, budget = _Tally(), Budget(WORK)
     try:
+        require_evaluable(equation)
         for design in trial_designs(model, floors_of(model, equation), seed):
-            defined = False
-            limit = PLACES_TO_CONFIRM if confirming and not tried else PLACES_TO_TEST
+            limit = PLACES_TO_CONFIRM if confirming and not tally.failures else PLACES_TO_TEST
+            outcomes = []
             for outcome in compare(equation, Scope(design, budget), limit):
-                if not isinstance(outcome, Sides):
-                    failures.append(outcome)
-                elif outcome.equal:
-                    defined = True
-                else:
+                if isinstance(outcome, Sides) and not outcome.equal:
                     return Refuted(equation, outcome, seed)
-            if defined and confirming:
-                return Tested(1)
-            tried, agreed = tried + 1, agreed + defined
-            typical += not design.special and (defined or not agreed)
+                outcomes.append(outcome)
+            tally.add(design, outcomes)
+            if tally.agreed == wanted:
+                break
     except OutOfWork as limit_reached:
-        if min(agreed, typical) < ENOUGH_DESIGNS:
+        if not tally.suffices(confirming):
             return Undecided(str(limit_reached))
     except Undecidable as obstacle:
         return Undecided(str(obstacle))
-    if typical < ENOUGH_DESIGNS:
-        return Undecided(
-            "too few designs were found that meet the hypotheses" if model.givens or not tried else _RARE
-        )
-    if agreed:
-        return Tested(agreed) if agreed >= ENOUGH_DESIGNS else Undecided(_RARE)
-    if failures and all(failure.singular for failure in failures):
-        return IllFormed.at(failures[0].culprit)
-    return Undecided(_RARE)
+    return Tested(tally.agreed) if tally.suffices(confirming) else tally.without_agreement()
 
 
-_RARE = "a side had no value on most of the designs tried"
+@dataclass
+class _Tally:
+    agreed: int = 0
+    typical: int = 0  # designs that met the givens in no special way
+    typical_agreed: int = 0
+    failures: list[Undefined] = field(default_factory=list)
+
+    def add(self, design: Design, outcomes: list[Sides | Undefined]) -> None:
+        agrees = any(isinstance(outcome, Sides) for outcome in outcomes)
+        self.agreed += agrees
+        self.typical += not design.special
+        self.typical_agreed += agrees and not design.special
+        self.failures += [outcome for outcome in outcomes if isinstance(outcome, Undefined)]
+
+    def suffices(self, confirming: bool) -> bool:
+        return self.agreed > 0 if confirming else self.typical_agreed >= ENOUGH_DESIGNS
+
+    def without_agreement(self) -> IllFormed | Undecided:
+        if self.typical < ENOUGH_DESIGNS:
+            return Undecided("too few designs were found that meet the hypotheses")
+        if not self.agreed and self.failures and all(failure.singular for failure in self.failures):
+            return IllFormed.at(self.failures[0].culprit)
+        return Undecided("a side has no value on most of the designs tried")

@@ -1,6 +1,7 @@
 """What an expression depends on and asks of a design, found without evaluating it."""
 
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 from derive.expression import nodes
@@ -21,6 +22,7 @@ class Survey(NamedTuple):
     needs: frozenset[Need]  # the variables and free indices that the value depends on
     floors: frozenset[Floor]
     growth: int  # roughly, its digits in exact arithmetic over those of an entry of the design
+    signed: bool = False  # it has a root, a logarithm or an absolute value, so it may hold for one sign only
 
 
 @lru_cache(maxsize=1 << 15)
@@ -30,7 +32,8 @@ def survey(expr: Expr) -> Survey:
     if not expr.args:
         return _leaf(expr)
     parts = [survey(child) for child in expr.args]
-    needs, floors, growth = parts[0]
+    needs, floors, growth, _ = parts[0]
+    signed = any(part.signed for part in parts)
     for part in parts[1:]:
         needs, floors, growth = needs | part.needs, floors | part.floors, growth + part.growth
     match expr:
@@ -39,7 +42,11 @@ def survey(expr: Expr) -> Survey:
         case nodes.Product() | nodes.Transpose() | nodes.Negative():
             pass
         case nodes.Power(_, exponent):
-            growth *= int(abs(rational_value(exponent) or 1)) + 1
+            known = rational_value(exponent)
+            growth *= ceil(abs(known or 1))
+            signed |= known is None or known.denominator > 1
+        case nodes.Norm(operand) | nodes.Log(operand):
+            signed |= operand.is_scalar
         case nodes.Inverse() | nodes.Determinant():
             growth *= 1 if expr.args[0].is_scalar else 3
         case nodes.Entry(_, row, col):
@@ -55,7 +62,7 @@ def survey(expr: Expr) -> Survey:
             growth = parts[0].growth * parts[1].growth
         case _ if isinstance(expr, MOMENTS):
             needs, growth = needs - RANDOM | {LAW}, 2 * growth
-    return Survey(needs, floors, growth)
+    return Survey(needs, floors, growth, signed)
 
 
 def _leaf(expr: Expr) -> Survey:

@@ -156,6 +156,18 @@ SPECIAL = (
         _unweighted,
     ),
     Condition(
+        "assumed-orthonormal-columns",
+        "This holds when XᵀX = I, but not in general.",
+        ASSUMING,
+        _orthonormal,
+    ),
+    Condition(
+        "penalty-ignored",
+        "This holds for least squares, where λ is 0, but not with the penalty.",
+        ASSUMING,
+        _unpenalised,
+    ),
+    Condition(
         "mean-term-lost",
         "This holds when the mean of y is 0. The term that comes from Xβ is missing.",
         MOMENTS,
@@ -171,16 +183,4 @@ SPECIAL = (
         "uncentred-regressor", "This holds when x̄ is 0, but not in general.", ASSUMING, _centred_regressor
     ),
     Condition("true-only-in-sum", "This holds for the sum over all cases, not for each.", SUMS, _summed),
-    Condition(
-        "assumed-orthonormal-columns",
-        "This holds when XᵀX = I, but not in general.",
-        ASSUMING,
-        _orthonormal,
-    ),
-    Condition(
-        "penalty-ignored",
-        "This holds for least squares, where λ is 0, but not with the penalty.",
-        ASSUMING,
-        _unpenalised,
-    ),
 )

@@ -8,11 +8,13 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import Index
 from derive.mistakes.book import BROAD, TELLING
+from derive.mistakes.expanding import SHARING
 from derive.mistakes.mistake import Mistake, Slip
 from derive.model.model import Model
 from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Rewrite
+from derive.rules.terms import is_zero, tidy
 from verify.claims.fingerprint import same_value
 from verify.evaluation.errors import Budget
 from verify.mistakes.conditions import SPECIAL, USUAL, Condition
@@ -43,7 +45,9 @@ def diagnose(
     search = _Search(Equation(before, after, distinct), model, Budget(WORK))
     if search.holds(before, after):
         return None
-    for mistake in (*USUAL, *TELLING, *SPECIAL, *BROAD):
+    # Many faulty expansions come to 0 by accident, so there the slips that can be undone go first.
+    telling = sorted(TELLING, key=lambda slip: slip in SHARING) if is_zero(after) else TELLING
+    for mistake in (*USUAL, *telling, *SPECIAL, *BROAD):
         if (found := search.explained_by(mistake)) is not None:
             return found
     return None
@@ -80,7 +84,9 @@ class _Search:
                 return Diagnosis.of(mistake, self.equation(faulty, after) if self_inverse else None)
         return None
 
-    def equation(self, left: Expr, right: Expr) -> Equation:
+    def equation(self, left: Expr, right: Expr) -> Equation | None:
+        if tidy(left) == tidy(right):  # AB = AB is not what AB = BA meant
+            return None
         left, right = (with_subscripts(side, self.model) for side in (left, right))
         return Equation(left, right, self.link.distinct)
 

@@ -5,7 +5,7 @@ gives a line that is well formed and true.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
 from derive.errors import NotationError
@@ -135,6 +135,13 @@ def _two_transposes(text: _Text) -> Iterator[Edit]:
             yield [(factor, text.transposed(factor)) for factor in pair]
 
 
+def _run_transposed(text: _Text) -> Iterator[Edit]:
+    for product in text.parts("product"):
+        for first, last in reversed(list(combinations(product.children, 2))):
+            run = replace(product, start=first.start, stop=last.stop)
+            yield [(run, text.say("transpose", text.of(run)))]
+
+
 def _factor_moved(text: _Text) -> Iterator[Edit]:
     for product in text.parts("product"):
         for source, target in permutations(range(len(product.children)), 2):
@@ -194,6 +201,12 @@ MISSHAPES = (
     ),
     Misshape("commuted", "Two matrices changed places, but AB is not BA in general.", ORDER, _factor_moved),
     Misshape("transposes-misplaced", "The transposes are on the wrong factors.", TRANSPOSES, _two_transposes),
+    Misshape(
+        "product-not-transposed",
+        "A product was copied where its transpose belongs, as on the right of A Var(y) Aᵀ.",
+        TRANSPOSES,
+        _run_transposed,
+    ),
 )
 
 
