@@ -11,6 +11,9 @@ from derive.notation.errors import OverLimit
 MAX_LENGTH = 5_000  # characters in one text
 MAX_NESTING = 40  # brackets and operators inside one another
 MAX_DIGITS = 40
+MAX_NAME_LENGTH = 60  # also the most letters in a row
+MAX_BLOCKS = 36  # in a matrix that is written out
+MAX_FIXED_SIZE = 20  # the largest numeral in a size
 MAX_EXPONENT = 64
 MAX_UNFOLDED_SIZE = 200_000  # nodes, with names replaced by their definitions and powers multiplied out
 MAX_UNFOLDED_DEPTH = 100
@@ -23,6 +26,10 @@ def too_deep() -> OverLimit:
     return OverLimit(
         f"this is nested more than {MAX_NESTING} levels deep", "Name a part of it with `let A = ...`."
     )
+
+
+def too_long() -> OverLimit:
+    return OverLimit(f"a name, or a run of letters, may have at most {MAX_NAME_LENGTH} characters")
 
 
 class Extent(NamedTuple):

@@ -13,8 +13,10 @@ from itertools import pairwise
 
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
+from derive.expression.build import zero
 from derive.expression.equation import Equation
-from derive.expression.shapes import Index
+from derive.expression.nodes import Identity, Number
+from derive.expression.shapes import ONE, Index
 from derive.notation import limits
 from derive.notation.errors import NotAnEquation
 from derive.notation.lexing.members import (
@@ -195,7 +197,9 @@ def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equatio
     lefts = [
         r for r in left.readings if earlier is None or r.expr == earlier or r.expr.shape != earlier.shape
     ]
-    pairs = _conforming(lefts, right.readings) or _conforming(left.readings, right.readings)
+    pairs = _conforming(lefts, right.readings) or _conforming(
+        _stretched(left.readings, right.readings), _stretched(right.readings, left.readings)
+    )
     try:
         if not pairs:
             raise _unequal_shapes(best(left.readings), best(right.readings), reader)
@@ -206,6 +210,16 @@ def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equatio
         return _meant(equations, restriction, reader)
     except NotationError as error:
         raise error.at(reader.source, right.span) from None
+
+
+def _stretched(side: Readings, other: Readings) -> Readings:
+    """Let a lone 0 or I take a shape that only the other side has, as that of a matrix in blocks."""
+    shape = best(other).shape
+    if len(side) > 1 and side[0].expr == Number(0):
+        return [*side, Reading(zero(shape), 1)]
+    if len(side) > 1 and isinstance(side[0].expr, Identity) and shape.rows != ONE:
+        return [*side, Reading(Identity(shape.rows), 1)]
+    return side
 
 
 def _conforming(lefts: Readings, rights: Readings) -> list[tuple[Reading, Reading]]:

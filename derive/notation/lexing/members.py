@@ -11,6 +11,7 @@ from derive.notation.lexing.spellings import R_MARKERS, listed
 Dialect = Literal["math", "r", "numpy"]
 
 _FILLERS = listed("for all each every any if when whenever where with and")
+_LONGEST_RESTRICTION = 50  # tokens
 _INDEX = "[ijkl]"
 _CLAUSE = re.compile(
     rf"""
@@ -72,7 +73,8 @@ def _starts_restriction(tokens: list[Token], place: int) -> bool:
         plausible = ahead[:1] in (["≠"], ["∈"]) or ahead[:3] == ["=", "number", ","]
     else:
         plausible = token.kind in (",", ";", ".", "∀") or token.text in _FILLERS
-    return place > 0 and plausible and restriction_of(tokens[place:]) is not None
+    is_near_end = 0 < place >= len(tokens) - _LONGEST_RESTRICTION
+    return is_near_end and plausible and restriction_of(tokens[place:]) is not None
 
 
 def _trimmed(text: str, start: int, stop: int) -> range:

@@ -28,7 +28,7 @@ _PIECE = re.compile(
     (?P<space>[\s~\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
   | (?P<numpy>(?:np|numpy|scipy|la|LA|linalg|math)\.(?:linalg\.)?(?P<routine>[a-z_]+))
   | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.)
-  | (?P<accented>[^\W\d_][\u0300-\u036f]+)
+  | (?P<accented>[^\W\d_][\u0300-\u036f]{{1,4}})
   | (?P<word>(?:[A-Za-z](?![\u0300-\u036f]))+)
   | (?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{{1,2}}(?![0-9]))?|(?<![\w)\]}}])\.[0-9]+)
   | (?P<row>\\\\(?:\[[-0-9.]+[a-z]+\])?|\\cr\b)
@@ -125,6 +125,8 @@ class _Scanner:
         start, self.at = found.span()
         kind, text = found.lastgroup, found[0]
         if kind == "word":
+            if len(text) > limits.MAX_NAME_LENGTH:
+                raise limits.too_long().at(self.text, range(start, self.at))
             return [Token("word", text, start, self.at)]
         self.depth += 1
         if self.depth > limits.MAX_NESTING:

@@ -170,6 +170,8 @@ class Assembler(Stream):
         name = Token("name", text, token.start, token.stop, token.script)
         marks: list[Token] = []
         while longer := self.extended(name, marks):
+            if len(longer.text) + len(longer.script) > limits.MAX_NAME_LENGTH:
+                raise limits.too_long().at(self.source, range(name.start, self.last.stop))
             if longer is not name:
                 name = longer._replace(stop=self.last.stop)
         self.done += [name, *marks]

@@ -32,6 +32,7 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus, indexing, statistics
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
+from derive.notation.meaning.sizes import is_usable
 from derive.notation.parsing.syntax import Tree, over
 
 
@@ -75,7 +76,7 @@ def _shape(reader: Interpreter, trees: Sequence[Tree]) -> Shape:
     if len(trees) == 1 and trees[0].bare.kind == "grid":
         trees = trees[0].bare.children[0].children
     sizes = [size_of(expr) for expr in reader.plainest(trees)]
-    if len(sizes) > 2 or any(size is None or size.is_nonpositive for size in sizes):
+    if len(sizes) > 2 or any(size is None or not is_usable(size) for size in sizes):
         raise Unreadable("a size such as n or p + 1 is needed here")
     return Shape(*[*sizes, ONE][:2])
 
@@ -238,7 +239,8 @@ def _covariance_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
 def _delete(reader: Interpreter, tree: Tree) -> Readings:
     array, place, *axis = tree.children
     whole, dropped = replace(place, kind="all", text=""), over("negative", place)
-    if place.kind != "name" or not (axis or best(reader.read(array)).shape.cols == ONE):
+    is_clear = axis[0].text in ("0", "1") if axis else best(reader.read(array)).shape.cols == ONE
+    if place.kind != "name" or place.text not in reader.names.letters or not is_clear:
         raise Unreadable("np.delete is read with an index and an axis", "Write np.delete(X, i, axis=0).")
     axes = (whole, dropped) if axis and axis[0].text == "1" else (dropped, whole)
     as_r = Interpreter(reader.source, reader.names, "r", reader.handlers)

@@ -9,6 +9,8 @@ from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.nodes import DropRow, Entry, Grid, Sum, Transpose
 from derive.expression.shapes import ONE, Index, N, Place, Position, Shape, Size
+from derive.notation import limits
+from derive.notation.errors import OverLimit
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
@@ -17,7 +19,11 @@ from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 
 _LOWER_LIMIT = re.compile(
-    r"(?P<letters>[a-z](?:,?[a-z])??)? (?:=?(?P<low>[0-9]))? (?:[,:;]?\(?(?P<again>[a-z])?≠(?P<other>[a-z0-9])\)?)?",
+    r"""
+    (?P<letters>[a-z](?:,?[a-z])??)?                          # i, or i,j
+    (?:=?(?P<low>[0-9]))?                                     # =1
+    (?:[,:;]?\(?(?P<again>[a-z])?≠(?P<other>[a-z0-9])\)?)?    # ≠i, or , j≠i
+    """,
     re.VERBOSE,
 )
 
@@ -145,9 +151,10 @@ def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:
 
 
 def _picked(reader: Interpreter, base: Expr, row: Place | None, col: Place | None) -> Expr:
-    if isinstance(base, Grid) and all(cell.is_scalar for cell in base.cells) and isinstance(row, Position):
-        if isinstance(col, Position) or base.width == 1:
-            return base.cells[row.number * base.width + (col.number if isinstance(col, Position) else 0)]
+    if isinstance(base, Grid) and isinstance(row, Position) and all(cell.is_scalar for cell in base.cells):
+        across = Position(0, ONE) if base.width == 1 else col
+        if isinstance(across, Position):
+            return base.cells[row.number * base.width + across.number]
     return arrays.entry(reader.q, base, row, col) if row or col else base
 
 
@@ -158,7 +165,7 @@ def _axis_place(axis: Tree, size: Size, dialect: str) -> Place | None:
     if label.kind == "number" and dialect == "math" and label.text != "0":
         raise Unreadable("R counts from 1 and NumPy from 0, and this could be either", "Use a subscript.")
     is_label = label.kind == "name" or (
-        label.kind == "number" and label.text.isdigit() and len(label.text) < 4
+        label.kind == "number" and label.text.isdigit() and len(label.text) < 3
     )
     found = place(label.text, size, first=int(dialect == "r")) if is_label else None
     if found is None:
@@ -174,6 +181,8 @@ Layout = tuple[
 def grid(reader: Interpreter, tree: Tree) -> Readings:
     rows = tree.children
     width = len(rows[0].children)
+    if sum(len(row.children) for row in rows) > limits.MAX_BLOCKS:
+        raise OverLimit(f"a matrix may be written with at most {limits.MAX_BLOCKS} entries or blocks")
     if any(len(row.children) != width for row in rows):
         blocks = [replace(row, children=(replace(row, kind="grid", children=(row,)),)) for row in rows]
         return grid(reader, replace(tree, children=tuple(blocks)))

@@ -53,7 +53,7 @@ class Interpreter:
         self.q = names.q
         self.in_total = False  # inside sum(...) or a Σ with no index, where vectors act entry by entry
         self._depth = 0
-        self._known: dict[tuple[int, bool], tuple[Tree, Readings | IllFormed]] = {}
+        self._known: dict[tuple[int, bool], tuple[Tree, Readings | NotationError]] = {}
 
     @property
     def is_code(self) -> bool:
@@ -64,20 +64,18 @@ class Interpreter:
         if key not in self._known:
             self._known[key] = tree, self._attempt(tree)
         outcome = self._known[key][1]
-        if isinstance(outcome, IllFormed):
+        if isinstance(outcome, NotationError):
             raise outcome
         return outcome
 
-    def _attempt(self, tree: Tree) -> Readings | IllFormed:
+    def _attempt(self, tree: Tree) -> Readings | NotationError:
         self._depth += 1
         try:
             if self._depth > 2 * limits.MAX_NESTING:
                 raise limits.too_deep()
             return self.handlers[tree.kind](self, tree)
-        except IllFormed as error:
+        except NotationError as error:
             return error.at(self.source, tree.span)
-        except Unreadable as error:
-            raise error.at(self.source, tree.span) from None
         finally:
             self._depth -= 1
 

@@ -7,7 +7,7 @@ from itertools import product as combinations
 from derive.expression.base import Expr
 from derive.expression.build import identity, inner, minus, ones, product, sqrt, zero
 from derive.expression.nodes import Dimension, Entry, Identity, Named, Ones, Pi, Transpose, Unit, Variable
-from derive.expression.shapes import ONE, P1, SCALAR, Index, N, P, Place, Shape, Size
+from derive.expression.shapes import ONE, SCALAR, Index, N, Place, Shape, Size
 from derive.expression.traverse import reindex
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Y
 from derive.model.quantities import quantities
@@ -16,11 +16,11 @@ from derive.notation.lexing.scanner import Token
 from derive.notation.meaning import arrays
 from derive.notation.meaning import vocabulary as words
 from derive.notation.meaning.readings import Reading, Readings, dearer
+from derive.notation.meaning.sizes import read_shape, read_size, size_letters, sizes_in
 from derive.notation.meaning.subscripts import WHOLE, Subscript, counts_from_one, place, subscript
 from derive.notation.scope import Alias, Function, Scope, Value
 
 PLACEHOLDER = "#"  # stands for an index in the key of a family, as in "c_#"
-_SIZE_TERM = re.compile(r"([-+]?)([0-9]{0,6})([A-Za-z](?:_?[0-9])?)?")
 _MEMO_LIMIT = 10_000
 
 
@@ -66,11 +66,7 @@ class Names:
         self.structure = scope.model.structure
         own = frozenset(map(_letters_of, self.bound)) | {size.name for size in scope.size_letters}
         self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.knows)
-        blocks = [P1, P - P1] if self.structure == "partitioned" else []
-        sizes = dict.fromkeys([N, scope.model.columns, *blocks, *scope.size_letters], 0) | {N - 1: 2}
-        self.sizes = {
-            size: cost for size, cost in sizes.items() if size != ONE
-        }  # with the cost of guessing each
+        self.sizes, self.size_letters = sizes_in(scope), size_letters(scope)
         self._memo: dict[tuple[str, str], Readings] = {}
 
     def knows(self, stem: str, script: str) -> bool:
@@ -331,7 +327,7 @@ class Names:
             labels = ("".join(labels),)
         if len(labels) == 1 and ONE in shape and (shape != SCALAR or self.q.model.columns == ONE):
             labels = (labels[0], WHOLE) if shape.cols == ONE else (WHOLE, labels[0])
-        if len(labels) != 2 or labels == (WHOLE, WHOLE) or max(map(len, labels)) > 3:
+        if len(labels) != 2 or labels == (WHOLE, WHOLE) or max(map(len, labels)) > 2:
             return None
         if any(size == ONE and label.isalpha() for label, size in zip(labels, shape, strict=True)):
             return None
@@ -341,29 +337,10 @@ class Names:
         return (row, col) if [row is None, col is None] == [label == WHOLE for label in labels] else None
 
     def size(self, text: str) -> Size | None:
-        """Read a size such as n - 1, p + 1 or 2m, in the user's notation."""
-        text = text[1:-1] if text[:1] + text[-1:] == "()" else text
-        columns = self.q.model.columns
-        letters = {size.name.replace("_", ""): size for size in self.sizes if size.is_Symbol}
-        letters |= {"p": columns - int(self.notation.p_regressors), "k": columns - 1, "N": N, "": ONE}
-        letters |= {"p2": P - P1} if self.structure == "partitioned" else {}
-        terms = [term for term in _SIZE_TERM.finditer(text) if term[0]]
-        if not terms or "".join(term[0] for term in terms) != text or not all(term[1] for term in terms[1:]):
-            return None
-        total = 0 * ONE
-        for sign, digits, letter in (term.groups("") for term in terms):
-            if not (digits or letter) or letter.replace("_", "") not in letters:
-                return None
-            total += int(sign + (digits or "1")) * letters[letter.replace("_", "")]
-        return None if (total.is_nonpositive and not total.free_symbols) or total.is_negative else total
+        return read_size(text, self.size_letters)
 
     def shape(self, text: str) -> Shape | None:
-        """Read n, n×p or (p+1)x1."""
-        for written in (text, text[1:-1] if text[:1] + text[-1:] == "()" else ""):
-            sizes = [self.size(part) for part in re.split("[×x*,]", written)]
-            if len(sizes) <= 2 and None not in sizes:
-                return Shape(sizes[0], sizes[1] if len(sizes) == 2 else ONE)
-        return None
+        return read_shape(text, self.size_letters)
 
     def zeros(self) -> Readings:
         if ("0", "") not in self._memo:

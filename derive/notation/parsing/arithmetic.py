@@ -12,10 +12,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.notation.lexing.lexicon import routine
 from derive.notation.lexing.members import Dialect
 from derive.notation.lexing.scanner import Token, closing, depth_change
 from derive.notation.lexing.spellings import CLOSERS, listed
-from derive.notation.lexing.lexicon import routine
 from derive.notation.meaning.names import Names
 from derive.notation.parsing.cursor import Cursor
 from derive.notation.parsing.syntax import Tree, over
@@ -156,8 +156,8 @@ class Arithmetic(Cursor):
             sign = sign._replace(kind="⊙")
         with self.nested():
             exponent = self.signed(self.primary)
-        if sign.kind == "**" == self.next.kind:
-            raise self.fail("a power of a power needs brackets", self.next.span)
+        if base.kind == "power" and self.source.startswith(sign.text, base.children[0].stop):
+            raise self.fail("a power of a power needs brackets", sign.span)
         kind = "⊙" if sign.text == ".^" else sign.kind
         return Tree("power", base.start, max(base.stop, exponent.stop), (base, exponent), kind)
 

@@ -53,10 +53,13 @@ class Tree:
         return self.children[0].bare if self.kind == "group" else self
 
     def walk(self) -> Iterator["Tree"]:
-        pending = [self]
+        """Yield each node once, though rival readings share their parts."""
+        pending, seen = [self], set()
         while pending:
-            yield (tree := pending.pop())
-            pending += tree.children
+            if id(tree := pending.pop()) not in seen:
+                seen.add(id(tree))
+                yield tree
+                pending += tree.children
 
 
 def over(kind: Kind, *children: Tree, text: str = "") -> Tree:

@@ -1,0 +1,63 @@
+"""The sizes that a context has, and sizes as they are written: n - 1, p + 1, n×p."""
+
+import re
+from itertools import islice
+
+from derive.expression.shapes import ONE, P1, N, P, Shape, Size
+from derive.notation import limits
+from derive.notation.scope import Scope, Value
+
+_TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
+_MOST_SIZES = 20
+
+
+def _blocks(scope: Scope) -> dict[str, Size]:
+    return {"p1": P1, "p2": P - P1} if scope.model.structure == "partitioned" else {}
+
+
+def sizes_in(scope: Scope) -> dict[Size, int]:
+    """Return the sizes that an I, a 0 or a 1 may have, each with the cost of guessing it."""
+    usual = [N, scope.model.columns, *_blocks(scope).values(), *scope.size_letters]
+    declared = [size for _, value in scope.bindings if isinstance(value, Value) for size in value.expr.shape]
+    costs = {size: 0 if size in usual else 2 for size in (*usual, N - 1, *declared) if size != ONE}
+    return dict(islice(costs.items(), _MOST_SIZES))
+
+
+def size_letters(scope: Scope) -> dict[str, Size]:
+    """Return what each letter means in a size, in the user's notation."""
+    columns = scope.model.columns
+    own = {size.name.replace("_", ""): size for size in scope.size_letters}
+    model = {"n": N, "N": N, "p": columns - int(scope.notation.p_regressors), "k": columns - 1}
+    return {**model, **_blocks(scope), **own, "": ONE}
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1] if text[:1] + text[-1:] == "()" else text
+
+
+def is_usable(size: Size) -> bool:
+    """Whether a size can be positive, and is small enough to build a design with."""
+    numerals = [abs(term.as_coeff_Mul()[0]) for term in size.as_ordered_terms()]
+    return not size.is_nonpositive and max(numerals) <= limits.MAX_FIXED_SIZE
+
+
+def read_size(text: str, letters: dict[str, Size]) -> Size | None:
+    text = _unbracketed(text)
+    terms = [term for term in _TERM.finditer(text) if term[0]]
+    if "".join(term[0] for term in terms) != text or not all(term["sign"] for term in terms[1:]):
+        return None
+    total = 0 * ONE
+    for sign, digits, letter in (term.groups("") for term in terms):
+        if not (digits or letter) or letter.replace("_", "") not in letters:
+            return None
+        total += int(sign + (digits or "1")) * letters[letter.replace("_", "")]
+    return total if is_usable(total) else None
+
+
+def read_shape(text: str, letters: dict[str, Size]) -> Shape | None:
+    """Read n, n×p or (p+1)x1. One size alone is a column."""
+    for written in (text, _unbracketed(text)):
+        sizes = [read_size(part, letters) for part in re.split("[×x*,]", written)]
+        if len(sizes) <= 2 and None not in sizes:
+            return Shape(*[*sizes, ONE][:2])
+    return None
