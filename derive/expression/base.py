@@ -19,12 +19,19 @@ class Expr(Basic):
     __match_args__: ClassVar[tuple[str, ...]]
     operands: ClassVar[tuple[str, ...]] = ()  # the fields that hold a child, or a tuple of children
     shape: Shape
+    fields: tuple[Any, ...]
+    _children: tuple["Expr", ...]
+    _hash: int
 
     def __new__(cls, *args: Any, **fields: Any) -> Self:
         return object.__new__(cls)
 
     def __post_init__(self) -> None:
-        self.__dict__["shape"] = self.checked_shape()
+        state = self.__dict__
+        fields = tuple([state[name] for name in self.__match_args__])
+        children = [c for name in self.operands for c in _as_tuple(state[name])]
+        state.update(fields=fields, _children=tuple(children), _hash=hash((type(self).__name__, fields)))
+        state["shape"] = self.checked_shape()
 
     def checked_shape(self) -> Shape:
         return SCALAR
@@ -33,15 +40,10 @@ class Expr(Basic):
     def is_scalar(self) -> bool:
         return self.shape == SCALAR
 
-    @cached_property
-    def fields(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self.__match_args__)
-
-    @cached_property
+    @property
     def args(self) -> tuple["Expr", ...]:
         """The children as written. A named quantity's definition is not among them."""
-        values = (getattr(self, name) for name in self.operands)
-        return tuple(child for value in values for child in (value if type(value) is tuple else (value,)))
+        return self._children
 
     def func(self, *children: "Expr") -> "Expr":
         """Return this node with other children."""
@@ -68,10 +70,6 @@ class Expr(Basic):
     def free_indices(self) -> frozenset[Index]:
         return frozenset().union(*(child.free_indices for child in self.args))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.fields))
-
     def __hash__(self) -> int:
         return self._hash
 
@@ -85,6 +83,10 @@ class Expr(Basic):
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return type(self), self.fields
+
+
+def _as_tuple(operand: Expr | tuple[Expr, ...]) -> tuple[Expr, ...]:
+    return operand if isinstance(operand, tuple) else (operand,)
 
 
 Node = TypeVar("Node", bound=Expr)
