@@ -1,6 +1,6 @@
 """Every rule, and when the search uses it."""
 
-from derive.rules import algebra, calculus, matrices, moments, regression, sums
+from derive.rules import algebra, blocks, calculus, matrices, moments, regression, sums
 
 # These always help. They are used as soon as they apply, the first that does before the others.
 AT_ONCE = (
@@ -50,6 +50,12 @@ AT_ONCE = (
     matrices.trace_transpose,
     matrices.trace_outer,
     *matrices.determinant_rules,
+    blocks.transpose_blocks,
+    blocks.multiply_blocks,
+    blocks.add_blocks,
+    blocks.determinant_two_by_two,
+    blocks.inverse_two_by_two,
+    matrices.rank_full,
     algebra.log_of_exp,
     calculus.gradient_linear,
     calculus.gradient_affine,
@@ -74,6 +80,7 @@ WORTH_TRYING = (
     moments.covariance_of_sum,
     moments.variance_of_sum,
     moments.covariance_swap,
+    matrices.rank_idempotent,
     sums.sum_as_matrix,
     sums.sum_split,
     regression.model_equation,
@@ -83,6 +90,9 @@ WORTH_TRYING = (
     regression.invert_two_by_two,
     algebra.expand_scalars,
 )
+
+# These are tried when the claim has a matrix in blocks, or a determinant.
+FOR_BLOCKS = (blocks.write_in_blocks, blocks.scale_blocks)
 
 # Simplifying has no other side to meet, so it must also be able to put brackets back.
 FOR_SIMPLIFYING = (algebra.combine, algebra.factor)
@@ -97,4 +107,4 @@ ON_REQUEST = (
     regression.first_column,
 )
 
-RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *FOR_SIMPLIFYING, *ON_REQUEST)}
+RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *FOR_BLOCKS, *FOR_SIMPLIFYING, *ON_REQUEST)}

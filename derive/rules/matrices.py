@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from derive.expression.base import Expr
 from derive.expression.build import count, identity, minus, power, product
+from derive.expression.equation import Equation
 from derive.expression.nodes import (
     Add,
     Determinant,
@@ -15,13 +16,15 @@ from derive.expression.nodes import (
     Number,
     Product,
     Quotient,
+    Rank,
     Trace,
     Transpose,
     Variable,
 )
 from derive.expression.shapes import ONE, SCALAR
+from derive.kernel.certify import holds
 from derive.model.model import Model
-from derive.rules.facts import flipped, is_diagonal, is_symmetric
+from derive.rules.facts import flipped, is_diagonal, is_invertible, is_symmetric
 from derive.rules.fingerprint import alike
 from derive.rules.letters import A, B, M, c
 from derive.rules.pattern import pattern_rule
@@ -194,6 +197,19 @@ def trace_outer(node: Trace, model: Model) -> Iterator[Expr]:
 def scalar_as_trace(node: Product, model: Model) -> Iterator[Expr]:
     if node.is_scalar and (word := letters(node)):
         yield times(*node.factors[: -len(word)], Trace(times(*word[1:], word[0])))
+
+
+@rule("rank-idempotent", "the rank of an idempotent matrix is its trace", Rank)
+def rank_idempotent(node: Rank, model: Model) -> Iterator[Expr]:
+    matrix = node.operand
+    if matrix.shape.rows == matrix.shape.cols and holds(Equation(times(matrix, matrix), matrix), model):
+        yield Trace(matrix)
+
+
+@rule("rank-full", "the matrix has full rank", Rank)
+def rank_full(node: Rank, model: Model) -> Iterator[Expr]:
+    if is_invertible(node.operand) or node.operand == model.X:
+        yield count(node.operand.shape.cols)
 
 
 determinant_rules = (

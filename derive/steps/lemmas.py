@@ -9,19 +9,29 @@ from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Add, Identity, Named, Negative, Number, Sum, Trace, Transpose, Variable
-from derive.expression.nodes import Entry as Subscripted
+from derive.expression.nodes import (
+    Add,
+    Named,
+    Negative,
+    Number,
+    Product,
+    Sum,
+    Trace,
+    Transpose,
+    Unit,
+    Variable,
+)
 from derive.expression.shapes import Index
 from derive.expression.traverse import reach
 from derive.kernel.certify import holds
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, SPHERICAL, Model, Y
 from derive.rules.algebra import write_out_power
 from derive.rules.apply import rewrite_all
-from derive.rules.facts import depth, has_operator, marks, names_in, size
+from derive.rules.facts import depth, flipped, has_operator, marks, names_in, size
 from derive.rules.fingerprint import alike
 from derive.rules.pattern import Pattern, can_rewrite, heads_of
 from derive.rules.rule import Phrase, Rule
-from derive.rules.terms import is_unit, letters, plus, terms_of, tidy
+from derive.rules.terms import is_unit, letters, plus, terms_of, tidy, times
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +73,7 @@ class Fact:
         left, right = self.sides
         if _always_helps(left, right):
             return self.forwards
-        return self.backwards if _always_helps(right, left) and not _is_name(left) else None
+        return self.backwards if has_operator(right) and _always_helps(right, left) else None
 
     @cached_property
     def worth_trying(self) -> tuple[Rule, ...]:
@@ -192,13 +202,29 @@ def lemma(entry: Entry, model: Model) -> Lemma | None:
     return Lemma(entry.name, equation, model, frozenset(variables - fixed), entry=entry, home=home)
 
 
+@dataclass(frozen=True, eq=False)
+class OffDiagonal(Fact):
+    """The entry of I at two places that are known to differ. It says nothing about any other indices."""
+
+    def rule(self, before: Expr, after: Expr) -> Rule:
+        def vanishes(node: Expr, model: Model) -> Iterator[Expr]:
+            if letters(node) in (letters(before), flipped(letters(before))):
+                yield after
+
+        return Rule(self.name, ("I is 0 off its diagonal",), vanishes, (Product,), needs=marks(before))
+
+    @cached_property
+    def at_once(self) -> Rule:
+        return self.forwards
+
+
 def hypotheses(model: Model, distinct: frozenset[frozenset[Index]] = frozenset()) -> list[Fact]:
-    """Return what is given, and that the entry of I at two different places is 0."""
+    """Return what is given, and what follows from indices being different."""
     facts = [Fact("given", given, model, preface=("given: ",)) for given in model.givens]
     for first, second in (sorted(pair, key=lambda index: index.name) for pair in distinct if len(pair) == 2):
         if first.size == second.size:
-            off_diagonal = Equation(Subscripted(Identity(first.size), first, second), Number(0), distinct)
-            facts.append(Fact("distinct", off_diagonal, model))
+            entry = times(Transpose(Unit(first)), Unit(second))
+            facts.append(OffDiagonal("distinct", Equation(entry, Number(0), distinct), model))
     return facts
 
 

@@ -131,7 +131,9 @@ class Moves:
                 moves = self.settle(opened)
                 if not moves:
                     continue
-                closed = rewrite_all(moves[-1][1], part.closed, self.model)
+                closed = moves[-1][1]
+                for each in (part, *parts(self.model)):
+                    closed = rewrite_all(closed, each.closed, self.model)
                 if closed != expr and _selectors(closed) <= _selectors(expr):
                     yield combined([*(rule for rule, _ in moves), part.opened]), closed, len(moves) - 1
 

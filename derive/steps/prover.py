@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import Determinant, Grid
 from derive.model.model import Model
+from derive.rules import book
 from derive.rules.entries import with_subscripts
-from derive.rules.facts import names_in, size
+from derive.rules.facts import marks, names_in, size
 from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.clearing import Cleared, cleared
@@ -52,7 +54,8 @@ class Prover:
         others = (
             {Goal(way.left, way.right, handicap=3.5): way for way in cleared(left, right)} if clearing else {}
         )
-        moves = Moves(self.model, self.facts, (*names_in(left), *names_in(right)))
+        more = book.FOR_BLOCKS if {Grid, Determinant} & (marks(left) | marks(right)) else ()
+        moves = Moves(self.model, self.facts, (*names_in(left), *names_in(right)), more)
         meeting = Search(moves, [Goal(left, right), *others]).run()
         return meeting, others.get(meeting.goal)
 

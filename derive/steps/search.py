@@ -21,7 +21,7 @@ from derive.steps.trail import Trail, line_cost
 MOST_WORK = 8000
 POLISH = 40  # the work spent on finding a neater proof, for each line of the best so far
 NEAT_ENOUGH = 2.5  # a proof that costs no more is kept
-WIDEST = 40  # symbols in a line, unless the claim itself is wider
+WIDEST = 80  # symbols in a line, unless the claim itself is wider
 EFFORT = 0.4  # the weight of the lines so far, against the distance still to go
 
 
@@ -42,11 +42,9 @@ class Meeting:
     @property
     def cost(self) -> float:
         ends = self.left.expr, self.right.expr
-        bridge = (
-            0
-            if only_reordered(*ends)
-            else 0.5 + max(map(line_cost, ends)) + abs(size(ends[0]) - size(ends[1])) / 8
-        )
+        bridge = 0.0
+        if not only_reordered(*ends):
+            bridge = max(map(line_cost, ends)) + 0.1 + abs(size(ends[0]) - size(ends[1])) / 4
         return self.goal.handicap + self.left.cost + self.right.cost + bridge
 
 
@@ -66,11 +64,9 @@ class Search:
     def run(self) -> Meeting:
         for goal in self.goals:
             if goal.handicap < self._best_cost:
-                self._push(
-                    goal,
-                    self._settled(goal, 0, Trail.start(goal.left)),
-                    self._settled(goal, 1, Trail.start(goal.right)),
-                )
+                left, right = Trail.start(goal.left), Trail.start(goal.right)
+                self._push(goal, self._settled(goal, 0, left), self._settled(goal, 1, right))
+                self._push(goal, left, right)  # a result may be about the claim just as it is written
         claim = self.goals[0]
         closest = Meeting(claim, Trail.start(claim.left), Trail.start(claim.right), met=False)
         nearness = distance(claim.left, claim.right)
@@ -79,7 +75,7 @@ class Search:
             if goal.handicap + left.cost + right.cost + 1 >= self._best_cost:
                 continue
             self.moves.work += 1
-            if goal is claim and score < nearness:
+            if goal is claim and score < nearness and _no_wider(goal, left, right):
                 nearness, closest = score, Meeting(goal, left, right, met=False)
             for trail in self._successors(goal, 0, left):
                 self._push(goal, trail, right)
@@ -126,3 +122,8 @@ class Search:
             if (cost := meeting.cost) < self._best_cost:
                 self._stop = self._stop if self.best else self.moves.work + POLISH * cost
                 self.best, self._best_cost = meeting, cost
+
+
+def _no_wider(goal: Goal, left: Trail, right: Trail) -> bool:
+    """Lines that lead only to the kernel's word must at least not add to the reading."""
+    return size(left.expr) + size(right.expr) <= 2 * (size(goal.left) + size(goal.right))
