@@ -140,7 +140,8 @@ class Algebra:
         queue = [(0, next(ticket), list(terms.items())) for terms in relations]
         added = 0
         while queue and added < RULES_PER_RELATION:
-            relation = self.reduce(heappop(queue)[-1])
+            terms = self.reduce(heappop(queue)[-1]).items()
+            relation = {w: x.substitute(self.field.solved) for w, x in terms if not self.field.is_zero(x)}
             if not relation:
                 continue
             lead = max(relation, key=self.alphabet.order)

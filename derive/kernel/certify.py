@@ -15,7 +15,7 @@ from derive.kernel.facts import Facts
 from derive.kernel.limits import ATOMS, GiveUp, OutOfAtoms, OutOfWork
 from derive.kernel.translate import Scope, Translator
 from derive.model.assumptions import Assumption
-from derive.model.model import LAMBDA, Model, Y
+from derive.model.model import LAMBDA, Model
 
 MOST_INDICES = 4
 
@@ -161,6 +161,14 @@ def _assume(
     if given.distinct and len({scope.units[index] for index in given.free_indices}) < len(given.free_indices):
         return
     value = translator.form(given.right, scope)
-    definable = isinstance(given.left, Variable) and given.left != Y and not given.free_indices
-    if not (definable and isinstance(given.left, Variable) and translator.facts.define(given.left, value)):
-        translator.blocks.relate(translator.form(given.left, scope) - value)
+    if (
+        isinstance(given.left, Variable)
+        and not given.free_indices
+        and translator.facts.define(given.left, value)
+    ):
+        return
+    blocks = translator.blocks
+    for cell in (cell for row in blocks.cut(translator.form(given.left, scope) - value) for cell in row):
+        # From c A = 0 it does not follow that A = 0, so one coefficient must be safe to divide by.
+        if set(cell.terms) == {""} or any(value.is_never_zero for value in cell.terms.values()):
+            blocks.algebra.relate(cell.terms)

@@ -12,7 +12,7 @@ from derive.kernel.moments import NEW_ERROR_ATOM
 from derive.kernel.scalars import Atom
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
-from derive.model.model import NEW_ERROR, Model
+from derive.model.model import NEW_ERROR, Model, Y
 
 
 class Facts:
@@ -32,7 +32,7 @@ class Facts:
 
     def define(self, variable: Variable, value: Form) -> bool:
         """Let a variable that is not in use yet stand for a value, and say whether that was possible."""
-        free = variable not in self._variables and not variable.traits
+        free = variable not in self._variables and not variable.traits and variable != Y
         if free:
             self._variables[variable] = value
             self._state_traits(variable, value)

@@ -145,7 +145,7 @@ class Scalar:
             )
             return sum(terms, self.field.zero)
 
-        if not any(atom in values for atom in self.atoms):
+        if not (values and any(atom in values for atom in self.atoms)):
             return self
         return evaluated(self.numerator) / evaluated(self.denominator)
 

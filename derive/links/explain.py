@@ -17,6 +17,7 @@ from derive.model.model import Model
 
 MOST_TRIES = 60  # calls of the kernel for one link
 MOST_CANDIDATES = 14
+SHORTHAND = ABBREVIATIONS - {"H", "H_1", "H_2", "h_00"}  # written out, those need no result
 ALWAYS_AT_HAND = frozenset({"X", "beta", "sigma"})
 
 # The laws that plain algebra includes, each recognised by the operator that it changes.
@@ -103,7 +104,7 @@ class _Search:
 
     def _with_absent(self, unfolded: frozenset[str]) -> frozenset[str]:
         """Write out the abbreviations that the link lacks: a fact about e serves a link about y - yhat."""
-        return unfolded | (ABBREVIATIONS - names(all_parts(self.link, unfolded)))
+        return unfolded | (SHORTHAND - names(all_parts(self.link, unfolded)))
 
     def _bearing(self, known: Sequence[Fact], unfolded: frozenset[str]) -> tuple[Fact, ...]:
         """Choose the facts that speak only of what the link does, those about what it changes first."""
@@ -112,7 +113,7 @@ class _Search:
         before, after = Counter(left), Counter(right)
         changed, present = (before - after) + (after - before), operators(left + right)
 
-        absent = ABBREVIATIONS - at_hand
+        absent = SHORTHAND - at_hand
 
         def bears(fact: Fact) -> bool:
             nodes = tuple(node for equation in fact.equations for node in all_parts(equation, absent))

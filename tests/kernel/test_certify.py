@@ -86,6 +86,11 @@ def test_a_hypothesis_on_a_product_is_not_solved_for_one_factor():
     assert isinstance(outcome("c = 0", lines), Uncertified)
 
 
+def test_a_matrix_hypothesis_is_not_divided_by_what_may_be_zero():
+    assert isinstance(outcome("A = 0", ["let A: n x n", "let c: scalar", "given c A = 0"]), Uncertified)
+    assert isinstance(outcome("A = 0", ["let A: n x n", "given sigma A = 0"]), Certified)
+
+
 def test_inverting_a_singular_matrix_does_not_prove_everything():
     assert isinstance(outcome("(I - H)^-1 = H"), Uncertified)
 
