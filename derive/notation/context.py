@@ -19,7 +19,7 @@ from derive.model.model import Notation, Y
 from derive.notation import definitions
 from derive.notation.definitions import Head
 from derive.notation.errors import UnknownName
-from derive.notation.meaning.names import names_of
+from derive.notation.naming.names import names_of
 from derive.notation.reader import read_equation, read_expression, read_link, split_chain
 from derive.notation.scope import Scope
 

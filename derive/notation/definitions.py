@@ -14,9 +14,10 @@ from derive.notation.lexing.scanner import Token, flattened, scan
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.words import SQUARE, Assembler
 from derive.notation.meaning import arrays, calculus
-from derive.notation.meaning import vocabulary as words
-from derive.notation.meaning.names import Names, family_key, names_of, spelling
-from derive.notation.meaning.subscripts import subscript
+from derive.notation.naming import vocabulary as words
+from derive.notation.naming.names import Names, names_of
+from derive.notation.naming.sizes import read_shape, read_size, size_letters
+from derive.notation.naming.subscripts import family_key, spelling, subscript
 from derive.notation.reader import read_expression
 from derive.notation.scope import Alias, Binding, Scope, Value
 
@@ -221,7 +222,7 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     if space := _REAL_SPACE.fullmatch(written):
         written = space[1] or "1"
     scope = _with_size_letters(scope, written)
-    shape = SCALAR if "scalar" in said and not written else names_of(scope).shape(written)
+    shape = SCALAR if "scalar" in said and not written else read_shape(written, size_letters(scope))
     if shape is None:
         hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`."
         raise Unreadable("this is not a shape", hint)
@@ -231,9 +232,9 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
 
 
 def _with_size_letters(scope: Scope, written: str) -> Scope:
-    names = names_of(scope)
+    known = size_letters(scope)
     letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", written)
-    new = [size_symbol(letter) for letter in dict.fromkeys(letters) if names.size(letter) is None]
+    new = [size_symbol(letter) for letter in dict.fromkeys(letters) if read_size(letter, known) is None]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")
     return replace(scope, size_letters=(*scope.size_letters, *new))

@@ -32,9 +32,9 @@ from derive.notation.lexing.words import Assembler
 from derive.notation.meaning.functions import HANDLERS
 from derive.notation.meaning.indexing import require_one_range
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.names import names_of
 from derive.notation.meaning.readings import MAX_TIES, Reading, Readings, best
-from derive.notation.meaning.vocabulary import INDEX_LETTERS
+from derive.notation.naming.names import names_of
+from derive.notation.naming.vocabulary import INDEX_LETTERS
 from derive.notation.parsing.parser import Parser
 from derive.notation.parsing.syntax import Tree
 from derive.notation.scope import Scope
@@ -67,6 +67,11 @@ def split_chain(text: str) -> Chain:
     members, restriction = members_of(text, scan(text, lenient=True))
     tail = text[restriction[0].start :] if restriction else ""
     return Chain(tuple(member.span for member in members), tail)
+
+
+def syntax_of(text: str, context: Scope) -> list[Tree]:
+    """Parse each member of a chain, without looking at shapes."""
+    return _Source(text, context).trees()
 
 
 def read_expression(text: str, context: Scope, dialect: Dialect | None = None) -> Expr:
@@ -162,13 +167,15 @@ class _Source:
                 problem = f"{self.text[token.start : token.stop]} makes this something other than an equation"
                 raise NotAnEquation(problem, "", self.text, token.span)
 
+    def trees(self) -> list[Tree]:
+        return [self.parse(member) for member in self.members]
+
     def parse(self, member: Member) -> Tree:
         tokens = Assembler(self.text, member.tokens, self.names.lexicon).assembled()
         return Parser(self.text, tokens, member.span, self.interpreter.dialect, self.names).whole()
 
     def sides(self) -> list[_Side | IllFormed]:
-        trees = [self.parse(member) for member in self.members]
-        return [self.side(tree, member.span) for tree, member in zip(trees, self.members, strict=True)]
+        return [self.side(tree, member.span) for tree, member in zip(self.trees(), self.members, strict=True)]
 
     def side(self, tree: Tree, span: range) -> _Side | IllFormed:
         try:

@@ -9,7 +9,7 @@ from derive.expression.build import HALF, number, rational_value
 from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape
 from derive.model.model import Notation
-from derive.notation.meaning.subscripts import WHOLE, counts_from_one, first_number
+from derive.notation.naming.subscripts import WHOLE, counts_from_one, first_number
 from derive.printing.sizes import shape_text, size_text
 
 if TYPE_CHECKING:
@@ -262,8 +262,9 @@ class MathPrinter(Printer):
         operand = expr.operand
         if isinstance(operand, nodes.Named) and self.is_row(operand):
             return self.builtin(operand)
-        is_numeral = _unmarked(operand) == nodes.Number(1)
-        text = self.bracket("1") if is_numeral else self.at_least(Level.ATOM, operand)
+        # Without their brackets, (1)' would be the ones vector, and under `notation x_i row` (x_i)' the column.
+        needs_brackets = _unmarked(operand) == nodes.Number(1) or isinstance(operand, nodes.Transpose)
+        text = self.bracket(self._print(operand).text) if needs_brackets else self.at_least(Level.ATOM, operand)
         return Piece(self.transposed(text), Level.RAISED)
 
     def _print_Trace(self, expr: nodes.Trace) -> Piece:

@@ -15,7 +15,7 @@ from derive.expression.shapes import ONE, N
 from derive.model.model import Notation
 from derive.notation.lexing.lexicon import split_accents
 from derive.notation.lexing.spellings import GREEK
-from derive.notation.meaning.subscripts import WHOLE
+from derive.notation.naming.subscripts import WHOLE
 from derive.printing.base import Level, Marked, MathPrinter, Piece
 
 _TALL = re.compile(r"\\(?:frac|sum|begin|left|Big)")

@@ -16,7 +16,7 @@ from derive.expression.equation import Equation
 from derive.model.model import Notation
 from derive.notation.lexing.lexicon import split_accents
 from derive.notation.lexing.spellings import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
-from derive.notation.meaning.subscripts import WHOLE
+from derive.notation.naming.subscripts import WHOLE
 from derive.printing.base import Level, MathPrinter, Piece
 from derive.printing.sizes import shape_text as shape_text
 

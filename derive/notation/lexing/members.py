@@ -85,12 +85,13 @@ def _trimmed(text: str, start: int, stop: int) -> range:
 
 def dialect_from(tokens: list[Token]) -> Dialect:
     """Tell the language from marks that only R, or only NumPy, would have."""
+    has_prime = any(token.kind == "'" for token in tokens)  # R has none, so sum(diag(X'*X)) is not R
     for place, token in enumerate(tokens):
         if token.kind == "numpy" or token.text == "@" or (token.kind == "method" and token.text in _METHODS):
             return "numpy"
         if token.text in ("%*%", "%o%"):
             return "r"
-        if token.kind == "(" and place and _is_r_call(tokens, place):
+        if token.kind == "(" and place and not has_prime and _is_r_call(tokens, place):
             return "r"
     return "math"
 

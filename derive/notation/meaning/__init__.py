@@ -1,1 +1,1 @@
-"""Giving a syntax tree its meaning: names, shapes, functions and derivatives."""
+"""Giving a syntax tree its meaning: shapes, functions, sums and derivatives."""

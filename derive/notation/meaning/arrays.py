@@ -28,7 +28,7 @@ from derive.expression.shapes import ONE, Index, N, Place, Shape, Size
 from derive.expression.traverse import fresh_index
 from derive.model.model import Y
 from derive.model.quantities import Quantities
-from derive.notation.meaning.vocabulary import DELETED, ENTRIES
+from derive.notation.naming.vocabulary import DELETED, ENTRIES
 
 # What each elementwise operation does to one entry. These are the names that its result carries.
 ON_ENTRIES: dict[str, Callable[..., Expr]] = {

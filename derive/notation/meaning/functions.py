@@ -32,7 +32,7 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus, indexing, statistics
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.meaning.sizes import is_usable
+from derive.notation.naming.sizes import is_usable
 from derive.notation.parsing.syntax import Tree, over
 
 

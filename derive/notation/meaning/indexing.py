@@ -14,7 +14,8 @@ from derive.notation.errors import OverLimit
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
-from derive.notation.meaning.subscripts import first_number, place, subscript
+from derive.notation.naming.sizes import read_size
+from derive.notation.naming.subscripts import first_number, place, places, subscript
 from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 
@@ -37,7 +38,7 @@ def has_index(reader: Interpreter, tree: Tree) -> bool:
 
 def summed(reader: Interpreter, tree: Tree) -> Readings:
     limit = _LOWER_LIMIT.fullmatch(tree.script.replace("ell", "l"))
-    high = reader.names.size(re.sub("^[a-z]=", "", tree.text)) if tree.text else None
+    high = read_size(re.sub("^[a-z]=", "", tree.text), reader.names.size_letters) if tree.text else None
     if limit is None or (tree.text and high is None):
         raise Unreadable(
             "the limits of this sum cannot be read", r"Write \sum_i, \sum_{i=1}^n or \sum_{j \ne i}."
@@ -101,7 +102,7 @@ def require_one_range(reader: Interpreter, indices: frozenset[Index]) -> None:
 def entry(reader: Interpreter, tree: Tree) -> Readings:
     """Read (Hy)_i, [(X'X)^-1]_jj or [A]_(i)."""
     parts = subscript(tree.script, reader.names.letters)
-    if parts.label or not (parts.places or parts.deleted):
+    if parts.label or not parts.selects:
         raise Unreadable(f"the subscript {tree.script} is not an index")
     bases = reader.read(tree.children[0])
     if parts.deleted:
@@ -113,7 +114,7 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
         base._replace(expr=Entry(base.expr, *at))
         for base in bases
         for first in (None, 1)  # some books count the rows of (X'X)^-1 from 0, and some from 1
-        if (at := reader.names.places(base.expr.shape, parts.places, first))
+        if (at := places(base.expr.shape, parts.places, first)) and not base.expr.is_scalar
     ]
     if not found:
         raise IllFormed(f"what is {reader.shown(best(bases).shape)} has no entry {tree.script}")
@@ -137,8 +138,8 @@ def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:
         base = Transpose(base)
     if len(axes) > 2 or (len(axes) == 1 and base.shape.cols != ONE and dialect == "r") or base.is_scalar:
         raise Unreadable(f"these indices do not fit what is {reader.shown(base.shape)}")
-    places = [_axis_place(axis, size, dialect) for axis, size in zip(axes, base.shape, strict=False)]
-    row, col = [*places, None, None][:2]
+    picks = [_axis_place(axis, size, dialect) for axis, size in zip(axes, base.shape, strict=False)]
+    row, col = [*picks, None, None][:2]
     if row and axes[0].kind == "negative":
         base, row = arrays.without_case(reader.q, base, row), None
     if col and axes[1].kind == "negative":

@@ -25,7 +25,6 @@ from derive.notation import limits
 from derive.notation.errors import OverLimit, UnknownName
 from derive.notation.lexing.members import Dialect
 from derive.notation.meaning import arrays
-from derive.notation.meaning.names import Names, spelling
 from derive.notation.meaning.readings import (
     MAX_STATES,
     Picks,
@@ -37,6 +36,8 @@ from derive.notation.meaning.readings import (
     dearer,
     paths,
 )
+from derive.notation.naming.names import Names
+from derive.notation.naming.subscripts import spelling
 from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import shape_text
 
@@ -126,7 +127,7 @@ class Interpreter:
 
     def number(self, tree: Tree) -> Readings:
         if tree.text == "0":
-            return self.names.zeros()
+            return self.names.constants.zeros
         if tree.text == "1":
             return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1)]
         if len(tree.text) > limits.MAX_DIGITS:

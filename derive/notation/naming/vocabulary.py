@@ -95,3 +95,5 @@ INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that bin
 OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")
 # Known letters that people also use for a function of the coefficients, as in RSS(beta) or J(beta).
 FUNCTION_STEMS = listed("SSE RSS SSR J F H P M betahat b yhat e")
+
+ALL_SPELLINGS = OTHER_STEMS.union(STEMS, QUANTITIES, CONTESTED, UNCONTESTED, *BY_STRUCTURE.values())

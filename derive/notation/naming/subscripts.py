@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.expression.base import Expr
 from derive.expression.nodes import Variable
-from derive.expression.shapes import ONE, Index, P, Place, Position, Size
+from derive.expression.shapes import ONE, SCALAR, Index, P, Place, Position, Shape, Size
 
 WHOLE = "·"  # in place of an index: the whole row or column
 _DELETION = re.compile(r"[(\[]-?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
@@ -17,6 +17,22 @@ class Subscript(NamedTuple):
     label: str  # the part that belongs to the name, as in b_{ridge,j}
     places: tuple[str, ...]  # index letters and numerals
     deleted: str  # the case that is left out, or ""
+
+    @property
+    def selects(self) -> bool:
+        return bool(self.places or self.deleted)
+
+
+def spelling(stem: str, script: str) -> str:
+    return f"{stem}_{script}" if script else stem
+
+
+def family_key(stem: str, parts: Subscript) -> str:
+    """Return the key that c_i and c_j share, with a # for each index."""
+    labels = "".join(label if label.isdigit() else "#" for label in parts.places) + "(#)" * bool(
+        parts.deleted
+    )
+    return spelling(stem, ",".join(filter(None, (parts.label, labels))))
 
 
 @lru_cache(maxsize=1024)
@@ -64,3 +80,21 @@ def place(label: str, size: Size, first: int | None = None) -> Place | None:
         return None if label == WHOLE else Index(label, size)
     number = int(label) - (first_number(size) if first is None else first)
     return Position(number, size) if number >= 0 and not (size.is_Integer and number >= size) else None
+
+
+def places(
+    shape: Shape, labels: tuple[str, ...], first: int | None = None
+) -> tuple[Place | None, Place | None] | None:
+    """Return the row and column that labels pick, counting from `first` or else as is usual."""
+    if ONE in shape and "".join(labels).isdigit() and labels[0] != "0" and shape != SCALAR:
+        labels = ("".join(labels),)  # y_12 is the twelfth
+    if ONE in shape and len(labels) == 1:
+        labels = (labels[0], WHOLE) if shape.cols == ONE else (WHOLE, labels[0])
+    if len(labels) != 2 or labels == (WHOLE, WHOLE) or max(map(len, labels)) > 2:
+        return None
+    axes = list(zip(labels, shape, strict=True))
+    ranges = {(label, size) for label, size in axes if label.isalpha()}
+    if len(dict(ranges)) < len(ranges) or (ONE in dict(ranges).values() and shape != SCALAR):
+        return None  # a letter runs over one size, and not over a single place
+    row, col = (place(label, size, first) for label, size in axes)
+    return (row, col) if [row is None, col is None] == [label == WHOLE for label in labels] else None

@@ -1,0 +1,1 @@
+"""What names and their subscripts mean."""

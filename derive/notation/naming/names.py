@@ -1,0 +1,160 @@
+"""What a name means: the user's bindings first, then the model's names, then entries of either."""
+
+import re
+from functools import lru_cache
+
+from derive.expression.build import sqrt
+from derive.expression.nodes import Dimension, Named, Variable
+from derive.expression.shapes import ONE, Index, N, P, Shape
+from derive.expression.traverse import reindex
+from derive.notation.lexing.lexicon import Lexicon, split_accents
+from derive.notation.lexing.scanner import Token
+from derive.notation.meaning import arrays
+from derive.notation.meaning.readings import Reading, Readings
+from derive.notation.naming import constants
+from derive.notation.naming import vocabulary as words
+from derive.notation.naming.sizes import size_letters, sizes_in
+from derive.notation.naming.standard import StandardNames
+from derive.notation.naming.subscripts import Subscript, family_key, place, spelling, subscript
+from derive.notation.scope import Alias, Function, Scope, Value
+
+
+def _letters_of(key: str) -> str:
+    return split_accents(re.split(r"[_^(]", key)[0])[0]
+
+
+_MODEL_WORDS = frozenset(map(_letters_of, words.ALL_SPELLINGS))
+
+
+@lru_cache(maxsize=256)
+def names_of(scope: Scope, letters: str = words.INDEX_LETTERS) -> "Names":
+    """`letters` are those that can be indices."""
+    return Names(scope, letters)
+
+
+class Names:
+    def __init__(self, scope: Scope, letters: str) -> None:
+        self.letters, self.notation, self.structure = letters, scope.notation, scope.model.structure
+        self.bound = dict(scope.bindings)
+        self.standard = StandardNames(scope.model, scope.notation, self.bound)
+        self.q = self.standard.q
+        self.size_letters, sizes = size_letters(scope), sizes_in(scope)
+        self.constants = constants.Constants(sizes, self.size_letters, letters)
+        self.dimensions = {size.name: Dimension(size) for size in sizes if size.is_Symbol and size != P}
+        own = frozenset(map(_letters_of, self.bound)) | {size.name for size in scope.size_letters}
+        self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.knows)
+        self.lookup = lru_cache(maxsize=2048)(self._lookup)
+
+    def knows(self, stem: str, script: str) -> bool:
+        is_square = bool(script and self.lookup(stem + "^2", script))  # the R_adj of R_adj^2
+        return is_square or bool(self.lookup(stem, script) or self.function(stem, script))
+
+    def is_indexed(self, token: Token) -> bool:
+        """Whether a token has an index of its own, as x_i has, and b_ridge and yhat_(i) have not."""
+        script = token.text if token.kind == "script" else token.script if token.kind == "name" else ""
+        return any(label in self.letters for label in subscript(script, self.letters).places)
+
+    def function(self, stem: str, script: str) -> Function | None:
+        found = self.bound.get(spelling(stem, script) + "()")
+        return found if isinstance(found, Function) else None
+
+    def hint_for(self, name: str) -> str:
+        """Say which assumption would bring this name, if one would."""
+        stem, _, script = name.partition("_")
+        name = spelling(words.STEMS.get(stem, stem), script)
+        lines = [line for kind, line in words.STRUCTURE_LINES.items() if name in words.BY_STRUCTURE[kind]]
+        return f"It comes with `{lines[0]}`, or define it with `let {name} = ...`." if lines else ""
+
+    def _lookup(self, stem: str, script: str = "") -> Readings:
+        """Return no readings for a name that is not known. A stem may end in ^2, as in R^2_adj."""
+        if found := self._own(stem, script):
+            return found
+        letters, accents = split_accents(stem)
+        if isinstance(alias := self.bound.get(letters), Alias):
+            return self._standard(alias.stem + "".join(accents), script)
+        return [] if self._is_hidden(stem, script) else self._standard(stem, script)
+
+    def _own(self, stem: str, script: str) -> Readings:
+        """Look among the user's names."""
+        if isinstance(found := self.bound.get(spelling(stem, script)), Value):
+            return [Reading(found.expr)]
+        if isinstance(squared := self.bound.get(spelling(stem + "^2", script)), Value):
+            return [Reading(sqrt(squared.expr))]
+        if size := self.dimensions.get(spelling(stem, script)):
+            return [Reading(size)]
+        parts = subscript(script, self.letters)
+        if not parts.selects:
+            return []
+        if member := self._member(stem, parts):
+            return member
+        if isinstance(base := self.bound.get(spelling(stem, parts.label)), Value):
+            return self.standard.selected(base.expr, parts)
+        return []
+
+    def _member(self, stem: str, parts: Subscript) -> Readings:
+        """Return c_j or c_1 given c_i, or t_j1 given t_i1."""
+        letters = [label for label in parts.places if not label.isdigit()]
+        all_indices = parts._replace(places=("i",) * len(parts.places))
+        for pattern, labels in ((parts, letters), (all_indices, parts.places)):
+            family = self.bound.get(family_key(stem, pattern))
+            if isinstance(family, Value) and isinstance(family.expr, Named):
+                return _reindexed(family.expr, [*labels, *filter(None, [parts.deleted])])
+        return []
+
+    def _is_hidden(self, stem: str, script: str) -> bool:
+        """After `let e = ...`, e^2 and e_i are no longer the residuals', but X_1 is still a block."""
+        if stem.endswith("^2"):
+            return bool(self._own(stem.removesuffix("^2"), script))
+        own = self.bound.get(stem)
+        if not isinstance(own, Value) or own.expr.is_scalar or stem in words.INDEXED_ONLY:
+            return False
+        return not subscript(script, self.letters).label and script not in ("1", "2")
+
+    def _standard(self, written: str, script: str) -> Readings:
+        """Look among the model's names."""
+        parts, stem = subscript(script, self.letters), words.STEMS.get(written, written)
+        if written.capitalize() in self.bound and (found := self._entry_of_capital(written, parts)):
+            return found
+        if found := self.standard.plain(stem, script):
+            return found
+        if stem in constants.STEMS and (found := self.constants.lookup(stem, script)):
+            return found
+        label = "" if parts.label.lower() in words.REDUNDANT_LABELS else parts.label
+        if not parts.selects:
+            return [] if label else self.standard.plain(stem, "") or self._mean(stem)
+        if not label and (found := self.standard.indexed(stem, parts) or self._entry_of_capital(stem, parts)):
+            return found
+        if not label and self.structure == "partitioned" and parts.places[:1] in (("1",), ("2",)):
+            label, parts = parts.places[0], parts._replace(places=parts.places[1:])
+        bases = self.standard.plain(stem, label)
+        return self.standard.selected(bases[0].expr, parts) if bases else []
+
+    def _entry_of_capital(self, stem: str, parts: Subscript) -> Readings:
+        """Read h_ij as an entry of H, and w_i as one of a diagonal W."""
+        if not stem.islower() or stem in ("i", "x") or parts.label or parts.deleted or not parts.places:
+            return []
+        for matrix, _, _ in self.lookup(stem.capitalize())[:1]:
+            is_diagonal = stem == "h" or (isinstance(matrix, Variable) and "diagonal" in matrix.traits)
+            labels = parts.places * 2 if is_diagonal and len(parts.places) == 1 else parts.places
+            if ONE not in matrix.shape:
+                return self.standard.selected(matrix, parts._replace(places=labels))
+        return []
+
+    def _mean(self, stem: str) -> Readings:
+        """Read a bar over a vector, or over a family such as h_i."""
+        base = stem.removesuffix("bar")
+        if base in (stem, "", "x"):
+            return []
+        vectors = [expr for expr, _, _ in self.lookup(base) if expr.shape == Shape(N, ONE)]
+        members = [
+            expr
+            for expr, _, _ in self.lookup(base, "i")
+            if expr.is_scalar and Index("i", N) in expr.free_indices
+        ]
+        return [Reading(arrays.mean(self.q, array)) for array in [*vectors, *members][:1]]
+
+
+def _reindexed(family: Named, labels: list[str]) -> Readings:
+    indices = [index for index in family.indices if isinstance(index, Index)]
+    moves = {old: new for old, label in zip(indices, labels, strict=False) if (new := place(label, old.size))}
+    return [Reading(reindex(family, moves))] if len(moves) == len(indices) == len(labels) else []

@@ -1,0 +1,123 @@
+"""The model's own names, with or without indices, under the user's conventions."""
+
+from collections.abc import Container
+
+from derive.expression.base import Expr
+from derive.expression.build import minus, product
+from derive.expression.nodes import Entry, Pi, Transpose, Variable
+from derive.expression.shapes import N
+from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Model, Notation, Y
+from derive.model.quantities import quantities
+from derive.notation.meaning import arrays
+from derive.notation.meaning.readings import Reading, Readings, dearer
+from derive.notation.naming import vocabulary as words
+from derive.notation.naming.subscripts import WHOLE, Subscript, counts_from_one, place, places, spelling
+
+_SWAPPED = {"SSE": "SSR", "SSR": "SSE"}
+_AT_THE_NEW_POINT = ("y_0", "yhat_0", "h_00")
+
+
+class StandardNames:
+    def __init__(self, model: Model, notation: Notation, bound: Container[str]) -> None:
+        self.model, self.notation, self.bound = model, notation, bound
+        self.q = q = quantities(model)
+        self.keys = words.UNCONTESTED | words.QUANTITIES | words.BY_STRUCTURE[model.structure]
+        self.keys |= {
+            name: _SWAPPED[key] if notation.ssr_residual else key for name, key in words.CONTESTED.items()
+        }
+        self.primitives: dict[str, Expr] = {
+            **{variable.name: variable for variable in (q.X, Y, q.beta, SIGMA, LAMBDA, NEW_ERROR)},
+            "p": q("k") if notation.p_regressors else q.p,
+            "pi": Pi(),
+        }
+
+    def plain(self, stem: str, script: str) -> Readings:
+        """Look up a name that has no indices. The case of a word such as Res or adj does not matter."""
+        name = spelling(stem, script.lower() if len(script) > 2 and script.isalpha() else script)
+        if name in words.NEW_POINT and not any(key in self.bound for key in ("x_0", *words.NEW_POINT)):
+            name = words.NEW_POINT[name]
+        if name == "x_0":
+            return self._new_point()
+        if key := self.keys.get(name):
+            return [] if key in _AT_THE_NEW_POINT and "x_0" in self.bound else [Reading(self.q(key))]
+        return [Reading(self.primitives[name])] if name in self.primitives else []
+
+    def _new_point(self) -> Readings:
+        column = self.model.new_row
+        if self.model.structure == "simple":
+            return [Reading(self.q("x_new")), Reading(column, 1)]
+        return (
+            [Reading(column), Reading(Transpose(column), 1)] if self.notation.case_rows else [Reading(column)]
+        )
+
+    def indexed(self, stem: str, parts: Subscript) -> Readings:
+        """Look up the names that exist only with indices."""
+        q, labels = self.q, parts.places
+        if parts.deleted:
+            return (
+                self._press_residual(parts.deleted)
+                if stem == "e" and labels in ((), (parts.deleted,))
+                else []
+            )
+        if stem == "C" and (at := places(q.X.shape._replace(rows=self.model.columns), labels)):
+            return [Reading(q("C_jk", at[0], at[1]))] if at[0] and at[1] else []
+        if stem in ("x", "X") and len(labels) == 2:
+            return self._design_entry(*labels)
+        if len(labels) != 1:
+            return []
+        if stem in words.CASE_STATISTICS and (case := place(labels[0], N)):
+            return [Reading(q(words.CASE_STATISTICS[stem], case))]
+        if stem == "xbar":
+            return [Reading(arrays.mean(q, column.expr)) for column in self._of_design(WHOLE, *labels)]
+        return self._case(stem, *labels) if stem in ("x", "X") else []
+
+    def _press_residual(self, label: str) -> Readings:
+        q, case = self.q, place(label, N)
+        if case is None:
+            return []
+        row = Entry(q.X, case) if self.model.structure == "simple" else Transpose(q("x_i", case))
+        one = minus(q("y_i", case), product(row, q("betahat_(i)", case)))
+        return [Reading(one), Reading(minus(Y, q("yhat_(i)", case)), 2)]
+
+    def _of_design(self, row: str, col: str) -> Readings:
+        return self.selected(self.q.X, Subscript("", (row, col), ""))
+
+    def _design_entry(self, row: str, col: str) -> Readings:
+        if row == "0":
+            return self.selected(self.model.new_row, Subscript("", (col,), ""))
+        if (
+            self.model.structure == "partitioned"
+            and (row.isdigit() or col.isdigit())
+            and WHOLE not in (row, col)
+        ):
+            return []  # the numeral could be a block
+        return self._of_design(col, row) if row.isdigit() and col == "i" else self._of_design(row, col)
+
+    def _case(self, stem: str, label: str) -> Readings:
+        """Read x_i. Where a case does not fit, x_j is a column."""
+        case = place(label, N)
+        if case is None:
+            return []
+        if self.model.structure == "simple":
+            return [Reading(self.q("x_i", case))]
+        if label.isdigit() and (stem == "X" or self.model.structure == "partitioned"):
+            return []  # X_1 is a block, if anything
+        column = self.q("x_i", case)
+        written = Reading(Transpose(column) if self.notation.case_rows else column)
+        return [written] if label == "i" else [written, *dearer(self._of_design(WHOLE, label), 2)]
+
+    def selected(self, base: Expr, parts: Subscript) -> Readings:
+        """Delete a case from a named thing, then pick its entry."""
+        if parts.deleted:
+            case, key = place(parts.deleted, N), arrays.key_of(base, self.q)
+            has_cases = base.shape.rows == N and (isinstance(base, Variable) or key in ("eps", "x"))
+            if case is None or not (key in words.DELETED or has_cases):
+                return []
+            base = arrays.without_case(self.q, base, case)
+        if not parts.places:
+            return [Reading(base)]
+        if base.is_scalar and self.model.columns != 1:
+            return []
+        has_no_zeroth = counts_from_one(base) or (self.model.regressors and not self.model.intercept)
+        at = places(base.shape, parts.places, first=1 if has_no_zeroth else None)
+        return [Reading(arrays.entry(self.q, base, *at))] if at else []
