@@ -86,7 +86,7 @@ def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
     place = f"{file}, [{name}]"
     if not NAME.fullmatch(name):
         raise CatalogueError(f"{place}: a name is lower-case words or numbers, joined by hyphens")
-    fields = {key: _value(key, value, place) for key, value in table.items()}
+    fields: dict[str, Any] = {key: _value(key, value, place) for key, value in table.items()}
     if "statement" not in fields and not (fields.get("steps") and fields.get("remark")):
         raise CatalogueError(f"{place}: a result needs a statement, or else both steps and a remark")
     return Entry(**{"name": name, "file": file, "title": name, "topic": topic, **fields})

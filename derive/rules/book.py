@@ -1,6 +1,6 @@
 """Every rule, and when the search uses it."""
 
-from derive.rules import algebra, blocks, calculus, matrices, moments, regression, sums
+from derive.rules.laws import algebra, blocks, calculus, matrices, moments, regression, sums
 
 # These always help. They are used as soon as they apply, the first that does before the others.
 AT_ONCE = (

@@ -217,7 +217,8 @@ class Matcher:
         def filled(expr: Expr) -> Expr:
             match expr:
                 case Variable():
-                    return binding.get(expr, expr)
+                    value: Expr = binding.get(expr, expr)
+                    return value
                 case Identity(size):
                     return identity(resized(size))
                 case Ones(size):

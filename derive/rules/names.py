@@ -28,5 +28,5 @@ def fold(name: Named) -> Rule:
     """Recognise the definition. Of a quotient the numerator is enough: 1'y is n times the mean."""
     before, after = tidy(name.definition), tidy(name)
     if isinstance(before, Quotient) and can_rewrite(before.numerator, after):
-        before, after = before.numerator, times(before.denominator, after)
+        after, before = times(before.denominator, after), before.numerator
     return pattern_rule("fold", (DEFINITION_OF, name), before, after, variables=())

@@ -137,10 +137,8 @@ def split(expr: Expr) -> Term:
             return multiply([split(numerator), raised(split(denominator), -1)])
         case Inverse(operand) if expr.is_scalar:
             return raised(split(operand), -1)
-        case Power(base, exponent) if (
-            expr.is_scalar and (value := rational_value(tidy(exponent))) is not None
-        ):
-            return raised(split(base), plain(value))
+        case Power(base, exponent) if expr.is_scalar and (k := rational_value(tidy(exponent))) is not None:
+            return raised(split(base), plain(k))
         case Entry(base, row, col):
             before, after = [Transpose(Unit(row))] if row else [], [Unit(col)] if col else []
             return multiply([split(factor) for factor in (*before, base, *after)])
@@ -227,7 +225,7 @@ def raised(term: Term, exponent: Rational) -> Term:
         return UNIT
     if term == UNIT or exponent == 1:
         return term
-    whole = exponent.denominator == 1 and abs(exponent) <= LARGEST_EXPONENT
+    whole = exponent.denominator == 1 and abs(exponent.numerator) <= LARGEST_EXPONENT
     if not whole or (term.coefficient == 0 and exponent < 0):
         return Term(1, ((join(term), exponent),))
     powers = [_power(base, power, int(exponent)) for base, power in term.scalars]
@@ -246,9 +244,8 @@ def _power(base: Expr, power: Rational, exponent: int) -> Term:
 def join(term: Term) -> Expr:
     if term.coefficient == 0:
         return zero(term.shape)
-    magnitude = abs(term.coefficient)
-    above = _powers(magnitude.numerator, [(base, k) for base, k in term.scalars if k > 0])
-    below = _powers(magnitude.denominator, [(base, -k) for base, k in term.scalars if k < 0])
+    above = _powers(abs(term.coefficient.numerator), [(base, k) for base, k in term.scalars if k > 0])
+    below = _powers(term.coefficient.denominator, [(base, -k) for base, k in term.scalars if k < 0])
     word = term.word or (() if term.shape == SCALAR else (Identity(term.shape.rows),))
     joined = _product(above, word)
     if below:

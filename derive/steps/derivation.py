@@ -1,6 +1,7 @@
 """A finished derivation, and its lines."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derive.expression.base import Expr
@@ -51,3 +52,8 @@ class Derivation:
     @property
     def cited(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(step.cites for step in self.steps if step.cites))
+
+
+def introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:
+    intro = (*words, " ", *steps[0].intro) if steps[0].intro else words
+    return [replace(steps[0], intro=intro), *steps[1:]]

@@ -12,8 +12,7 @@ from derive.model.model import Model
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Path, Phrase, Rule
 from derive.steps.derivation import Kind, Step
-from derive.steps.reasons import combined, shares_line
-from derive.steps.trail import UNSPOKEN
+from derive.steps.reasons import combined, is_unspoken, shares_line
 
 Link = tuple[Rule, Expr]  # a rule, and what it gave
 
@@ -51,8 +50,8 @@ class Engine:
             previous = shown
 
     def equation(self, left: Expr, right: Expr, rule: Rule, implied: bool = True) -> None:
-        sides = (with_subscripts(side, self.model) for side in (left, right))
-        self._write(*sides, "implied" if implied else "opens", rule, None)
+        left, right = (with_subscripts(side, self.model) for side in (left, right))
+        self._write(left, right, "implied" if implied else "opens", rule, None)
 
     def _lines(self, links: Sequence[Link], start: Expr) -> list[tuple[list[Rule], Expr]]:
         """Group the links into lines: one idea each, and each a visible change."""
@@ -62,7 +61,7 @@ class Engine:
             shown = with_subscripts(result, self.model)
             if lines and not waiting and shares_line(lines[-1][0], rule):
                 lines[-1] = ([*lines[-1][0], rule], shown)
-            elif shown == (lines[-1][1] if lines else start) or rule.name in UNSPOKEN:
+            elif shown == (lines[-1][1] if lines else start) or is_unspoken(rule):
                 waiting.append(rule)
             else:
                 lines.append(([*waiting, rule], shown))

@@ -11,7 +11,7 @@ from derive.expression.nodes import Inverse, Negative
 from derive.model.model import Model
 from derive.rules.apply import rewrite_all
 from derive.rules.entries import with_subscripts
-from derive.rules.matrices import cancel_inverse
+from derive.rules.laws.matrices import cancel_inverse
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import UNIT, cancelled, join, over, plus, split, terms_of, tidy, times
 

@@ -18,10 +18,10 @@ from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep, weakest
 from derive.steps.lemmas import hypotheses, lemmas
-from derive.steps.moves import Moves
-from derive.steps.prover import KERNEL, Prover, forwards
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
-from derive.steps.simplifying import simplest_trail
+from derive.steps.search.moves import Moves
+from derive.steps.search.prover import KERNEL, Prover, forwards
+from derive.steps.search.simplifying import simplest_trail
 
 # Rules that only say the same thing in other symbols.
 RESTATING = frozenset(

@@ -25,10 +25,10 @@ from derive.expression.shapes import Index
 from derive.expression.traverse import reach
 from derive.kernel.certify import holds
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, SPHERICAL, Model, Y
-from derive.rules.algebra import write_out_power
 from derive.rules.apply import rewrite_all
 from derive.rules.facts import depth, flipped, has_operator, marks, names_in, size
 from derive.rules.fingerprint import alike
+from derive.rules.laws.algebra import write_out_power
 from derive.rules.pattern import Pattern, can_rewrite, heads_of
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import is_unit, letters, plus, terms_of, tidy, times

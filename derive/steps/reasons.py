@@ -10,7 +10,7 @@ from derive.rules.facts import size
 from derive.rules.names import DEFINITION_OF
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import tidy
-from derive.steps.trail import AFTERTHOUGHTS, UNSPOKEN
+from derive.steps.search.trail import AFTERTHOUGHTS, UNSPOKEN
 
 MOST_REASONS = 3  # for one line
 IN_PASSING = {  # what is said of these when they are not the main idea
@@ -22,10 +22,14 @@ IN_PASSING = {  # what is said of these when they are not the main idea
 }
 
 
+def is_unspoken(rule: Rule) -> bool:
+    return rule.name in UNSPOKEN and not rule.own_line
+
+
 def shares_line(rules: Sequence[Rule], rule: Rule) -> bool:
-    if rule.name in UNSPOKEN or rule in rules:
+    if is_unspoken(rule) or rule in rules:
         return True
-    spoken = [each for each in dict.fromkeys(rules) if each.name not in UNSPOKEN]
+    spoken = [each for each in dict.fromkeys(rules) if not is_unspoken(each)]
     if rule.own_line or len(spoken) >= MOST_REASONS or (rule.cites and any(each.cites for each in rules)):
         return False
     return rule.name in AFTERTHOUGHTS or all(map(_defines_scalar, (*spoken, rule)))
@@ -33,7 +37,7 @@ def shares_line(rules: Sequence[Rule], rule: Rule) -> bool:
 
 def combined(rules: Sequence[Rule]) -> Rule:
     """Return one rule with the reasons of all these, the definitions among them in one breath."""
-    spoken = [rule for rule in rules if rule.name not in UNSPOKEN] or [rules[0]]
+    spoken = [rule for rule in rules if not is_unspoken(rule)] or [rules[0]]
     main = next((rule for rule in spoken if rule.name not in AFTERTHOUGHTS), spoken[0])
     names = list(dict.fromkeys(rule.sentence[-1] for rule in spoken if _is_definition(rule)))
 

@@ -36,8 +36,8 @@ def _to_sympy(expr: Expr, opaque: dict[str, tuple[Any, Expr]]) -> Any:
     term = split(expr)
     value = sympy.Rational(term.coefficient.numerator, term.coefficient.denominator)
     for base, exponent in term.scalars:
-        if exponent.denominator != 1 or abs(exponent) > HIGHEST_POWER:
-            base, exponent = Power(base, number(abs(exponent))), 1 if exponent > 0 else -1
+        if exponent.denominator != 1 or abs(exponent.numerator) > HIGHEST_POWER:
+            base, exponent = Power(base, number(max(exponent, -exponent))), 1 if exponent > 0 else -1
         if isinstance(base, Add):
             value *= _to_sympy(base, opaque) ** int(exponent)
         else:

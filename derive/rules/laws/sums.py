@@ -8,8 +8,8 @@ from derive.expression.nodes import Add, Number, Ones, Product, Sum, Trace, Tran
 from derive.expression.shapes import ONE, Index, Position
 from derive.expression.traverse import reindex
 from derive.model.model import Model
-from derive.rules.algebra import multiplied_out, summands
 from derive.rules.facts import flipped, is_diagonal, transposed
+from derive.rules.laws.algebra import multiplied_out, summands
 from derive.rules.rule import rule
 from derive.rules.terms import Term, Word, is_unit, join, letters, plus, split, terms_of, times
 

@@ -10,8 +10,8 @@ from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules import book
 from derive.rules.apply import at_root, rewrite_all, rewrites, with_child
-from derive.rules.columns import parts
 from derive.rules.facts import marks
+from derive.rules.laws.columns import parts
 from derive.rules.names import fold, unfold
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt

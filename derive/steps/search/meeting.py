@@ -13,10 +13,10 @@ from itertools import count
 from derive.expression.base import Expr
 from derive.rules.facts import size
 from derive.rules.fingerprint import Fingerprint, fingerprint
-from derive.steps.distance import distance
-from derive.steps.moves import Moves
-from derive.steps.rearranging import only_reordered
-from derive.steps.trail import Trail, line_cost
+from derive.steps.search.distance import distance
+from derive.steps.search.moves import Moves
+from derive.steps.search.rearranging import only_reordered
+from derive.steps.search.trail import Trail, line_cost
 
 MOST_WORK = 8000
 POLISH = 40  # the work spent on finding a neater proof, for each line of the best so far

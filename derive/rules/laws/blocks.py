@@ -22,7 +22,7 @@ from derive.expression.nodes import (
 from derive.expression.shapes import N, Position
 from derive.model.model import Model
 from derive.model.quantities import quantities
-from derive.rules.algebra import TERMS
+from derive.rules.laws.algebra import TERMS
 from derive.rules.rule import rule
 from derive.rules.terms import UNIT, join, over, plus, split, times
 

@@ -20,9 +20,9 @@ from derive.expression.shapes import ONE
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
 from derive.rules.facts import depends_on, flipped, is_affine, is_random, is_symmetric, transposed
-from derive.rules.parts import bilinear, sandwich, varying_part
+from derive.rules.laws.scalars import simplest
+from derive.rules.laws.varying import bilinear, sandwich, varying_part
 from derive.rules.rule import rule
-from derive.rules.scalars import simplest
 from derive.rules.terms import Term, is_unit, is_zero, join, over, plus, split, terms_of, times
 
 

@@ -12,13 +12,13 @@ from derive.rules.entries import with_subscripts
 from derive.rules.facts import marks, names_in, size
 from derive.rules.rule import Rule
 from derive.rules.terms import tidy
-from derive.steps.clearing import Cleared, cleared
 from derive.steps.engine import Engine, Link
 from derive.steps.lemmas import Fact
-from derive.steps.moves import Moves
-from derive.steps.rearranging import rearrangement
-from derive.steps.search import Goal, Meeting, Search
-from derive.steps.trail import Trail
+from derive.steps.search.clearing import Cleared, cleared
+from derive.steps.search.meeting import Goal, Meeting, Search
+from derive.steps.search.moves import Moves
+from derive.steps.search.rearranging import rearrangement
+from derive.steps.search.trail import Trail
 
 KERNEL = Rule.stated("kernel", ("the kernel brings both to one normal form; no smaller steps were found",))
 

@@ -7,8 +7,8 @@ from derive.expression.base import Expr
 from derive.expression.nodes import Gradient, Named, Sum, Trace, Transpose
 from derive.rules.facts import MOMENTS, depth, size
 from derive.rules.terms import remembered
-from derive.steps.moves import Moves
-from derive.steps.trail import Trail
+from derive.steps.search.moves import Moves
+from derive.steps.search.trail import Trail
 
 MOST_WORK = 3000
 PATIENCE = 700  # the work spent since the last gain, after which the search stops

@@ -34,7 +34,7 @@ def _features(expr: Expr) -> dict[Hashable, float]:
             bare = [letter.operand if isinstance(letter, Transpose) else letter for letter in letters(expr)]
             features |= {frozenset(pair): 0.3 for pair in pairwise(bare)}
         case _ if isinstance(expr, (*MOMENTS, Gradient, Sum, Trace, Norm)):
-            features |= {type(expr): 1.5, expr: 1.5}
+            features[type(expr).__name__] = features[expr] = 1.5
         case Inverse():
             features[expr] = 1
     return features

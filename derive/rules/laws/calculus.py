@@ -10,7 +10,7 @@ from derive.expression.nodes import Add, At, Exp, Gradient, Log, Named, Sum, Var
 from derive.expression.shapes import ONE, Shape
 from derive.model.model import Model
 from derive.rules.facts import MOMENTS, depends_on, is_symmetric, transposed
-from derive.rules.parts import Varies, bilinear, sandwich
+from derive.rules.laws.varying import Varies, bilinear, sandwich
 from derive.rules.rule import rule
 from derive.rules.terms import Term, cancelled, join, multiply, over, plus, split, tidy, times
 

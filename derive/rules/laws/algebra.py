@@ -28,10 +28,10 @@ from derive.expression.shapes import SCALAR
 from derive.model.model import Model
 from derive.rules.facts import transposed
 from derive.rules.fingerprint import fingerprint
+from derive.rules.laws.scalars import simplest
 from derive.rules.letters import M, c
 from derive.rules.pattern import pattern_rule
 from derive.rules.rule import rule
-from derive.rules.scalars import simplest
 from derive.rules.terms import Term, Word, cancelled, join, letters, plus, remembered, split, terms_of, times
 
 TERMS = (Product, Quotient, Negative, Power)

@@ -1,0 +1,1 @@
+"""The rules themselves, by subject. `derive.rules.book` lists them all."""

@@ -1,0 +1,284 @@
+"""Following the steps that a catalogue entry lists."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.catalogue.entry import Entry, nearest
+from derive.catalogue.library import Catalogue
+from derive.catalogue.reading import context_of, read_phrase, statement_of
+from derive.errors import Unreadable
+from derive.expression.base import Expr
+from derive.expression.build import gradient, sqrt, zero
+from derive.expression.equation import Equation
+from derive.expression.nodes import Named, Power
+from derive.kernel.certify import holds
+from derive.model.model import Model
+from derive.notation.reader import read_equation, read_expression
+from derive.printing.text import ascii
+from derive.rules.apply import rewrite_all
+from derive.rules.book import RULES
+from derive.rules.entries import with_subscripts
+from derive.rules.facts import names_in
+from derive.rules.laws.calculus import substituted
+from derive.rules.laws.sums import entry as take_entry
+from derive.rules.names import fold, unfold
+from derive.rules.pattern import pattern_rule
+from derive.rules.rule import Phrase, Rule
+from derive.rules.terms import tidy
+from derive.steps.derivation import Derivation, Step, introduced
+from derive.steps.engine import Engine, Link
+from derive.steps.equations import Line, multiplied, solved
+from derive.steps.lemmas import Fact, hypotheses, lemma
+from derive.steps.reasons import combined
+from derive.steps.search.moves import Moves
+from derive.steps.search.prover import KERNEL, Prover
+
+OPENINGS = {"unfold": unfold, "fold": fold}
+LIST_COMMA = re.compile(r",(?![^()]*\))")  # one that is not inside brackets
+
+
+class Follower:
+    """Stands either in a chain, which has a start and links, or at an equation."""
+
+    def __init__(
+        self, entry: Entry, catalogue: Catalogue, model: Model, derive: Callable[[Entry], Derivation]
+    ) -> None:
+        self.catalogue, self.model, self.derive = catalogue, model, derive
+        self.context, self.statement = context_of(entry), statement_of(entry)
+        self.earlier = catalogue.before(entry.name)
+        self.engine = Engine(
+            self.context.model, model, self.statement.distinct if self.statement else frozenset()
+        )
+        self.shown: list[Fact] = []  # what the finished chains and equations have established
+        self.start: Expr | None = self.statement.left if self.statement else None
+        self.end: Expr | None = None  # the chain's last line as the entry wrote it
+        self.links: list[Link] = []
+        self.proved: set[str] = set()  # the earlier results that were given in place
+        self.sides: tuple[Expr, Expr] | None = None
+        self.reason: Phrase = ()  # that the entry gives for the current step
+        self.intro: Phrase = ()
+
+    def follow(self, step: str) -> None:
+        text, _, reason = step.partition(" because ") if not step.startswith("say ") else (step, "", "")
+        self.reason = read_phrase(reason, self.context)
+        commands: dict[str, Callable[[str], None]] = {
+            "say ": self._say,
+            "start ": self._start,
+            "reach ": lambda rest: self._reach(self._read(rest)),
+            "prove ": self._prove,
+            "from ": self._from,
+            "set to zero at ": self._set_to_zero,
+            "multiply by ": lambda rest: self._multiply(rest, on_right=False),
+            "multiply on the right by ": lambda rest: self._multiply(rest, on_right=True),
+            "solve for ": self._solve,
+        }
+        for words, command in commands.items():
+            if text.startswith(words):
+                return command(text.removeprefix(words))
+        return self._clean() if text == "clean" else self._apply(text)
+
+    def finish(self) -> tuple[Step, ...]:
+        if self.statement is not None:
+            left, right = self.statement.left, self.statement.right
+            if self.links and self.start is not None and tidy(self.start) in (tidy(left), tidy(right)):
+                self._reach(right if tidy(self.start) == tidy(left) else left)
+            self._close()
+            shown = [*(fact.equation for fact in self.shown), *(step.equation for step in self.engine.steps)]
+            if not any({tidy(each.left), tidy(each.right)} == {tidy(left), tidy(right)} for each in shown):
+                self._prover().prove(self.statement, self.engine)
+        self._close()
+        if not self.engine.steps:
+            raise Unreadable("they give no line")
+        return tuple(self.engine.steps)
+
+    def _read(self, text: str) -> Expr:
+        return read_expression(text, self.context)
+
+    @property
+    def _current(self) -> Expr:
+        if self.start is None:
+            raise Unreadable("no chain is open", 'Open one with "start" and an expression.')
+        return self.links[-1][1] if self.links else tidy(self.start)
+
+    def _close(self) -> None:
+        """Write out the chain, and remember what it or the equation has shown."""
+        if self.start is not None and self.links:
+            self.engine.chain(self.start, self.links, self.end)
+            self._remember(self.start, self.engine.steps[-1].equation.right)
+        elif self.sides is not None:
+            self._remember(*(with_subscripts(side, self.model) for side in self.sides))
+        self.start, self.end, self.links, self.sides = None, None, [], None
+        self.engine.intro, self.intro = self.intro or self.engine.intro, ()
+
+    def _remember(self, left: Expr, right: Expr) -> None:
+        self.shown.insert(0, Fact("above", Equation(left, right), self.model, preface=("from above, ",)))
+
+    def _say(self, text: str) -> None:
+        """Introduce the next chain or equation."""
+        if self.links:
+            self.intro = read_phrase(text, self.context)
+        else:
+            self.engine.intro = read_phrase(text, self.context)
+
+    def _start(self, text: str) -> None:
+        self._close()
+        self.start = self._read(text)
+
+    def _prover(self) -> Prover:
+        found = (lemma(self.catalogue[name], self.model) for name in self.earlier)
+        return Prover(
+            self.model, [*self.shown, *hypotheses(self.model, self.engine.distinct), *filter(None, found)]
+        )
+
+    def _reach(self, target: Expr) -> None:
+        if not holds(Equation(self._current, target, self.engine.distinct), self.model):
+            raise Unreadable("this could not be shown to equal the line before it")
+        links = self._prover().links(self._current, target)
+        if self.reason and links:
+            rules = [rule for rule, _ in links]
+            whole = KERNEL if KERNEL in rules else combined(rules)
+            links = [(replace(whole, sentence=self.reason, own_line=True), links[-1][1])]
+        self.links += links
+        self.end = target
+
+    def _clean(self) -> None:
+        moves = Moves(self.model, self._prover().facts, ())
+        if self.sides is None:
+            self._extend(moves.settle(self._current))
+            return
+        for rule, result in moves.settle(self.sides[0]):
+            self._imply((result, self.sides[1], rule))
+        for rule, result in moves.settle(self.sides[1]):
+            self._imply((self.sides[0], result, rule))
+
+    def _extend(self, links: list[Link]) -> None:
+        self.links += links
+        self.end = None if links else self.end
+
+    def _apply(self, text: str) -> None:
+        """Use some rules, one after the other, in one line."""
+        sides: tuple[Expr, ...] = self.sides or (self._current,)
+        used: list[Rule] = []
+        for choices, part in self._rules(text):
+            tried = ((rule, tuple(self._rewritten(side, rule, part) for side in sides)) for rule in choices)
+            found = next(((rule, new) for rule, new in tried if new != sides), None)
+            if found is None:
+                lines = " = ".join(ascii(with_subscripts(side, self.model)) for side in sides)
+                raise Unreadable(f"{choices[0].name} changes nothing in {lines}")
+            used.append(found[0])
+            sides = found[1]
+        rule = combined(used)
+        rule = replace(rule, sentence=self.reason or rule.sentence, own_line=True)
+        if self.sides is None:
+            self._extend([(rule, sides[0])])
+        else:
+            self._imply((sides[0], sides[1], rule))
+
+    def _rewritten(self, expr: Expr, rule: Rule, part: str) -> Expr:
+        if part:
+            before = tidy(self._read(part))
+            rule = pattern_rule(rule.name, "", before, rewrite_all(before, rule, self.model), variables=())
+        result = rewrite_all(expr, rule, self.model)
+        while result != expr and (entered := rewrite_all(result, take_entry, self.model)) != result:
+            result = entered
+        return result
+
+    def _rules(self, listed: str) -> Iterator[tuple[list[Rule], str]]:
+        """Yield for each item the rules that it may mean, and the part that it is limited to."""
+        opening = None
+        for written in LIST_COMMA.split(listed):
+            item, _, part = written.strip().partition(" in ")
+            word, _, rest = item.partition(" ")
+            if word in OPENINGS:
+                opening, item = OPENINGS[word], rest
+            name = item.removesuffix(" backwards")
+            if item in RULES:
+                yield [RULES[item]], part
+            elif name in ("above", "given", *self.earlier):
+                yield _readings(self._results(name), backwards=name != item), part
+            elif opening is not None and name not in self.catalogue.entries:
+                yield [opening(self._name(item))], part
+            else:
+                later = "It comes later in the catalogue." if name in self.catalogue.entries else ""
+                hint = later or nearest(name, [*RULES, *self.earlier])
+                raise Unreadable(f"{item} is no rule and no earlier result", hint)
+
+    def _results(self, name: str) -> list[Fact]:
+        if name in ("above", "given"):
+            if facts := self.shown if name == "above" else hypotheses(self.model):
+                return facts
+            raise Unreadable(f"there is nothing {name} to use")
+        found = lemma(self.catalogue[name], self.model)
+        if found is None:
+            raise Unreadable(f"{name} is no equation that holds in this context")
+        return [found.literal, found]
+
+    def _name(self, text: str) -> Named:
+        names = names_in(tidy(self._read(text)))
+        if len(names) != 1:
+            raise Unreadable(f"{text} is not a name that has a definition")
+        return names[0]
+
+    def _earlier(self, name: str) -> Entry:
+        if name not in self.earlier:
+            raise Unreadable(f"{name} is no earlier result", nearest(name, self.earlier))
+        return self.catalogue[name]
+
+    def _prove(self, name: str) -> None:
+        """Give an earlier result's lines in place, instead of citing it."""
+        self._close()
+        earlier = self.derive(self._earlier(name))
+        steps = introduced(earlier.steps, self.engine.intro) if self.engine.intro else earlier.steps
+        self.engine.steps += [
+            replace(step, cites=None) if step.cites in self.proved else step for step in steps
+        ]
+        self.engine.intro = ()
+        self.proved.add(name)
+        if earlier.statement is not None:
+            self._remember(earlier.statement.left, earlier.statement.right)
+
+    def _from(self, name: str) -> None:
+        self._close()
+        title = "shown above" if name == "above" else self._earlier(name).title
+        fact = self._results(name)[0]
+        self.sides = fact.sides
+        rule = replace(
+            fact.forwards,
+            sentence=self.reason or (title,),
+        )
+        self.engine.equation(fact.equation.left, fact.equation.right, rule, implied=False)
+
+    def _set_to_zero(self, text: str) -> None:
+        place, slope = read_equation(text, self.context), self._current
+        variable = gradient(slope, place.left).variable
+        value = sqrt(place.right) if isinstance(place.left, Power) else place.right
+        if value.shape != variable.shape:
+            raise Unreadable("the whole vector must be given its value")
+        self._close()
+        self.sides = tidy(substituted(slope, variable, value)), zero(slope.shape)
+        rule = Rule.stated("set-to-zero", self.reason or ("the derivative is zero at ", place))
+        self.engine.equation(*self.sides, rule, implied=False)
+
+    def _equation(self) -> tuple[Expr, Expr]:
+        if self.sides is None:
+            raise Unreadable("there is no equation to work on", 'Get one with "from" or "set to zero at".')
+        return self.sides
+
+    def _multiply(self, text: str, on_right: bool) -> None:
+        self._imply(multiplied(*self._equation(), self._read(text), on_right, self.model))
+
+    def _solve(self, text: str) -> None:
+        for line in solved(*self._equation(), self._read(text), self.model):
+            self._imply(line)
+
+    def _imply(self, line: Line) -> None:
+        left, right, rule = line
+        self.sides = left, right
+        self.engine.equation(left, right, replace(rule, sentence=self.reason or rule.sentence))
+
+
+def _readings(facts: Sequence[Fact], backwards: bool) -> list[Rule]:
+    if backwards:
+        return [fact.backwards for fact in facts]
+    return [rule for fact in facts for rule in (fact.forwards, *fact.solved)]
