@@ -200,9 +200,9 @@ def test_the_docs_table_of_peers_holds():
 
 def test_several_targets_make_one_table():
     Path("ols.py").write_text(QR + "def twice(X, y):\n    return 2 * qr(X, y)")
-    result = run("ols.py:qr", "ols.py:twice", "--suite", "none", "--data", "nist-longley")
+    result = run("ols.py:qr", "ols.py:twice", "--suite", "none", "--data", "mtcars")
     rows = [line.split()[:2] for line in result.stdout.splitlines() if "ols.py" in line]
-    assert (result.exit_code, rows) == (1, [["ols.py:qr", "accurate"], ["ols.py:twice", "unstable"]])
+    assert (result.exit_code, rows) == (1, [["ols.py:qr", "accurate"], ["ols.py:twice", "wrong"]])
 
 
 @needs_r

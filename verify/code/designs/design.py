@@ -16,6 +16,7 @@ MAX_CONDITION = 100.0
 MAX_SIGNAL = 100.0
 MAX_LEVERAGE = 0.97
 MIN_RESPONSE = 0.1
+OWN_DATA_CONDITION = 1e4  # the user's data come in everyday units, and may be all that is run
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,8 @@ class Design:
 
     @cached_property
     def well_conditioned(self) -> bool:
-        if self.may_refuse or self.unscaled_condition > MAX_CONDITION:
+        limit = OWN_DATA_CONDITION if self.family == "yours" else MAX_CONDITION
+        if self.may_refuse or self.unscaled_condition > limit:
             return False
         Q = np.linalg.qr(self.X).Q
         residuals = self.y - Q @ (Q.T @ self.y)
