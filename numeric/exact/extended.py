@@ -13,8 +13,8 @@ from numeric.exact.column import Column
 from numeric.exact.limbs import BITS, Array
 from numeric.exact.numbers import Number, Undefined, Unsure
 
-_LIMITS = np.finfo(np.longdouble)
-ROUNDING = float(_LIMITS.eps) / 2
+ROUNDING = float(np.finfo(np.longdouble).eps) / 2
+_LARGEST = 1e250
 _USELESS = 2.0**-30  # larger errors are given up, so that the slack below covers second-order terms
 _SLACK = 1 + 2.0**-20
 
@@ -25,13 +25,14 @@ class Extended:
 
     value: Array
     error: Array
+    size: Array  # |value| as a double, which is much quicker to work with
 
     @staticmethod
     def rounded(value: Array, error: Array) -> "Extended":
         """Account for one more rounding."""
-        size = np.abs(value)
-        usable = (size > _LIMITS.tiny) & (size < _LIMITS.max) & (error < _USELESS)
-        return Extended(value, np.where(usable, (error + ROUNDING) * _SLACK, np.nan))
+        size = np.abs(value.astype(np.float64))
+        usable = (size > 1 / _LARGEST) & (size < _LARGEST) & (error < _USELESS)
+        return Extended(value, np.where(usable, (error + ROUNDING) * _SLACK, np.nan), size)
 
     @staticmethod
     def of(number: "Number | Extended") -> "Extended":
@@ -48,27 +49,28 @@ class Extended:
 
     @staticmethod
     def of_column(column: Column) -> "Extended":
+        top = column.limbs[-6:].astype(np.float64)
         total = np.zeros(len(column), np.longdouble)
-        for limb in column.limbs[
-            -6:
-        ]:  # balanced limbs hardly cancel, so only the last two sums round noticeably
-            total = total * np.longdouble(2.0**-BITS) + limb
+        for k in range(0, len(top), 2):  # pairs are exact as doubles, and balanced limbs hardly cancel
+            total += 2.0 ** (BITS * (k + 1 - len(top))) * (
+                top[k] + 2.0**BITS * top[k + 1 : k + 2].sum(axis=0)
+            )
+        unit = column.unit * (1 << (column.bits - BITS))
         dropped = 2.0 ** (-5 * BITS) if len(column.limbs) > 6 else 0.0
-        top = column.unit * (1 << (column.bits - BITS))
-        error = (float(column.error / abs(top)) + dropped + 1e-300) / np.abs(total).astype(np.float64)
-        return Extended.rounded(total, error + 2 * ROUNDING) * top
+        error = (float(column.error / abs(unit)) + dropped + 1e-300) / np.abs(total.astype(np.float64))
+        return Extended.rounded(total, error + ROUNDING) * unit
 
     def sqrt(self) -> "Extended":
         return Extended.rounded(np.sqrt(self.value), self.error / 2)
 
     def __neg__(self) -> "Extended":
-        return Extended(-self.value, self.error)
+        return Extended(-self.value, self.error, self.size)
 
     def __add__(self, other: Any) -> "Extended":
         other = Extended.of(other)
         total = self.value + other.value
-        spread = np.abs(self.value) * self.error + np.abs(other.value) * other.error
-        return Extended.rounded(total, (spread / np.abs(total)).astype(np.float64))
+        spread = self.size * self.error + other.size * other.error
+        return Extended.rounded(total, spread / np.abs(total.astype(np.float64)))
 
     def __sub__(self, other: Any) -> "Extended":
         return self + -other

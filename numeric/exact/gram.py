@@ -1,17 +1,19 @@
 """The exact Gram matrix: the one pass over the rows that a fit needs."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
 from numeric.exact.column import Column
-from numeric.exact.limbs import BITS, Array
+from numeric.exact.limbs import BITS, EXACT_DEPTH, Array
 from numeric.exact.linear import from_flint
-from numeric.exact.matrix import Key, Matrix, blocks
+from numeric.exact.matrix import Key, Matrix, Rows, blocks
 from numeric.exact.numbers import ONE, ball
 from numeric.parallel import in_parallel
+
+Products = tuple[list[Key], Array]  # of each pair of slices, for each limb of the weights
 
 _BLOCKS_PER_TOTAL = 512  # sums of up to 2**53 that an int64 can hold
 _FEW_SLICES = 200
@@ -19,15 +21,8 @@ _FEW_SLICES = 200
 
 def gram(matrix: Matrix, weights: Column | None = None) -> Array:
     """Return M'WM as an object array: fractions where the columns are exact, and balls elsewhere."""
-    slices = len(matrix.slices(slice(1))[0]) * (len(weights.limbs) + 1 if weights else 1)
-    if slices > max(_FEW_SLICES, matrix.rows):
-        total = _in_long_integers(matrix, weights)
-    else:
-        every = blocks(matrix.rows)
-        first, *others = (
-            _in_slices(matrix, weights, every[some]) for some in blocks(len(every), _BLOCKS_PER_TOTAL)
-        )
-        total = sum(others, first)
+    slices = len(matrix.slices(slice(1)).keys) * (len(weights.limbs) + 1 if weights else 1)
+    total = (_in_long_integers if slices > max(_FEW_SLICES, matrix.rows) else _in_slices)(matrix, weights)
     weights = weights or Column.constant(ONE)
     result = from_flint(total * weights.unit)
     if weights.error or any(matrix.errors):
@@ -50,16 +45,47 @@ def _in_long_integers(matrix: Matrix, weights: Column | None) -> fmpq_mat:
     return units * (sums * units)
 
 
-def _in_slices(matrix: Matrix, weights: Column | None, some: Sequence[slice]) -> fmpq_mat:
+def _in_slices(matrix: Matrix, weights: Column | None) -> fmpq_mat:
+    total = fmpq_mat(matrix.width, matrix.width)
+    products = _all_products(matrix, weights)
+    while (part := _total(matrix, islice(products, _BLOCKS_PER_TOTAL))) is not None:
+        total += part
+    return total
+
+
+def _all_products(matrix: Matrix, weights: Column | None) -> Iterator[Products]:
+    """Rows that need extra slices would slow their whole blocks, so they are gathered for the end."""
+    skipped = np.zeros(matrix.rows, bool)
+
+    def products(rows: Rows) -> Products:
+        slices = matrix.slices(rows, may_skip=isinstance(rows, slice) and matrix.rows > EXACT_DEPTH)
+        values = slices.values
+        if slices.skipped.any():
+            skipped[rows] = slices.skipped
+            values[:, np.flatnonzero(slices.skipped)] = 0
+        weighted = _weighted(values, weights.limbs[:, rows]) if weights else [values]
+        return slices.keys, np.array([left @ values.T for left in weighted], np.int64)
+
+    yield from in_parallel("summing products", products, blocks(matrix.rows))
+    if len(rest := np.flatnonzero(skipped)):
+        yield from in_parallel("summing products", products, [rest[block] for block in blocks(len(rest))])
+
+
+def _total(matrix: Matrix, products: Iterator[Products]) -> fmpq_mat | None:
     places: dict[Key, int] = {}  # which slices occur can differ from block to block
-    totals = np.zeros((len(weights.limbs) + 1 if weights else 1, 0, 0), np.int64)
-    for keys, products in in_parallel("summing products", partial(_block_products, matrix, weights), some):
+    totals = None
+    for keys, product in products:
         index = np.array([places.setdefault(key, len(places)) for key in keys])
+        if totals is None:
+            totals = product
+            continue
         if new := len(places) - totals.shape[1]:
             totals = np.pad(totals, ((0, 0), (0, new), (0, new)))
         cells = (index[:, None] * len(places) + index).ravel()
-        for total, product in zip(totals, products, strict=True):
-            total.ravel()[cells] += product.ravel()
+        for total, part in zip(totals, product, strict=True):
+            total.ravel()[cells] += part.ravel()
+    if totals is None:
+        return None
     sums = fmpz_mat(totals[-1].tolist())
     for total in totals[-2::-1]:
         sums = sums * (1 << BITS) + fmpz_mat(total.tolist())
@@ -67,12 +93,6 @@ def _in_slices(matrix: Matrix, weights: Column | None, some: Sequence[slice]) ->
     for key, place in places.items():
         assembly[place, key[0]] = matrix.scale(key)
     return assembly.transpose() * (sums * assembly)
-
-
-def _block_products(matrix: Matrix, weights: Column | None, rows: slice) -> tuple[list[Key], list[Array]]:
-    keys, values = matrix.slices(rows)
-    weighted = _weighted(values, weights.limbs[:, rows]) if weights else [values]
-    return keys, [(left @ values.T).astype(np.int64) for left in weighted]
 
 
 def _weighted(values: Array, weights: Array) -> Iterator[Array]:

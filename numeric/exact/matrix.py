@@ -17,7 +17,35 @@ from numeric.exact.numbers import ONE, ZERO, power_of_two
 
 Rows = slice | Array
 Key = tuple[int, int]  # a slice's column, and the power of two that it counts in
-Slices = tuple[list[Key], list[Array]]
+
+_USUAL_DEPTH = 3  # slices that hold a double which is not far below the largest in its column
+
+
+class Slices:
+    """The slices of a block of rows, written in place one group after another.
+
+    If `may_skip` is set, a few rows that need more slices than the rest may be left unfinished.
+    """
+
+    def __init__(self, rows: int, capacity: int, may_skip: bool = False) -> None:
+        self.keys: list[Key] = []
+        self.skipped = np.zeros(rows, bool)
+        self.may_skip = may_skip
+        self._buffer = np.empty((capacity, rows))
+
+    def add(self, keys: list[Key]) -> Array:
+        """Return the space for more slices."""
+        start = len(self.keys)
+        self.keys += keys
+        if len(self.keys) > len(self._buffer):
+            self._buffer = np.concatenate(
+                [self._buffer[:start], np.empty((len(self.keys), len(self.skipped)))]
+            )
+        return self._buffer[start : len(self.keys)]
+
+    @property
+    def values(self) -> Array:
+        return self._buffer[: len(self.keys)]
 
 
 class ColumnPanel:
@@ -33,9 +61,12 @@ class ColumnPanel:
         used = [j for j, bound in enumerate(self.bounds) if bound]
         self._keys = [(j, shift) for j in used for shift in range(0, columns[j].bits, BITS)]
         self._limbs = [columns[j].limbs for j in used]
+        self.capacity = len(self._keys)
 
-    def slices(self, rows: Rows, first: int) -> Slices:
-        return [(first + j, shift) for j, shift in self._keys], [part[:, rows] for part in self._limbs]
+    def cut(self, rows: Rows, first: int, slices: Slices) -> None:
+        if self._keys:
+            space = slices.add([(first + j, shift) for j, shift in self._keys])
+            np.concatenate([part[:, rows] for part in self._limbs], out=space)
 
     def take(self, rows: Rows) -> list[Column]:
         return [column.take(rows) for column in self.columns]
@@ -52,55 +83,55 @@ class FloatPanel:
         self.bounds = [fmpq(*float(value).as_integer_ratio()) for value in largest]
         self.bits = 0  # of the longest column, as far as it has been read
         self._top = np.frexp(largest)[1] - (BITS - 1)
+        self.capacity = (_USUAL_DEPTH + 1) * len(largest)
 
-    def slices(self, rows: Rows, first: int) -> Slices:
+    def cut(self, rows: Rows, first: int, slices: Slices) -> None:
         block = self.array[rows].T
         try:
             with np.errstate(under="raise", over="raise"):
                 rest = np.multiply(block, np.ldexp(1.0, -self._top)[:, None], order="C")
-            scaled = True
+            cut_off = _cut_scaled
         except FloatingPointError:  # scaling would flush 1e-300 beside 1e300
-            rest, scaled = np.array(block, np.float64, order="C"), False
+            rest, cut_off = np.array(block, np.float64, order="C"), _cut_unscaled
         columns, shifts = np.arange(first, first + len(rest)), self._top
-        keys: list[Key] = []
-        pieces = []
-        unfinished = np.ones(len(rest), bool)
-        while unfinished.any():
-            if not unfinished.all():
-                rest, columns, shifts = rest[unfinished], columns[unfinished], shifts[unfinished]
-            pieces.append(_cut_scaled(rest) if scaled else _cut(rest, shifts[:, None]))
-            keys += zip(columns.tolist(), shifts.tolist(), strict=True)
-            shifts = shifts - BITS
-            if len(pieces) > 2:  # a double seldom needs fewer, and looking costs a pass
-                unfinished = (rest != 0).any(axis=1)
-        self.bits = max(self.bits, BITS * len(pieces))
-        return keys, pieces
+        depth = 0
+        while len(rest):
+            cut_off(rest, shifts, slices.add(list(zip(columns.tolist(), shifts.tolist(), strict=True))))
+            shifts, depth = shifts - BITS, depth + 1
+            if depth < _USUAL_DEPTH:
+                continue
+            left = rest != 0
+            if slices.may_skip and 8 * np.count_nonzero(left) < left.shape[1]:
+                slices.skipped |= left.any(axis=0)
+                break
+            unfinished = left.any(axis=1)
+            rest, columns, shifts = rest[unfinished], columns[unfinished], shifts[unfinished]
+        self.bits = max(self.bits, BITS * depth)
 
     def take(self, rows: Rows) -> list[Column]:
-        keys, pieces = self.slices(rows, 0)
-        owners, values = np.array([column for column, _ in keys]), np.concatenate(pieces).astype(np.int64)
+        slices = Slices(len(self.array[rows]), self.capacity)
+        self.cut(rows, 0, slices)
+        owners, values = np.array([column for column, _ in slices.keys]), slices.values
         columns = []
         for j in range(len(self.units)):
             places = np.flatnonzero(owners == j)
             lowest = max(places[values[places].any(axis=1)], default=j)
-            used = places[places <= lowest][::-1]
-            columns.append(Column(limbs.balanced(values[used]), power_of_two(keys[lowest][1])))
+            wide = values[places[places <= lowest][::-1]].astype(np.int64)
+            columns.append(Column(limbs.balanced(wide), power_of_two(slices.keys[lowest][1])))
         return columns
 
 
-def _cut_scaled(rest: Array) -> Array:
+def _cut_scaled(rest: Array, _: Array, piece: Array) -> None:
     """Take the whole part off values that are in units of this slice, and leave them in those of the next."""
-    piece = np.rint(rest)
+    np.rint(rest, out=piece)
     rest -= piece
     rest *= 2.0**BITS
-    return np.asarray(piece)
 
 
-def _cut(rest: Array, shifts: Array) -> Array:
+def _cut_unscaled(rest: Array, shifts: Array, piece: Array) -> None:
     with np.errstate(under="ignore"):  # what underflows is far too small to belong in this slice
-        piece = np.rint(np.ldexp(rest, -shifts))
-        rest -= np.ldexp(piece, shifts)
-    return np.asarray(piece)
+        np.rint(np.ldexp(rest, -shifts[:, None]), out=piece)
+        rest -= np.ldexp(piece, shifts[:, None])
 
 
 Panel = ColumnPanel | FloatPanel
@@ -116,18 +147,17 @@ class Matrix:
         self.errors = [error for panel in panels for error in panel.errors]
         self.bounds = [bound for panel in panels for bound in panel.bounds]
         self.width = len(self.units)
+        self.capacity = sum(panel.capacity for panel in panels)
 
-    def slices(self, rows: Rows) -> tuple[list[Key], Array]:
-        """Return the slices of some rows of the matrix, as the rows of one array."""
-        keys: list[Key] = []
-        pieces: list[Array] = []
+    def slices(self, rows: Rows, may_skip: bool = False) -> Slices:
+        slices = Slices(
+            len(range(self.rows)[rows] if isinstance(rows, slice) else rows), self.capacity, may_skip
+        )
         first = 0
         for panel in self.panels:
-            more_keys, more_pieces = panel.slices(rows, first)
-            keys += more_keys
-            pieces += more_pieces
+            panel.cut(rows, first, slices)
             first += len(panel.units)
-        return keys, np.concatenate(pieces, dtype=np.float64)
+        return slices
 
     def scale(self, key: Key) -> fmpq:
         return self.units[key[0]] * power_of_two(key[1])

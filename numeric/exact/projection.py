@@ -60,7 +60,8 @@ class Projection:
     def _product(self, rows: Array) -> Array:
         """Return limbs as doubles, indexed by limb, column and row. The factors are one limb finer."""
         consecutive = (np.diff(rows) == 1).all()
-        keys, values = self._matrix.slices(slice(rows[0], rows[-1] + 1) if consecutive else rows)
+        slices = self._matrix.slices(slice(rows[0], rows[-1] + 1) if consecutive else rows)
+        keys, values = slices.keys, slices.values
         self._learn([key for key in keys if key not in self._factors])
         factors = np.array([self._factors[key] for key in keys])
         while factors.shape[1] > 1 and not factors[:, -1].any():

@@ -135,16 +135,19 @@ class Multiprecision(Reader):
         return _mpmath_context(self.digits).mpf((mantissa, exponent), prec=self.bits + 32)
 
     def certain(self, values: Extended) -> Array:
-        size = np.where(np.isnan(values.error), 1, np.abs(values.value))
-        decades = np.floor(np.log10(size.astype(np.float64).clip(1e-250, 1e250))).astype(int)
+        decades = np.floor(np.log10(np.where(np.isnan(values.error), 1, values.size))).astype(int)
         lowest = int(decades.min())
         powers = [
             np.longdouble(f"1e{self.digits - 1 - decade}") for decade in range(lowest, decades.max() + 1)
         ]
-        scaled = size * np.array(powers)[decades - lowest]
-        in_range = (scaled > 10 ** (self.digits - 1)) & (scaled < 10**self.digits)
-        clear_of_tie = 0.5 - np.abs(scaled - np.rint(scaled)) > scaled * (values.error + 3 * ROUNDING)
-        return np.asarray(in_range & clear_of_tie)
+        scaled = np.abs(values.value) * np.array(powers)[decades - lowest]
+        whole = 0.5 / ROUNDING  # adding this leaves no room for a fractional part
+        distance, size = (
+            np.abs((scaled + whole - whole - scaled).astype(np.float64)),
+            scaled.astype(np.float64),
+        )
+        in_range = (size > 10.0 ** (self.digits - 1)) & (size < min(10.0**self.digits, whole))
+        return np.asarray(in_range & (0.5 - distance > size * (values.error + 3 * ROUNDING)))
 
     def collect(self, quick: Array, others: dict[int, Any]) -> Sequence[Any]:
         return super().collect(quick, others) if len(others) == len(quick) else _Boxed(self, quick, others)

@@ -102,9 +102,9 @@ class Calculator:
         return column.signs() if column else np.array([self.math.sign(value) for value in numbers.each()])
 
     def log(self, value: Number) -> Number:
-        if (sign := self.math.sign(value)) <= 0:
-            return Undefined(f"takes the logarithm of {'a negative number' if sign else 'zero'}")
-        return arb(value).log()
+        if value > ZERO:
+            return arb(value).log()
+        return Undefined(f"takes the logarithm of {'a negative number' if self.math.sign(value) else 'zero'}")
 
     def sqrt(self, value: Number) -> Number:
         return (

@@ -29,7 +29,7 @@ def _observed(sample: Sample) -> Column:
 
 def _agree(a: Column, b: Column) -> bool:
     difference = a - b
-    return bool(difference.bound <= 2 * difference.error)
+    return bool(difference.bound <= 4 * difference.error)
 
 
 def is_nested(small: Solver, large: Solver, bits: int) -> bool:
