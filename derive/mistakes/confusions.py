@@ -8,7 +8,7 @@ from derive.expression.nodes import Add, Dimension, Named, Negative, Number
 from derive.expression.shapes import ONE, N, Place, Size
 from derive.mistakes.mistake import COUNTS, SYMBOLS, Slip
 from derive.model.model import SIGMA, Model, Y
-from derive.model.quantities import quantities
+from derive.model.quantities import CASE, quantities
 from derive.rules.rule import Rewrite
 
 
@@ -27,7 +27,7 @@ def _swapped(*pairs: tuple[str, str]) -> Rewrite:
     ways = [*pairs, *((second, first) for first, second in pairs)]
 
     def swap(node: Expr, model: Model) -> Iterator[Expr]:
-        places = node.indices if isinstance(node, Named) else ()
+        places = (node.indices if isinstance(node, Named) else ()) or (CASE,)
         for old, new in ways:
             if node == _quantity(old, model, places) and (other := _quantity(new, model, places)) is not None:
                 yield other
@@ -83,7 +83,7 @@ def _miscount(name: str, sentence: str, others: Callable[[Size, Size], list[Size
     return Slip(name, sentence, COUNTS, recount, recount)
 
 
-CONFUSIONS = (
+MISCOUNTS = (
     _miscount(
         "count-off-by-one",
         "A count is off by one. Check whether it includes the intercept, or a deleted case.",
@@ -91,6 +91,9 @@ CONFUSIONS = (
     ),
     _miscount("n-for-p", "The number of cases and the number of coefficients were mixed up.", _n_for_p),
     _miscount("degrees-of-freedom", "These are the wrong degrees of freedom.", _other_freedom),
+)
+
+CONFUSIONS = (
     _confusion(
         "residuals-for-errors",
         "The residuals e and the errors ε were mixed up. Only the residuals are orthogonal to X.",

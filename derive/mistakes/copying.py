@@ -94,6 +94,7 @@ COPYING = (
         _times(2),
     ),
     Slip("stray-factor-two", "There is a factor of 2 too many.", FACTORS, _times(2), _times(HALF)),
+    Slip("stray-root", "There is a square root that does not belong.", FACTORS, None, _exponents({HALF: 1})),
     Slip(
         "square-lost",
         "A square was lost.",
@@ -109,7 +110,6 @@ COPYING = (
         either(_exponents({2: 1, 4: 2}), _matrix_square_dropped),
     ),
     Slip("root-lost", "A square root was lost.", FACTORS, _exponents({HALF: 1}), _exponents({1: HALF})),
-    Slip("stray-root", "There is a square root that does not belong.", FACTORS, None, _exponents({HALF: 1})),
     Slip("ratio-inverted", "A ratio is upside down.", FACTORS, _upside_down, _upside_down),
     Slip(
         "multiplied-for-divided",

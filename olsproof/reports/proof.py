@@ -111,15 +111,14 @@ def _advice(proof: "Proof") -> list[Inline]:
         said.append(f"It was read under the convention that {proof.adopted.meaning}.")
     if advice is None:
         return said
+    if advice.slip is not None:
+        said.append(advice.slip.sentence)
+        if advice.slip.meant is not None:
+            said.append(("Probably meant: ", math(advice.slip.meant, notation)))
     if isinstance(advice.assumption, Equation):
         said.append(("It would hold given ", math(advice.assumption, notation), "."))
     elif advice.assumption is not None:
         said.append(f"It would hold if {advice.assumption}.")
-    elif advice.diagnosis is not None:
-        meant = advice.diagnosis.meant
-        said.append(
-            (advice.diagnosis.sentence, *((" Probably meant: ", math(meant, notation)) if meant else ()))
-        )
     if advice.convention is not None:
         options = " ".join(f'--with "{line}"' for line in advice.convention.lines)
         said.append((f"It holds under the convention that {advice.convention.meaning}: ", Code(options)))

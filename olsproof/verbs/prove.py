@@ -150,9 +150,9 @@ def prove(
         raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
     catalogue = None
     if catalogues:
-        from olsproof.verbs.derive import _library
+        from olsproof.verbs.derive import library
 
-        catalogue = _library(catalogues)
+        catalogue = library(catalogues)
     try:
         asked = Proof(claim, read_context(context), detail, catalogue)
     except NotationError as problem:

@@ -23,7 +23,7 @@ from olsproof.document.model import (
 from olsproof.errors import UsageError
 from olsproof.reports.mathematics import math
 from olsproof.result import Result, Status
-from olsproof.verbs.derive import _library
+from olsproof.verbs.derive import library
 from verify.derivations import PASSING_DIGITS, RANDOM_DESIGNS, Confirmation, confirm
 from verify.evaluation.precise import DIGITS
 from verify.evaluation.real import STANDARD, RealData, Unsuited, real_design
@@ -159,7 +159,7 @@ def verify(
     """
     if data is None and formula is not None:
         raise UsageError("a formula needs data: give --data too")
-    catalogue = _library(catalogues)
+    catalogue = library(catalogues)
     chosen = [catalogue[name].name for name in names or catalogue.entries]
     design = None if data is None else real_design(data, formula)
     results = (_verified(derive_entry(name, catalogue), design, seed) for name in progress(chosen))

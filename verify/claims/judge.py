@@ -1,15 +1,18 @@
 """The verdict on one equation, from the kernel and the evaluator together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derive.expression.equation import Equation
+from derive.expression.nodes import Rank
+from derive.expression.traverse import reach
 from derive.kernel.certify import holds
 from derive.model.model import Model
 from verify.claims.comparison import Sides, compare, require_evaluable
 from verify.claims.verdicts import Disagreement, IllFormed, Proved, Refuted, Tested, Undecided, Verdict
 from verify.designs.design import Design
 from verify.designs.sizes import floors_of
-from verify.designs.trials import TRIALS, trial_designs
+from verify.designs.trials import coarse_designs, trial_designs
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import survey
@@ -36,11 +39,11 @@ def on_designs(
 ) -> Tested | Refuted | IllFormed | Undecided:
     """Return the evaluator's own verdict. If `confirming`, it stops at the first designs that agree."""
     signed = survey(equation.left).signed or survey(equation.right).signed
-    wanted = (DESIGNS_FOR_SIGNS if signed else 1) if confirming else TRIALS
+    wanted = (DESIGNS_FOR_SIGNS if signed else 1) if confirming else None
     tally, budget = _Tally(), Budget(WORK)
     try:
         require_evaluable(equation)
-        for design in trial_designs(model, floors_of(model, equation), seed):
+        for design in _designs(equation, model, seed, confirming):
             limit = PLACES_TO_CONFIRM if confirming and not tally.failures else PLACES_TO_TEST
             outcomes = []
             for outcome in compare(equation, Scope(design, budget), limit):
@@ -56,6 +59,13 @@ def on_designs(
     except Undecidable as obstacle:
         return Undecided(str(obstacle))
     return Tested(tally.agreed) if tally.suffices(confirming) else tally.without_agreement()
+
+
+def _designs(equation: Equation, model: Model, seed: int, confirming: bool) -> Iterator[Design]:
+    floors = floors_of(model, equation)
+    yield from trial_designs(model, floors, seed)
+    if not confirming and any(isinstance(part, Rank) for part in reach(equation.left, equation.right)):
+        yield from coarse_designs(model, floors, seed)  # a rank can drop where no random design looks
 
 
 @dataclass

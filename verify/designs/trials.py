@@ -36,6 +36,14 @@ def trial_designs(model: Model, floors: frozenset[Floor], seed: int) -> Iterator
             return
 
 
+def coarse_designs(model: Model, floors: frozenset[Floor], seed: int) -> Iterator[Design]:
+    """Yield tiny designs with entries of 0 and ±1, on which a matrix often has less than full rank."""
+    for turn in range(2 * TRIALS):
+        design = random_design(model, choose_letters(floors, 4, 2, turn), Spread(1), seed, turn)
+        if design is not None:
+            yield design
+
+
 @lru_cache(maxsize=2048)
 def random_design(model: Model, letters: Letters, spread: Spread, seed: int, turn: int) -> Design | None:
     design = Design(model, letters, f"{seed} {turn}", spread)

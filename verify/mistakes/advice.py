@@ -7,9 +7,11 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
 from verify.claims.conventions import Convention, convention_for
-from verify.mistakes.conditions import SPECIAL
+from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
 from verify.mistakes.misshapen import diagnose_text
+
+_CONDITIONS = {condition.name for condition in (*USUAL, *SPECIAL)}
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,12 @@ class Advice:
     diagnosis: Diagnosis | None = None
     assumption: str | Equation | None = None  # one more, under which it would hold
     convention: Convention | None = None
+
+    @property
+    def slip(self) -> Diagnosis | None:
+        """The diagnosis, unless it only says what the assumption does."""
+        is_assumption = self.diagnosis is not None and self.diagnosis.name in _CONDITIONS
+        return None if is_assumption and self.assumption is not None else self.diagnosis
 
 
 def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
@@ -33,5 +41,5 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
     if diagnosis is None and (mirrored := diagnose(refuted.right, refuted.left, model, refuted.distinct)):
         meant = mirrored.meant  # in a claim, the slip may be on either side
         diagnosis = replace(mirrored, meant=meant and Equation(meant.right, meant.left, meant.distinct))
-    special = diagnosis is None or any(diagnosis.name == condition.name for condition in SPECIAL)
+    special = diagnosis is None or diagnosis.name in _CONDITIONS
     return Advice(diagnosis, true_under(refuted, model, special), convention)

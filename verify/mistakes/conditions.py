@@ -130,13 +130,15 @@ USUAL = (
         _spherical,
     ),
     Condition("assumed-normality", "This needs normal errors, which were not assumed.", ASSUMING, _normal),
-    Condition(
-        "assumed-symmetry", "This treats a matrix as symmetric that need not be.", ASSUMING, _symmetric
-    ),
+)
+
+SYMMETRY = Condition(
+    "assumed-symmetry", "This treats a matrix as symmetric that need not be.", ASSUMING, _symmetric
 )
 
 # Special cases. A plain slip, such as a wrong sign, can vanish in one of these too, so they come after slips.
 SPECIAL = (
+    SYMMETRY,
     Condition(
         "assumed-orthogonal-blocks",
         "This holds when the two blocks of X are orthogonal, but not in general.",

@@ -8,7 +8,10 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import Index
 from derive.mistakes.book import BROAD, TELLING
+from derive.mistakes.confusions import CONFUSIONS, MISCOUNTS
+from derive.mistakes.copying import COPYING
 from derive.mistakes.expanding import SHARING
+from derive.mistakes.matrices import MATRICES
 from derive.mistakes.mistake import Mistake, Slip
 from derive.model.model import Model
 from derive.rules.apply import rewrite_all, rewrites
@@ -17,7 +20,7 @@ from derive.rules.rule import Rewrite
 from derive.rules.terms import is_zero, tidy
 from verify.claims.fingerprint import same_value
 from verify.evaluation.errors import Budget
-from verify.mistakes.conditions import SPECIAL, USUAL, Condition
+from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition
 
 MAX_REWRITES = 60  # of one side by one rule
 MAX_NODES = 400  # in a line that is diagnosed
@@ -45,12 +48,7 @@ def diagnose(
     search = _Search(Equation(before, after, distinct), model, Budget(WORK))
     if search.holds(before, after):
         return None
-    # Many faulty expansions come to 0 by accident, so there the slips that can be undone go first.
-    telling = sorted(TELLING, key=lambda slip: slip in SHARING) if is_zero(after) else TELLING
-    for mistake in (*USUAL, *telling, *SPECIAL, *BROAD):
-        if (found := search.explained_by(mistake)) is not None:
-            return found
-    return None
+    return next(filter(None, search.explanations()), None)
 
 
 def variants(expr: Expr, slip: Slip, rewrite: Rewrite | None, model: Model) -> Iterator[Expr]:
@@ -71,17 +69,33 @@ class _Search:
     def holds(self, left: Expr, right: Expr) -> bool:
         return same_value(left, right, self.model, self.link.distinct, self.budget)
 
-    def explained_by(self, mistake: Slip | Condition) -> Diagnosis | None:
-        before, after = self.link.left, self.link.right
-        if isinstance(mistake, Condition):
-            return Diagnosis.of(mistake) if mistake.met_by(self.link, self.model) else None
-        for mended in variants(after, mistake, mistake.undo, self.model):
-            if self.holds(before, mended):
-                return Diagnosis.of(mistake, self.equation(before, mended))
-        for faulty in variants(before, mistake, mistake.commit, self.model):
-            if self.holds(faulty, after):
-                self_inverse = mistake.undo is mistake.commit  # so the slip may as well be on the left
-                return Diagnosis.of(mistake, self.equation(faulty, after) if self_inverse else None)
+    def explanations(self) -> Iterator[Diagnosis | None]:
+        """Try the most convincing first. A slip seen in the line itself beats one imagined before it."""
+        to_zero = is_zero(self.link.right)  # many faulty expansions come to 0 by accident
+        yield from map(self.assumed, USUAL)
+        for slip in TELLING:
+            yield self.undone(slip)
+            if slip.undo is None or slip in SHARING:
+                yield None if to_zero and slip in SHARING else self.committed(slip)
+        yield from (self.committed(slip) for slip in (*MATRICES, *COPYING, *MISCOUNTS) if slip.undo)
+        yield from map(self.assumed, SPECIAL)
+        yield from (explain(slip) for slip in BROAD for explain in (self.undone, self.committed))
+        yield from map(self.committed, (*CONFUSIONS, *(SHARING if to_zero else ())))
+
+    def assumed(self, condition: Condition) -> Diagnosis | None:
+        return Diagnosis.of(condition) if condition.met_by(self.link, self.model) else None
+
+    def undone(self, slip: Slip) -> Diagnosis | None:
+        for mended in variants(self.link.right, slip, slip.undo, self.model):
+            if self.holds(self.link.left, mended):
+                return Diagnosis.of(slip, self.equation(self.link.left, mended))
+        return None
+
+    def committed(self, slip: Slip) -> Diagnosis | None:
+        for faulty in variants(self.link.left, slip, slip.commit, self.model):
+            if self.holds(faulty, self.link.right):
+                mends_the_left = slip.undo is slip.commit
+                return Diagnosis.of(slip, self.equation(faulty, self.link.right) if mends_the_left else None)
         return None
 
     def equation(self, left: Expr, right: Expr) -> Equation | None:
@@ -93,5 +107,5 @@ class _Search:
 
 def true_under(equation: Equation, model: Model, special: bool) -> str | Equation | None:
     """Return one more assumption under which a false claim holds. `special` allows cases such as β = 0."""
-    conditions = (*USUAL, *SPECIAL) if special else USUAL
+    conditions = (*USUAL, *SPECIAL) if special else (*USUAL, SYMMETRY)
     return next(filter(None, (condition.met_by(equation, model) for condition in conditions)), None)

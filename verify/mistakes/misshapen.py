@@ -15,7 +15,7 @@ from derive.mistakes.mistake import INVERSES, ORDER, SHAPES, TRANSPOSES, Mistake
 from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.parsing.syntax import Tree
-from derive.notation.reader import _Source, dialect_of
+from derive.notation.reader import dialect_of, syntax_of
 from verify.claims.fingerprint import same_value
 from verify.mistakes.diagnosis import Diagnosis
 
@@ -215,8 +215,8 @@ def diagnose_text(
 ) -> Diagnosis | None:
     """`text` is an equation, or the member that follows `before`. `read` gives the members of a text."""
     try:
-        source = _Source(text[: MAX_LENGTH + 1], Context(model))
-        parsed = _Text(text, [source.parse(member) for member in source.members], SPELLINGS[dialect_of(text)])
+        members = syntax_of(text[: MAX_LENGTH + 1], Context(model))
+        parsed = _Text(text, members, SPELLINGS[dialect_of(text)])
     except NotationError:
         return None
     for mistake in MISSHAPES if len(text) <= MAX_LENGTH else ():
