@@ -35,7 +35,9 @@ def command(
 
     if paths == ("-",):
         task = Task.of(context, goal)
-        output.emit(checked(lambda: read_stream(sys.stdin.buffer, ""), "standard input", task, hints=hints, seed=seed))
+        output.emit(
+            checked(lambda: read_stream(sys.stdin.buffer, ""), "standard input", task, hints=hints, seed=seed)
+        )
     if "-" in paths:
         raise click.UsageError("standard input (-) cannot be checked together with files")
     if len(paths) == 1 and not Path(paths[0]).is_dir():

@@ -40,7 +40,11 @@ def headline(check: "Check") -> str:
     doubts = f"{_counted(len(check.doubts), 'line')} could not be judged" if check.doubts else ""
     if check.slips:
         first = check.slips[0].place
-        slips = f"1 slip, at {first}" if len(check.slips) == 1 else f"{len(check.slips)} slips, the first at {first}"
+        slips = (
+            f"1 slip, at {first}"
+            if len(check.slips) == 1
+            else f"{len(check.slips)} slips, the first at {first}"
+        )
         return f"{slips}; {doubts}." if doubts else f"{slips}."
     if doubts:
         return f"{doubts}, from {check.doubts[0].place}. Nothing else is wrong."
@@ -76,10 +80,14 @@ def line_data(mark: Mark, notation: Notation) -> dict[str, Any]:
 
 def file_document(check: "Check") -> Document:
     found, verdict = check.review, check.verdict
-    blocks: list[Block] = [Paragraph((Toned(f"{verdict.capitalize()}.", _VERDICT_TONES[verdict]), " ", headline(check)))]
+    blocks: list[Block] = [
+        Paragraph((Toned(f"{verdict.capitalize()}.", _VERDICT_TONES[verdict]), " ", headline(check)))
+    ]
     if found.goal is not None:
         shown = Toned("shown", "good") if found.goal_shown else Toned("not shown", "bad")
-        blocks.append(Paragraph(("The goal ", math(found.goal, found.notation), " is ", shown, f". {found.goal_note}")))
+        blocks.append(
+            Paragraph(("The goal ", math(found.goal, found.notation), " is ", shown, f". {found.goal_note}"))
+        )
     if found.conventions is not None:
         chosen = " and ".join(found.conventions) or "the default notation"
         blocks.append(Paragraph(f"Most of the file holds under {chosen}, so it was read that way."))
@@ -116,7 +124,10 @@ def _status(mark: Mark) -> Span:
 
 
 def _explanation(mark: Mark, notation: Notation) -> list[Block]:
-    blocks: list[Block] = [Heading(f"The first slip: {mark.place}"), Paragraph(("Written: ", Code(mark.source)))]
+    blocks: list[Block] = [
+        Heading(f"The first slip: {mark.place}"),
+        Paragraph(("Written: ", Code(mark.source))),
+    ]
     if mark.equation is not None:
         blocks.append(Paragraph(("Read as: ", math(mark.equation, notation))))
     blocks.append(Paragraph(mark.message))
@@ -134,7 +145,9 @@ def batch_document(checks: "Checks") -> Document:
         Table(("File", "Verdict", "Note"), tuple(map(_file_row, checks.files)), align="lll"),
     ]
     if checks.mistakes:
-        kinds = {m.diagnosis.name: m.diagnosis.kind for file in checks.files for m in file.slips if m.diagnosis}
+        kinds = {
+            m.diagnosis.name: m.diagnosis.kind for file in checks.files for m in file.slips if m.diagnosis
+        }
         rows = tuple((str(count), name, kinds[name]) for name, count in checks.mistakes[:MOST_MISTAKES])
         blocks += [Heading("The commonest mistakes"), Table(("Files", "Mistake", "Kind"), rows, align="rll")]
     reports = join("", (file.document() for file in checks.files if checks.details))

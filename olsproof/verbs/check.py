@@ -174,7 +174,9 @@ def check_many(
     return Checks(tuple(progress(on_all_cores(job, files), len(files))), details)
 
 
-def checked(read: Callable[[], Script], name: str, task: Task, *, hints: bool, seed: int, rules: bool = True) -> Check:
+def checked(
+    read: Callable[[], Script], name: str, task: Task, *, hints: bool, seed: int, rules: bool = True
+) -> Check:
     try:
         found = review(read().statements, task, seed, rules)
     except UnreadableFile as error:

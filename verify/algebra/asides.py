@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Determinant, Dimension, Rank, Trace
+from derive.expression.nodes import Dimension, Number, Rank, Trace, Variable
 from derive.model.model import Model, Y
+from verify.algebra.conditions import OPTIMUM
 from verify.algebra.desk import Desk
 from verify.algebra.hypotheses import global_null
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Trial
 from verify.algebra.substitution import has_moment, key_of
+from verify.claims.fingerprint import same_value
 from verify.documents.pieces import Relation
+
+MOST_REGRESSORS = 9
 
 DOTS = re.compile(r"\\[lcvd]?dots[bcimo]?(?![A-Za-z])|\.\s?\.\s?\.|[…⋯⋮⋱]")
 INDEX = re.compile(r"[ijkl]|[mst](?=\s*$)")
@@ -21,8 +25,12 @@ _NUMERALS = re.compile(
     r"(?:[-−+\d\s.,;×·*/^()\[\]{}&%]|(?<=\d)e(?=[-+\d])|\\\\|\\(?:begin|end)\{\w+\}|sqrt|\\(?:[dt]?frac|times|cdot|sqrt|left|right|pm|%)|[T']$|\\top)+"
 )
 MEASURED = re.compile(r"(?<![\d.])(?!0?\.(?:5|25)(?!\d))\d*\.\d+|(?<![\d_{^A-Za-z])(?<!frac )[1-9]\d+")
+_SUBSTITUTED = re.compile(r"(?<![_^{\d])[3-9]")
+_LAYOUT = re.compile(r"(?:\\left|\\[Bb]igg?l?)?(?:[(\[]|\\begin\{\w?matrix)")
 _COEFFICIENT = re.compile(r"(?:beta|β|\bb)(?:hat|_hat|\u0302|[\s}])*(?:_\{?\s*(\d)|(\d)|([₀-₉]))")
-_RESPONSE = re.compile(r"(?:\\?(?:mathbb|mathbf|bm|mathrm|operatorname|boldsymbol|hat|widehat|left|right)|[E{}()\[\]\s])*[yYŷ](?:hat)?(?:_?\{?i\}?|ᵢ)?(?:\\right|\\mid|[|Xx{}()\[\]\s])*")
+_RESPONSE = re.compile(
+    r"(?:\\?(?:mathbb|mathbf|bm|mathrm|operatorname|boldsymbol|hat|widehat|left|right)|[E{}()\[\]\s])*[yYŷ](?:hat)?(?:_?\{?i\}?|ᵢ)?(?:\\right|\\mid|[|Xx{}()\[\]\s])*"
+)
 _REGRESSOR = re.compile(r"[xX]_\{?i?\d")
 _FITTING = re.compile(r"\b(?:model|regress\w*|fit(?:ted|ting)?)\b", re.IGNORECASE)
 
@@ -34,6 +42,24 @@ OTHER_SIGNS: dict[Relation, str] = {
     "∈": "A shape or a set, which is not checked.",
     "other": "It is not an equation.",
 }
+_UNCHECKED = {
+    DOTS.pattern: "A display with dots, which is not checked.",
+    OPTIMUM.pattern: "An optimisation, which is not checked.",
+    r"(?<![A-Za-z])(?:p?lim|sup|inf)(?![A-Za-z])": "A limit, which is not checked.",
+    r"\\prod|∏": "A product over an index, which is not checked.",
+    r"\\pm(?![a-z])|±|\+/-": "An interval, which is not checked.",
+    r"^[^(]*\bPr?\}*\s*(?:\\left)?[(\[].*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b)": "A probability, which is not checked.",
+    r"\\mathcal\s*\{?[CRN]\}?\s*(?:\\left)?\(|\b(?:[Ss]pan|[Cc]ol|[Nn]ull|ker|[Rr]ange|dim)\}?\s*[({]": "It is about a subspace, and is not checked.",
+    r"^(?:\\left)?[(\[]\s*[a-z]_\{?(?:ij|jk|i,j)\}?\s*(?:\\right)?[)\]](?:_\{.*\})?$": "It names the entries of a matrix.",
+    r"^\(?[npk]\)?\s*(?:\sx\s|×)\s*\(?[npk1]\)?$": "A shape, which is not checked.",
+}
+
+
+def is_unchecked(member: str) -> bool:
+    """Whether a member says nothing general, so that a chain steps over it."""
+    return is_numeric(member) or any(
+        re.search(pattern, member) for pattern in (MEASURED.pattern, *_UNCHECKED)
+    )
 
 
 def is_numeric(text: str) -> bool:
@@ -46,14 +72,21 @@ def by_its_form(desk: Desk, link: Link) -> Mark | None:
         return link.mark("aside", OTHER_SIGNS[link.sign])
     if not link.left or not link.right:
         return link.mark("aside", "One side is given in words.")
-    if DOTS.search(link.statement.excerpt.text) and link.statement.members[-1].text == "0" and _COEFFICIENT.match(
-        link.chain.opening.excerpt.text.lstrip("\\")
+    if (
+        DOTS.search(link.statement.excerpt.text)
+        and link.statement.members[-1].text == "0"
+        and _COEFFICIENT.match(link.chain.opening.excerpt.text.lstrip("\\"))
     ):
         desk.hypotheses.append(global_null(link.statement, desk.names.model))
         return link.mark("hypothesis", "It is supposed, and not claimed.")
-    if DOTS.search(link.text):
-        return link.mark("aside", "A display with dots, which is not checked.")
-    if INDEX.fullmatch(link.left) and link.left in "ijl" and (is_numeric(link.right) or INDEX.fullmatch(link.right)):
+    for pattern, message in _UNCHECKED.items():
+        if re.search(pattern, link.left) or re.search(pattern, link.right):
+            return link.mark("aside", message)
+    if (
+        INDEX.fullmatch(link.left)
+        and link.left in "ijl"
+        and (is_numeric(link.right) or INDEX.fullmatch(link.right))
+    ):
         return link.mark("aside", "It says what an index ranges over.")
     return None
 
@@ -67,70 +100,112 @@ def as_numbers(desk: Desk, link: Link, trial: Trial) -> Mark | None:
 def _is_data(desk: Desk, link: Link, trial: Trial) -> bool:
     if MEASURED.search(link.text):
         return True
+    from_data = link.says("data") or bool(_sizes_given(desk, link))
     number, other = (link.right, link.left) if is_numeric(link.right) else (link.left, link.right)
     if not is_numeric(number):
-        return _sizes_were_given(desk, link) and trial.is_false and bool(re.search(r"(?<![_^{\d])[3-9]", link.right))
+        return from_data and trial.is_false and bool(_SUBSTITUTED.search(link.right))
     value = desk.names.value(other)
     is_plain = number.strip("-− ") in ("0", "1")
     if value is None:
         return not is_plain and trial.status != "ill-formed"
-    if isinstance(value, Dimension) or key_of(value) == "k" or is_numeric(other) or re.search(r"[&,;]|\\\\", number):
-        return link.opens or link.says("data") or _sizes_were_given(desk, link)
-    if link.says("data") or _sizes_were_given(desk, link):
-        return not is_plain or (link.is_whole and _is_statistic(value) and number != "0")
-    return not is_plain and link.is_whole and not has_moment(value) and not isinstance(value, Trace | Rank | Determinant)
+    if is_numeric(other) or re.search(r"[&,;]|\\\\", number):
+        return link.opens or from_data
+    if _is_size(value):
+        return link.is_whole or (not is_plain and not _counts(link))
+    if is_plain:
+        return from_data and link.is_whole and key_of(value) is not None and value.is_scalar and number != "0"
+    is_fixed = any(same_value(value, Number(count), desk.names.model) for count in range(3))
+    in_passing = link.is_whole and (
+        link.statement.role == "inline" or not link.statement.delimited or not has_moment(value)
+    )
+    return not is_fixed and (from_data or in_passing)
 
 
-def _is_statistic(expr: Expr) -> bool:
-    return key_of(expr) is not None and expr.is_scalar and not expr.free_indices
+def _is_size(expr: Expr) -> bool:
+    return all(
+        isinstance(node, Dimension | Number) or key_of(node) == "k" for node in expr.walk() if not node.args
+    )
 
 
-def _sizes_were_given(desk: Desk, link: Link) -> bool:
-    """Whether this paragraph has already put a number for n, p or k."""
+def _counts(link: Link) -> bool:
+    """Whether the chain works a size out in general, as a trace does."""
+    return any(isinstance(node, Trace | Rank) for member in link.chain.members for node in member.walk())
+
+
+def _sizes_given(desk: Desk, link: Link) -> dict[str, int]:
+    """Return the numbers that this paragraph has already put for n, p or k."""
     paragraph = link.statement.position.paragraph
-    earlier = (s for s in desk.statements[max(0, link.number - 12) : link.number] if s.position.paragraph == paragraph)
-    return any(re.fullmatch(r"[npk]\s*=\s*\d+", s.excerpt.text) for s in earlier)
+    earlier = (
+        s
+        for s in desk.statements[max(0, link.number - 12) : link.number]
+        if s.position.paragraph == paragraph
+    )
+    found = (re.search(r"([npk])\s*=\s*(\d{1,9})$", s.excerpt.text) for s in earlier)
+    return {size[1]: int(size[2]) for size in found if size}
 
 
-def in_other_model(desk: Desk, link: Link, trial: Trial) -> Mark | None:
+def in_special_case(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     """Judge an equation in a model that the document wrote out, such as one with just two regressors."""
-    names = desk.names
-    states_model = link.opens and bool(_RESPONSE.fullmatch(link.left))
-    numbered = bool(_COEFFICIENT.search(link.text))
-    for model in _models_to_try(desk, link, states_model):
+    names, states_model = desk.names, _states_a_model(link) or _lays_out(desk, link)
+    written = [desk.other_model] if isinstance(desk.other_model, Model) else []
+    written += _written_out(names.model, link) if states_model else []
+    for model in (*written, *_of_given_size(desk, link)):
         there = link.tried(names.under(model))
         if there.holds:
-            desk.other_model = model
-            return replace(link.passed(there, names.under(model), f"It holds {described(model)}."), fact=None)
-    if states_model and _is_another_model(desk, link, trial):
+            desk.other_model = model if model in written else desk.other_model
+            return link.passed(there, names.under(model), f"It holds {_described(model)}.")
+    return None
+
+
+def _of_given_size(desk: Desk, link: Link) -> Iterator[Model]:
+    sizes, model = _sizes_given(desk, link), desk.names.model
+    counts_intercept = model.intercept and not desk.names.context.notation.p_regressors
+    regressors = sizes.get("k", sizes.get("p", 0) - counts_intercept)
+    if model.structure == "general" and 0 < regressors <= MOST_REGRESSORS:
+        yield replace(model, regressors=regressors)
+
+
+def as_other_model(desk: Desk, link: Link, trial: Trial) -> Mark | None:
+    if link.opens and _is_another_model(desk, link, trial):
         desk.other_model = "unknown"
         return link.mark("aside", "The equation of another model.")
-    if trial.equation is None and link.opens and numbered and re.search(r"\\text|[a-z]{3}", link.left) and trial.unknown:
-        if len(_COEFFICIENT.findall(link.right)) > 1:
-            desk.other_model = "unknown"
-            return link.mark("aside", "The equation of another model.")
+    if trial.equation is None and _lays_out(desk, link):
+        return link.mark("aside", "It lays out a part of the model, and is not checked.")
     if desk.other_model == "unknown" and _REGRESSOR.match(link.left):
         return link.mark("aside", "It belongs to another model.")
-    if desk.other_model == "unknown" and numbered and trial.is_false and names.model.structure == "general":
+    in_doubt = desk.other_model == "unknown" and desk.names.model.structure == "general"
+    if in_doubt and trial.is_false and _COEFFICIENT.search(link.text):
         return link.mark("undecided", "It seems to be about another model, which could not be read.")
     return None
 
 
+def _states_a_model(link: Link) -> bool:
+    return link.opens and bool(_RESPONSE.fullmatch(link.left))
+
+
+def _lays_out(desk: Desk, link: Link) -> bool:
+    """Whether it spells out X, a row of it, or beta: X = [1, Z]."""
+    left = desk.names.value(link.left.rstrip("'")) if link.is_whole and _LAYOUT.match(link.right) else None
+    is_part = (
+        left is not None and (isinstance(left, Variable) or key_of(left) in ("x_i", "x_new")) and left != Y
+    )
+    return is_part and bool(re.search(r"[,&;|]|\\\\|\[", link.right))
+
+
 def _is_another_model(desk: Desk, link: Link, trial: Trial) -> bool:
-    if trial.unknown is not None:
-        return bool(re.search("beta|β", link.right)) and "X" in link.right.upper() or bool(_COEFFICIENT.search(link.right))
-    if _COEFFICIENT.search(link.right) and desk.names.model.structure != "partitioned":
-        tried = [trial, *(link.tried(desk.names.under(model)) for model in _written_out(desk.names.model, link))]
+    numbered = len(_COEFFICIENT.findall(link.right))
+    if not _states_a_model(link):
+        return bool(trial.unknown) and numbered > 1 and desk.names.value(link.left) is None
+    if trial.unknown is not None and not numbered:
+        return bool(re.search("beta|β", link.right)) and "X" in link.right.upper()
+    if numbered and desk.names.model.structure != "partitioned":
+        tried = [
+            trial,
+            *(link.tried(desk.names.under(model)) for model in _written_out(desk.names.model, link)),
+        ]
         return all(each.equation is None for each in tried)
-    is_model = trial.equation is not None and trial.equation.left == Y and link.is_whole
-    return is_model and bool(_FITTING.search(link.statement.before)) and link.says("variant", "if", "suppose") and "_" in link.right
-
-
-def _models_to_try(desk: Desk, link: Link, states_model: bool) -> Iterator[Model]:
-    if isinstance(desk.other_model, Model):
-        yield desk.other_model
-    if states_model or link.left.strip("{}\\mathbf ") == "X":
-        yield from _written_out(desk.names.model, link)
+    leaves_out_a_block = link.is_whole and len(set(re.findall(r"X\}*_?\{?([12₁₂])", link.right))) == 1
+    return leaves_out_a_block and bool(_FITTING.search(link.statement.before))
 
 
 def _written_out(model: Model, link: Link) -> Iterator[Model]:
@@ -146,7 +221,7 @@ def _written_out(model: Model, link: Link) -> Iterator[Model]:
         yield replace(model, structure="partitioned")
 
 
-def described(model: Model) -> str:
+def _described(model: Model) -> str:
     if model.regressors is not None:
         return f"in the model with {model.regressors} regressor{'s' * (model.regressors > 1)}"
     return "in simple regression" if model.structure == "simple" else "in the partitioned model"

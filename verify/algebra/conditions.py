@@ -21,13 +21,20 @@ from verify.algebra.substitution import Values, depends_on, has_moment, is_zero,
 from verify.claims.fingerprint import same_value
 from verify.documents.cues import cues_in
 
-DERIVATIVE = re.compile(r"\\partial|∂|\\nabla|∇|\b(?:grad|nabla)|\bd.*/\s*d|\\d?frac\s*\{\s*(?:\\mathrm\{d\}|d)")
+OPTIMUM = re.compile(
+    r"(?<![A-Za-z])(?:arg\W{0,3})?(?:min|max)(?![A-Za-z])\}*(?:\\limits)?\s*(?:_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))?"
+)
+DERIVATIVE = re.compile(
+    r"\\partial|∂|\\nabla|∇|\b(?:grad|nabla)|\bd.*/\s*d|\\d?frac\s*\{\s*(?:\\mathrm\{d\}|d)"
+)
 _BY_ESTIMATE = re.compile(
     r"(?:(?:/|\}\s*\{)[\s(]*(?:\\partial|∂|d)|(?:\\nabla|∇)_)(?:[\s{]|\\(?:mathbf|boldsymbol|bm))*"
     r"(?:\\(?:wide)?hat|β\u0302|b(?:eta)?_?hat|b(?![a-z]))"
 )
 ESTIMATE_NAME = re.compile(r"(?:beta(?:hat|tilde|star)|bhat|b)(?:_|$)|beta_[A-Za-z]{2,}|beta_[A-Z]")
-_CALCULUS = re.compile(r"deriv|gradient|differentiat|normal equation|first[- ]order|\bfoc|minimi|maximi", re.IGNORECASE)
+_CALCULUS = re.compile(
+    r"deriv|gradient|differentiat|normal equation|first[- ]order|\bfoc|minimi|maximi", re.IGNORECASE
+)
 _SOLVING = re.compile(r"solution|solv|minimi|maximi", re.IGNORECASE)
 _OF_THE_FIT = ("eps", "eps_i", "e", "e_i", "yhat", "yhat_i", "H", "M", "SSE", "SSR", "MSE", "R2")
 _COEFFICIENTS = ("betahat", "beta_j", "betahat_j")
@@ -38,7 +45,9 @@ def tried_as_derivative(desk: Desk, link: Link) -> Trial:
     chain = link.chain
     if not chain.varies_estimate:
         trial = link.tried(desk.names)
-        if not DERIVATIVE.search(link.text) or not (_BY_ESTIMATE.search(link.text) or _differentiates_the_fit(trial)):
+        if not DERIVATIVE.search(link.text) or not (
+            _BY_ESTIMATE.search(link.text) or _differentiates_the_fit(trial)
+        ):
             return trial
     free = _with_free_estimate(desk.names, link)
     if free.equation is None and not free.is_false:
@@ -98,10 +107,20 @@ def _has_zero(equation: Equation) -> bool:
 def _sets_to_zero(desk: Desk, link: Link, equation: Equation | None) -> bool:
     stage, passage = desk.optimum.stage, link.statement.passage
     if stage == "differentiated":
-        zeroed = link.sign == "set" or link.statement.members[-1].text == "0" or (equation and _has_zero(equation))
+        zeroed = (
+            link.sign == "set" or link.statement.members[-1].text == "0" or (equation and _has_zero(equation))
+        )
         return bool(zeroed or link.says("so") or "zero" in cues_in(passage) or _SOLVING.search(passage))
+    if (
+        equation is not None
+        and equation.left == desk.names.model.beta
+        and re.search("m(?:in|ax)imi", passage)
+    ):
+        return True
     in_beta = equation is not None and depends_on(desk.names.model.beta, equation.left, equation.right)
-    return stage != "set to zero" and in_beta and bool(_CALCULUS.search(passage)) and "zero" in cues_in(passage)
+    return (
+        stage != "set to zero" and in_beta and bool(_CALCULUS.search(passage)) and "zero" in cues_in(passage)
+    )
 
 
 def note_progress(desk: Desk, link: Link, equation: Equation | None) -> None:
@@ -111,7 +130,11 @@ def note_progress(desk: Desk, link: Link, equation: Equation | None) -> None:
         return
     optimum.last = link.statement
     head = link.chain.members[0] if link.chain.members else equation.left
-    if head == beta or key_of(head) in _COEFFICIENTS or (isinstance(head, Named) and ESTIMATE_NAME.match(head.name)):
+    if (
+        head == beta
+        or key_of(head) in _COEFFICIENTS
+        or (isinstance(head, Named) and ESTIMATE_NAME.match(head.name))
+    ):
         optimum.isolated[head] = not depends_on(beta, equation.right)
         link.chain.at_solution = True
         if any(optimum.isolated.values()) and (head.shape == beta.shape or len(optimum.isolated) > 1):
@@ -127,7 +150,11 @@ def covers(desk: Desk, link: Link, equation: Equation | None = None) -> bool:
         return link.chain.at_solution
     if optimum.stage == "solved" and optimum.last is not None:
         adjacent = optimum.last is desk.statements[link.number - 1]
-        return adjacent and optimum.last.position.sentence == link.statement.position.sentence and _solves(desk, link)
+        return (
+            adjacent
+            and optimum.last.position.sentence == link.statement.position.sentence
+            and _solves(desk, link)
+        )
     return optimum.stage == "set to zero"
 
 
@@ -212,7 +239,11 @@ def _solutions(desk: Desk) -> Iterator[Values]:
 @lru_cache(maxsize=256)
 def _root(objective: Expr, variable: Variable, model: Model) -> Values | None:
     """Return where a quadratic objective is flat, or None if it is not one."""
-    if variable == SIGMA or variable.shape.cols != 1 or not (depends_on(Y, objective) or variable != model.beta):
+    if (
+        variable == SIGMA
+        or variable.shape.cols != 1
+        or not (depends_on(Y, objective) or variable != model.beta)
+    ):
         return None
     slope, origin = gradient(objective, variable), zero(variable.shape)
     newton = minus(origin, product(Inverse(gradient(slope, variable)), At(slope, variable, origin)))
@@ -243,10 +274,21 @@ def _variance_roots(slope: Gradient, model: Model) -> Iterator[Values]:
 def naming_the_solution(desk: Desk, link: Link, trial: Trial) -> Trial:
     """Let a new name such as betahat_R, met while solving, stand for the solution."""
     name = trial.unknown
-    if name is None or not ESTIMATE_NAME.match(name) or not covers(desk, link) or not (point := solution(desk)):
+    if (
+        name is None
+        or not ESTIMATE_NAME.match(name)
+        or not covers(desk, link)
+        or not (point := solution(desk))
+    ):
         return trial
-    ahead = (later.members[-1].text for later in desk.statements[link.number : link.number + 10] if later.signs)
-    spelt_out = (value for value in map(desk.names.value, ahead) if value and same_value(value, point, desk.names.model))
+    ahead = (
+        later.members[-1].text for later in desk.statements[link.number : link.number + 10] if later.signs
+    )
+    spelt_out = (
+        value
+        for value in map(desk.names.value, ahead)
+        if value and same_value(value, point, desk.names.model)
+    )
     desk.names = desk.names.defined(name, next(spelt_out, point))
     return link.tried(desk.names)
 
@@ -258,3 +300,11 @@ def tried_at_solution(desk: Desk, trial: Trial) -> Trial:
         return trial
     there = desk.names.tried(substituted(trial.equation, values))
     return there if there.is_false else trial
+
+
+def notice_objective(desk: Desk, text: str) -> None:
+    """Remember what `min` or `argmin` is taken of."""
+    found = OPTIMUM.search(text)
+    objective = desk.names.value(text[found.end() :]) if found else None
+    if objective is not None and objective.is_scalar and depends_on(desk.names.model.beta, objective):
+        desk.optimum.objective = objective

@@ -24,13 +24,17 @@ def follows_from(equation: Equation, premises: Sequence[Equation], model: Model)
     if _by_substitution(equation, premises, model):
         return True
     shared = set(_factors([equation])) & set(_factors(premises[-1:]))
-    return any(isinstance(node, Named | Variable) for node in shared) and _by_multiplying(equation, premises[-1], model)
+    return any(isinstance(node, Named | Variable) for node in shared) and _by_multiplying(
+        equation, premises[-1], model
+    )
 
 
 def _by_substitution(equation: Equation, premises: Sequence[Equation], model: Model) -> bool:
     values = {}
     for premise in premises:
-        old, new = (premise.right, premise.left) if _is_constant(premise.left) else (premise.left, premise.right)
+        old, new = (
+            (premise.right, premise.left) if _is_constant(premise.left) else (premise.left, premise.right)
+        )
         values[old] = new
         if isinstance(old, Product) and len(old.factors) == 2 and isinstance(old.factors[0], Transpose):
             values[product(Transpose(old.factors[1]), old.factors[0].operand)] = Transpose(new)
@@ -48,7 +52,9 @@ def _is_constant(expr: Expr) -> bool:
 
 def _by_multiplying(equation: Equation, premise: Equation, model: Model) -> bool:
     gap = minus(equation.left, equation.right)
-    multiples = [m for m in _multiples(minus(premise.left, premise.right), equation, premise) if m.shape == gap.shape]
+    multiples = [
+        m for m in _multiples(minus(premise.left, premise.right), equation, premise) if m.shape == gap.shape
+    ]
     target, *values = probe([gap, *multiples], model)
     if target is None:
         return False
@@ -72,7 +78,9 @@ def _multiples(gap: Expr, *equations: Equation) -> Iterator[Expr]:
 
 
 def _factors(equations: Sequence[Equation]) -> Iterator[Expr]:
-    written = [node for equation in equations for side in (equation.left, equation.right) for node in side.walk()]
+    written = [
+        node for equation in equations for side in (equation.left, equation.right) for node in side.walk()
+    ]
     defining = [node for named in written if isinstance(named, Named) for node in named.definition.args]
     for node in (*written, *defining):
         if not _is_constant(node):

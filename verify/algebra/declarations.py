@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 
 from derive.errors import NotationError
-from derive.expression.nodes import Variable
+from derive.expression.nodes import Unit, Variable
+from derive.expression.shapes import Index, N
 from verify.algebra.definitions import bare
 from verify.algebra.desk import Desk
 from verify.documents.statements import Statement
@@ -15,7 +16,9 @@ _AFTER = re.compile(
     rf"(?:\( ?|[,:] )?(?P<first>(?:[a-z-]+ ){{0,7}}?)(?:\\in |∈ ?)?{_SHAPE}(?P<second>[a-z -]*?)"
     r"(?:$|\s*[,;:)]| (?:with|such|and|so|satisfying|then|whose|where)\b)"
 )
-_BEFORE = re.compile(rf"(?:\b(?:an?|any|every|some|all|the) )(?P<first>(?:[a-z-]+ ){{0,3}}){_SHAPE}(?P<second>(?: [a-z-]+){{0,4}})$")
+_BEFORE = re.compile(
+    rf"(?:\b(?:an?|any|every|some|all|the) )(?P<first>(?:[a-z-]+ ){{0,3}}){_SHAPE}(?P<second>(?: [a-z-]+){{0,4}})$"
+)
 _TRAITS = {
     "symmetric": "symmetric",
     "invertible": "invertible",
@@ -34,12 +37,23 @@ _HARMLESS = frozenset(
     "non-random nonrandom deterministic matrix vector column row full definite size dimension order".split()
 )
 _REUSED = ("b", "k", "M", "P")
-_ANGLE = re.compile(r"(?:is|be|denotes?) the angle between (?:the vectors )?(.+?) and (.+?)(?:$|[,;]| [a-z]{3,}\b)")
+_UNIT = re.compile(
+    r"(?:is|be|denotes?) the (?:i ?-? ?(?:\^\{?)?th\}? )?(?:standard |canonical )?(?:unit|basis|coordinate) (?:basis )?vector"
+)
+_DIAGONAL = re.compile(
+    r"\\?diag(?:\\left)?[(\[](?:1/)?(?:w|v|\\?sigma|σ|\\?omega)(?:\^2)?_?[1₁].*(?:dots|\.\.\.|…)"
+)
+_ANGLE = re.compile(
+    r"(?:is|be|denotes?) the angle between (?:the vectors )?(.+?) and (.+?)(?:$|[,;]| [a-z]{3,}\b)"
+)
 
 
 def declare(desk: Desk, statement: Statement) -> str | None:
     """Act on "let A be an n x n matrix" and its like. Return what was understood."""
     name = statement.members[0].text
+    if re.fullmatch(r"[a-z]_i", bare(name)) and _UNIT.match(statement.after):
+        desk.names = desk.names.defined(name, Unit(Index("i", N)))
+        return "It is declared as a unit vector."
     if len(name) > 40 or not (_is_free(desk, statement, name) and desk.names.context.is_name(name)):
         return None
     if angle := _ANGLE.match(statement.after):
@@ -80,3 +94,10 @@ def _define_angle(desk: Desk, name: str, first: str, second: str) -> str | None:
     desk.names = desk.names.with_stand_in(rf"\\?cos{angle}", cosine)
     desk.names = desk.names.with_stand_in(rf"\\?cos(?:\^\{{?2\}}?|²){angle}", f"({cosine})^2")
     return "It is declared as the angle between two vectors."
+
+
+def declare_diagonal(desk: Desk, name: str, meaning: str) -> str | None:
+    """Act on W = diag(w_1, ..., w_n), which is how weights and variances are brought in."""
+    if not (_DIAGONAL.match(bare(meaning)) and desk.names.context.is_new_name(name)):
+        return None
+    return _declare(desk, name, "n x n diagonal positive")

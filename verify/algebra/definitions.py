@@ -12,6 +12,7 @@ from derive.expression.traverse import reach
 from derive.model.model import LAMBDA, Model, Y
 from derive.model.quantities import quantities
 from verify.algebra import conditions
+from verify.algebra.asides import is_numeric
 from verify.algebra.desk import Desk
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
@@ -24,9 +25,15 @@ from verify.mistakes.diagnosis import diagnose
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|bm|boldsymbol|bf|rm|text[a-z]*|operatorname)(?![A-Za-z])|[{}\s]")
 _SPARE_LETTERS = frozenset("M P J F b e k s r x".split())  # the model's, but often wanted for something else
-_LABEL = re.compile(r"(?:\\(?:wide)?hat[A-Za-z]+|\\?[A-Za-z]{2,}|\\(?:log|ln)[A-Za-z])(?:_\w+)?(?:(?:\\left)?[(\[].*[)\]])?")
-_NOT_LABELS = re.compile(r"\\?(?:[Vv]ar|[Cc]ov|[Cc]orr?|tr|trace|rank|det|sum|sqrt|exp|inv|solve|diag|norm|mean|d?frac|left|[A-Z]{2}\W)")
+_LABEL = re.compile(
+    r"(?:\\(?:wide)?hat[A-Za-z]+|\\?[A-Za-z]{2,}|\\(?:log|ln)[A-Za-z])(?:_\w+)?(?:(?:\\left)?[(\[].*[)\]])?"
+)
+_NOT_LABELS = re.compile(
+    r"\\?(?:[Vv]ar|[Cc]ov|[Cc]orr?|tr|trace|rank|det|sum|sqrt|exp|inv|solve|diag|norm|mean|d?frac|left|[A-Z]{2}\W)"
+)
 _TERM = re.compile(r"(?:^|(?P<sign>[-+−]))(?P<term>[^-+−]+)")
+_OTHER_TEST = re.compile(r"partial|reduced|restrict|nested|extra|block|general linear|subset", re.IGNORECASE)
+_REUSABLE = ("t", "z", "T", "df", "dof")
 _SIDES = ("LHS", "RHS")
 
 
@@ -41,8 +48,14 @@ def as_definition(desk: Desk, link: Link) -> Mark | None:
     if not link.opens:
         return None
     if _is_new(desk.names, link.left, link):
+        if is_numeric(link.right) and not link.says("let"):
+            return link.mark("aside", "A number, which is not checked.")
         return _as_solution(desk, link) or define(desk, link, link.left, link.right)
-    insists = link.sign == ":=" or link.statement.before == "let" or (bare(link.left) in _SIDES and bare(link.right) not in _SIDES)
+    insists = (
+        link.sign == ":="
+        or (link.statement.before == "let" and not link.statement.delimited)
+        or (bare(link.left) in _SIDES and bare(link.right) not in _SIDES)
+    )
     if insists and desk.names.context.is_name(link.left) and not link.tried(desk.names).holds:
         return define(desk, link, link.left, link.right)
     return None
@@ -54,7 +67,18 @@ def _is_new(names: Names, text: str, link: Link) -> bool:
         return False
     letters = bare(text)
     if re.fullmatch("[A-Z][A-Za-z]|[A-Z]{3}", letters) and link.sign == "=" and not link.says("let"):
-        return letters in (*_SIDES, "SE", "SD", "MS", "SS", "AIC", "BIC", "VIF", "CV", "GCV") or "\\" in text.replace("\\mathbf", "")
+        return letters in (
+            *_SIDES,
+            "SE",
+            "SD",
+            "MS",
+            "SS",
+            "AIC",
+            "BIC",
+            "VIF",
+            "CV",
+            "GCV",
+        ) or "\\" in text.replace("\\mathbf", "")
     return True
 
 
@@ -113,7 +137,8 @@ def as_redefinition(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     if not link.opens or not desk.names.context.is_name(link.left) or link.says("goal", "if", "denied"):
         return None
     old, new = desk.names.value(link.left), desk.names.value(link.right)
-    if new is None or not _is_new_meaning(desk, link, old, new):
+    is_other_test = old is not None and key_of(old) == "F" and _OTHER_TEST.search(link.statement.passage)
+    if not (is_other_test if new is None else _is_new_meaning(desk, link, old, new)):
         return None
     return define(desk, link, link.left, link.right)
 
@@ -126,7 +151,10 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
         return old in desk.declared and not depends_on(old, new)
     if key_of(old) is None:
         moved_on = desk.defined_in.get(old, 0) < link.statement.position.section and len(letters) == 1
-        return isinstance(old, Named) and not depends_on(old, new) and (link.says("let", "where") or moved_on)
+        said = link.says("let") or (link.says("where") and len(letters) == 1) or letters in _REUSABLE
+        return isinstance(old, Named) and not depends_on(old, new) and (said or moved_on)
+    if _is_other_statistic(link, old, new):
+        return True
     if key_of(old) in ("SSE", "SSR") and depends_on(model.beta, new) and _is_differentiated(desk, link):
         return True
     if conditions.covers(desk, link):
@@ -140,15 +168,35 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
     return letters in _SPARE_LETTERS and not (old.shape == new.shape and diagnose(old, new, model))
 
 
+def _is_other_statistic(link: Link, old: Expr, new: Expr) -> bool:
+    """F and t_j also name the tests of some coefficients, and r_i a plain residual."""
+    if key_of(old) == "F":
+        own = any(
+            isinstance(node, Named) and (not node.builtin or node.name[-2:] in ("_1", "_2"))
+            for node in new.walk()
+        )
+        return own and bool(_OTHER_TEST.search(link.statement.passage))
+    if key_of(old) == "t_i":
+        return any(key_of(node) == "betahat_j" for node in new.walk())
+    return (
+        key_of(old) == "r_i" and link.says("let") and not any(key_of(node) == "h_ij" for node in new.walk())
+    )
+
+
 def _is_differentiated(desk: Desk, link: Link) -> bool:
     later = desk.statements[link.number + 1 : link.number + 30]
-    return any(conditions.DERIVATIVE.search(s.excerpt.text) for s in later) or "minimi" in link.statement.before
+    return (
+        any(conditions.DERIVATIVE.search(s.excerpt.text) for s in later) or "minimi" in link.statement.before
+    )
 
 
 def _has_extra(model: Model, expr: Expr) -> bool:
     """Whether it brings in a penalty, weights or some other matrix that the plain fit has no use for."""
     plain = (model.X, Y, model.beta)
-    return any(isinstance(node, Variable) and node not in plain and (node == LAMBDA or not node.is_scalar) for node in reach(expr))
+    return any(
+        isinstance(node, Variable) and node not in plain and (node == LAMBDA or not node.is_scalar)
+        for node in reach(expr)
+    )
 
 
 def _is_variant(desk: Desk, link: Link, old: Expr, new: Expr) -> bool:
@@ -182,28 +230,43 @@ def naming_a_part(desk: Desk, link: Link, trial: Trial) -> Mark | None:
             if restates_model and same_value(value, errors, names.model):
                 desk.names = names.defined(bare(term).partition("_")[0].rstrip("ᵢ"), "eps")
                 return link.mark("definition", "It names the errors.", link.read(desk.names))
-            if is_new and (link.says("let") or re.search("writ", link.statement.before, re.IGNORECASE) or restates_model):
+            if is_new and (
+                link.says("let") or re.search("writ", link.statement.before, re.IGNORECASE) or restates_model
+            ):
                 desk.names = names.defined(term, meaning)
                 equation = link.read(desk.names)
-                return link.mark("definition", "It names the remainder.", equation, fact=link.fact(equation, desk.names))
+                return link.mark(
+                    "definition", "It names the remainder.", equation, fact=link.fact(equation, desk.names)
+                )
     return None
 
 
 def _calls_the_errors_e(desk: Desk, link: Link, term: str) -> bool:
     words = f"{link.statement.before} {link.statement.after}".lower()
     is_first = not any(s.signs and "goal" not in s.cues for s in desk.statements[: link.number])
-    return bare(term) in ("e", "e_i") and link.is_whole and "residual" not in words and (
-        "error" in words or (is_first and "model" in words)
+    return (
+        bare(term) in ("e", "e_i")
+        and link.is_whole
+        and "residual" not in words
+        and ("error" in words or (is_first and "model" in words))
     )
 
 
 def as_label(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     """Take a head that cannot be read, such as Bias(b) or SE(b_j), for a label of what follows it."""
     names, letters = desk.names, bare(link.left)
-    if not link.opens or not _LABEL.fullmatch(letters) or _NOT_LABELS.match(letters) or names.value(link.left):
+    if (
+        not link.opens
+        or not _LABEL.fullmatch(letters)
+        or _NOT_LABELS.match(letters)
+        or names.value(link.left)
+    ):
         return None
     head = re.split(r"\\left|[(\[]", letters)[0]
-    if not (head.startswith(("\\hat", "\\widehat", "\\l", "MSE")) or names.context.is_new_name(head)) or head == letters[:2] == letters:
+    if (
+        not (head.startswith(("\\hat", "\\widehat", "\\l", "MSE")) or names.context.is_new_name(head))
+        or head == letters[:2] == letters
+    ):
         return None
     value = names.value(link.right)
     if value is None:

@@ -7,6 +7,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Gradient
 from derive.model.model import Model
+from verify.algebra.links import Chain
 from verify.algebra.names import Names
 from verify.algebra.substitution import Values
 from verify.documents.excerpt import Place
@@ -29,7 +30,9 @@ class Optimum:
     gradients: list[Gradient] = field(default_factory=list)
     objective: Expr | None = None  # the last function of beta that was defined
     stage: Literal["none", "differentiated", "set to zero", "solved"] = "none"
-    isolated: dict[Expr, bool] = field(default_factory=dict)  # coefficients solved for, and whether explicitly
+    isolated: dict[Expr, bool] = field(
+        default_factory=dict
+    )  # coefficients solved for, and whether explicitly
     last: Statement | None = None  # the latest to take part
 
 
@@ -46,6 +49,7 @@ class Hypothesis:
 class Desk:
     statements: tuple[Statement, ...]
     names: Names
+    chains: list[Chain] = field(default_factory=list)  # that a later row may go on with, the latest last
     beliefs: list[Belief] = field(default_factory=list)
     shown: dict[Expr, Expr] = field(default_factory=dict)  # the head of each true chain, and its last member
     last_clash: Place | None = None  # an ill-formed line that the next may be drawn from

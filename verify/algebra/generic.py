@@ -22,18 +22,24 @@ _SHAPES = (
     ("p x p invertible", "scalar"),
     ("scalar", "scalar"),
 )
-_FONTS = re.compile(r"\\(?:math[a-z]+|bm|boldsymbol|operatorname|text[a-z]*|left|right|[Bb]igg?[lr]?|bf|rm)(?![A-Za-z])|[{}]")
+_FONTS = re.compile(
+    r"\\(?:math[a-z]+|bm|boldsymbol|operatorname|text[a-z]*|left|right|[Bb]igg?[lr]?|bf|rm)(?![A-Za-z])|[{}]"
+)
 _MOMENT = re.compile(r"(?:[Vv]ar|[Cc]ov|(?<![A-Za-z])[EV𝔼])\s*[(\[]")
 _TRANSPOSE = r"\^\s*(?:\\top|\\intercal|\\prime|[Tt])|['ᵀ′]|\.T"
 _MATRIX_ALGEBRA = re.compile(rf"{_TRANSPOSE}|\^\s*\(?-1|⁻¹|\btr|\bt\(|\binv\(|solve\(")
-_OF_THE_FIT = re.compile(rf"hat|bar|[\u0302\u0304ŷȳ]|SS|MS[ER]|X\s*(?:{_TRANSPOSE})\s*X|(?<![A-Za-z\\])(?:[HM](?![a-z])|[eh]_)")
+_OF_THE_FIT = re.compile(
+    rf"hat|bar|[\u0302\u0304ŷȳ]|SS|MS[ER]|X\s*(?:{_TRANSPOSE})\s*X|(?<![A-Za-z\\])(?:[HM](?![a-z])|[eh]_)"
+)
 _RANDOM_SCALAR = r"(?:[Vv]ar|[Cc]ov|E)\s*[(\[][^()\[\]]*[{}]"
 _QUALIFIED = re.compile(
     r"symmetric|commut|diagonal|scalar|orthogonal|idempotent|independent|uncorrelated|\b(?:if|when|not|unless|fails?|false)\b",
     re.IGNORECASE,
 )
 _LETTER = re.compile(r"[A-Za-z](?:_\w{1,2})?|(?:mu|Sigma|theta|alpha|gamma|Lambda)(?:_\w{1,2})?")
-_OPERATORS = re.compile(r"\\[A-Za-z]+|[Vv]ar|[Cc]ov|trace|tr|inv|solve|det|rank|sum|\^\s*[Tt]|\.T|\bt(?=\()|E(?=\s*[(\[])|_\w+")
+_OPERATORS = re.compile(
+    r"\\[A-Za-z]+|[Vv]ar|[Cc]ov|trace|tr|inv|solve|det|rank|sum|\^\s*[Tt]|\.T|\bt(?=\()|E(?=\s*[(\[])|_\w+"
+)
 
 
 def as_general_fact(desk: Desk, link: Link, trial: Trial) -> Mark | None:
@@ -41,7 +47,9 @@ def as_general_fact(desk: Desk, link: Link, trial: Trial) -> Mark | None:
         return None
     text = _FONTS.sub("", link.text)
     mark = _about_random_scalars(link, text, trial) or (
-        _in_unbound_letters(desk.names, link, text) if trial.unknown else _in_borrowed_letters(desk, link, text, trial)
+        _in_unbound_letters(desk.names, link, text)
+        if trial.unknown
+        else _in_borrowed_letters(desk, link, text, trial)
     )
     link.chain.is_generic = mark is not None
     return mark
@@ -49,8 +57,14 @@ def as_general_fact(desk: Desk, link: Link, trial: Trial) -> Mark | None:
 
 def _about_random_scalars(link: Link, text: str, trial: Trial) -> Mark | None:
     """In Var(X + Y) or E[XY], X is some random variable and not the design."""
-    plain = not _MATRIX_ALGEBRA.search(text) and not _OF_THE_FIT.search(text) and not re.search(r"beta|β|eps|ε|X\s*b", text)
-    is_quoted = link.statement.role != "shown" and link.says("since", "rule") and not re.search("sigma|σ|[_I]", text)
+    plain = (
+        not _MATRIX_ALGEBRA.search(text)
+        and not _OF_THE_FIT.search(text)
+        and not re.search(r"beta|β|eps|ε|X\s*b", text)
+    )
+    is_quoted = (
+        link.statement.role != "shown" and link.says("since", "rule") and not re.search("sigma|σ|[_I]", text)
+    )
     letters = "XY" if is_quoted else "X"
     if trial.equation is None and plain and re.search(_RANDOM_SCALAR.format(letters), text):
         return link.mark("reason", "A general fact about random variables, which is not checked.")
@@ -68,10 +82,14 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
     if _OF_THE_FIT.search(text):
         return None
     words = f"{link.statement.before} {link.statement.after}"
-    is_identity = set(on_left or ()) == set(on_right or ()) and (len(letters) > 1 or bool(_MOMENT.search(text)))
+    is_identity = set(on_left or ()) == set(on_right or ()) and (
+        len(letters) > 1 or bool(_MOMENT.search(text))
+    )
     doubtful = trials and trials[0].status == "refuted" and is_identity and not _is_vacuous(text)
     if doubtful and _MATRIX_ALGEBRA.search(text) and not _QUALIFIED.search(words):
-        return link.mark("undecided", "This is offered as a general fact, and it is false for matrices in general.")
+        return link.mark(
+            "undecided", "This is offered as a general fact, and it is false for matrices in general."
+        )
     return link.mark("reason", "A general fact, which is not checked.")
 
 
@@ -82,7 +100,9 @@ def _is_vacuous(text: str) -> bool:
 
 def _in_borrowed_letters(desk: Desk, link: Link, text: str, trial: Trial) -> Mark | None:
     """A rule may be quoted in letters that the file has since given a meaning."""
-    is_quoted = link.statement.role == "note" or (link.statement.role == "inline" and link.says("rule", "since"))
+    is_quoted = link.statement.role == "note" or (
+        link.statement.role == "inline" and link.says("rule", "since")
+    )
     if trial.status != "ill-formed" or not (is_quoted or link.says("rule")) or _OF_THE_FIT.search(text):
         return None
     letters = _with_borrowed(desk.names, [], text)
@@ -116,7 +136,9 @@ def _unbound(names: Names, left: str, right: str) -> list[str] | None:
 
 def _with_borrowed(names: Names, letters: list[str], text: str) -> list[str]:
     """Add the letters that have a meaning here, but are generic in a quoted rule."""
-    bare = set(re.findall("[A-Za-z]", _OPERATORS.sub(" ", re.sub("beta|sigma|lambda|eps(?:ilon)?", "", text))))
+    bare = set(
+        re.findall("[A-Za-z]", _OPERATORS.sub(" ", re.sub("beta|sigma|lambda|eps(?:ilon)?", "", text)))
+    )
     kept = set("XIHMnp") | (set("yY") if _MOMENT.search(text) else set())
     return list(dict.fromkeys([*letters, *sorted(bare - kept)]))
 

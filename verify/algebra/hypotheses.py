@@ -25,10 +25,20 @@ from verify.algebra.substitution import Values, depends_on, has_moment, is_zero,
 from verify.claims.fingerprint import same_value
 from verify.documents.statements import Statement
 
-UNDER_NULL = re.compile(r"\b(?:under|if|when|assuming|given)\b[^,.]{0,12}(?:\bh_?\{? ?[0₀]|\bnull\b)", re.IGNORECASE)
-_PROPERTY = re.compile(r"symmetric|idempotent|orthogonal|orthonormal|projection|diagonal|inverse of|commut", re.IGNORECASE)
-_PROVISO = re.compile(r"[ ,(]*(?:only |exactly |if and only )?(?:if|iff|when|whenever|provided|for|at)(?: that)?")
-_FREE_TO_VARY = ("h_ij", "xbar", "R2", "r_xy", "e_i", "k")
+UNDER_NULL = re.compile(
+    r"\b(?:under|if|when|assuming|given)\b[^,.]{0,12}(?:\bh_?\{? ?[0₀]|\bnull\b)", re.IGNORECASE
+)
+_PROPERTY = re.compile(
+    r"symmetric|idempotent|orthogonal|orthonormal|projection|diagonal|inverse of|commut", re.IGNORECASE
+)
+_PROVISO = re.compile(
+    r"[ ,(]*(?:only |exactly |if and only )?(?:if|iff|when|whenever|provided|for|at)(?: that)?"
+)
+_FREE_TO_VARY = ("h_ij", "xbar", "R2", "r_xy")
+_CENTRED = re.compile(r"(?:are|is|been|was|were) cent(?:e?r)ed")
+_CONCLUDED = re.compile(
+    r"(?:⇒|\b(?:so|hence|thus|therefore|then|get|gives|have|obtain)(?: that)?)[ ,:]*$", re.IGNORECASE
+)
 _SUPPOSED = "It is supposed, and not claimed."
 
 
@@ -84,13 +94,28 @@ def _reach(desk: Desk, link: Link, trial: Trial) -> Literal["sentence", "section
         return "on mention"
     if not link.opens or _misstates(equation, model):
         return None
-    is_setting = isinstance(equation.left, Variable) or key_of(equation.left) in ("beta_j", "x_new", "beta_2")
-    if link.says("suppose") or (link.says("let") and is_setting and equation.left != Y):
+    left, statement = equation.left, link.statement
+    is_setting = left != Y and (isinstance(left, Variable) or key_of(left) in ("beta_j", "x_new", "beta_2"))
+    is_special = key_of(left) in _FREE_TO_VARY and rational_value(equation.right) is not None
+    is_centring = is_zero(equation.right) and not depends_on(Y, left) and _CENTRED.search(statement.passage)
+    if (
+        link.says("suppose")
+        or (link.says("let") and is_setting)
+        or (is_centring and model.structure == "simple")
+    ):
         return "section"
-    is_special_case = is_setting or (key_of(equation.left) in _FREE_TO_VARY and rational_value(equation.right) is not None)
-    if link.says("if") or (link.says("for") and is_special_case):
+    if link.says("if") or (link.says("for") and (is_setting or is_special)):
         return "sentence"
-    return "on mention" if on_beta and is_setting and is_zero(equation.right) and link.is_whole else None
+    if on_beta and is_setting and is_zero(equation.right) and link.is_whole:
+        return "on mention"
+    in_passing = (
+        link.is_whole
+        and not _CONCLUDED.search(statement.before)
+        and (statement.role == "inline" or not statement.delimited)
+    )
+    is_free = is_setting and left not in (model.beta, model.X) and key_of(left) not in ("beta_j", "beta_2")
+    is_plain = sum(isinstance(node, Named | Variable) for node in equation.right.walk()) <= 1
+    return "sentence" if in_passing and statement.before and ((is_free and is_plain) or is_special) else None
 
 
 def _misstates(equation: Equation, model: Model) -> bool:
@@ -103,7 +128,10 @@ def _misstates(equation: Equation, model: Model) -> bool:
 
 
 def _hypothesis(
-    statement: Statement, reach_of: Literal["sentence", "section", "on mention"], equation: Equation | None, model: Model
+    statement: Statement,
+    reach_of: Literal["sentence", "section", "on mention"],
+    equation: Equation | None,
+    model: Model,
 ) -> Hypothesis:
     if equation is None:
         return Hypothesis(statement, reach_of)
@@ -156,7 +184,12 @@ def global_null(statement: Statement, model: Model) -> Hypothesis:
     """Every slope is zero."""
     first = Position(0, model.columns)
     intercept_only = product(Unit(first), Entry(model.beta, first))
-    return Hypothesis(statement, "on mention", Equation(model.beta, intercept_only), _with_coefficients(intercept_only, model))
+    return Hypothesis(
+        statement,
+        "on mention",
+        Equation(model.beta, intercept_only),
+        _with_coefficients(intercept_only, model),
+    )
 
 
 def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
@@ -169,8 +202,13 @@ def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     there = _tried_under(names, equation, active)
     if there.holds:
         return replace(link.passed(there, names, remark), equation=equation, fact=None)
-    premises = [h.equation for h in active if h.equation is not None and h.values is None and h.covariance is None]
-    shown = (Equation(desk.shown.get(equation.left, equation.left), equation.right, equation.distinct), equation)
+    premises = [
+        h.equation for h in active if h.equation is not None and h.values is None and h.covariance is None
+    ]
+    shown = (
+        Equation(desk.shown.get(equation.left, equation.left), equation.right, equation.distinct),
+        equation,
+    )
     if premises and any(follows_from(each, premises, names.model) for each in shown):
         return link.mark("tested", f"{remark} That was tested on random designs, not proved.", equation)
     if there.is_false and all(h.values is not None or h.covariance is not None for h in active):

@@ -32,7 +32,9 @@ def substituted(equation: Equation, values: Values, inside_names: bool = True) -
 
 def _evaluated_at(gradient: Gradient, values: Values) -> Expr:
     """The derivative is taken first, and its variable is then given its value."""
-    others = {old: new for old, new in values.items() if old != gradient.variable and not isinstance(old, Named)}
+    others = {
+        old: new for old, new in values.items() if old != gradient.variable and not isinstance(old, Named)
+    }
     body = substituted(Equation(gradient, gradient), others).left
     return At(body, gradient.variable, values[gradient.variable])
 

@@ -13,13 +13,19 @@ _TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)", re.DOTALL)
 
 def groups(text: str) -> Iterator[tuple[int, int]]:
     """Yield the span of each outermost pair of brackets. A bracket with no partner is passed over."""
-    opened: list[int] = []
+    opened: list[tuple[int, bool]] = []  # where each is, and whether it is a brace, which only a brace closes
     found: list[tuple[int, int]] = []
+    braces = 0
     for match in _BRACKET.finditer(text):
+        is_brace = match[0] in "{}"
         if match["open"]:
-            opened.append(match.start())
-        elif match["close"] and opened:
-            start = opened.pop()
+            opened.append((match.start(), is_brace))
+            braces += is_brace
+        elif match["close"] and (braces if is_brace else opened and not opened[-1][1]):
+            start, was_brace = opened.pop()
+            while was_brace != is_brace:
+                start, was_brace = opened.pop()
+            braces -= is_brace
             while found and found[-1][0] > start:
                 found.pop()
             found.append((start, match.end()))

@@ -15,7 +15,7 @@ _CUES: dict[Cue, str] = {
     "let": r"\b(?:let|letting|defin(?:e|es|ed|ing)|denot\w+|introduce)\b(?!.*\b(?:then|so|we (?:have|get))\b)"
     r"|(?<!can )(?<!may )\b(?:put|putting|write|writing|set|setting|take|taking|call)[ :]*$|\bwrite \S+ for\b",
     "where": r"\b(?:where|with|here)\b",
-    "goal": r"(?<!can )(?<!easy to )(?<!will )\b(?:show|prove|verify|deduce|derive|establish)\b"
+    "goal": r"(?<!can )(?<!easy to )(?<!will )\b(?:show|prove|(?<!we )(?<!\bi )(?<!may )(?:verify|deduce|derive|establish))\b"
     r"(?! (?:this|it)\b)(?!.*\b(?:note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get)\b)"
     r"|\b(?:claim|goal|wts|rtp|aim|want|theorem|proposition|lemma|task)\b[ \d]*[:.]?(?: that)? *$|\bwe will (?:show|prove)"
     + _FILLER,

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from verify.documents.brackets import groups, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted
-from verify.documents.pieces import ARROW, IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words
-from verify.documents.rows import placed, split_run
+from verify.documents.pieces import IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words
+from verify.documents.rows import placed, split_run, with_inner_products
 from verify.documents.vocabulary import FUNCTIONS, is_word
 
 _LABEL = r"\(?(?:\d+(?:\.\d+)*[a-z]?|[a-h]|[ivx]{1,4})\)|\d+(?:\.\d+)*[a-z]?[.:]|[Qq]\d+[a-z]?[.:)]?|[a-h]\."
 LIST_MARK = re.compile(rf"\s*(?:(?:{_LABEL}|[•*>]|#+)\s+(?![\s]*[-+*/^]\s))+")
 _TAG = re.compile(
-    r"(?:\s{2,}|\s*\.{3,}\s*)[(\[](?:\d+(?:\.\d+)?[a-z]?|\*+|[ivx]+|[a-dA]\d?)[)\]]\s*$|\s\(\*+\)\s*$|[□■∎✓]"
+    r"(?:\s{2,}|\s*\.{3,}\s*)[(\[](?:\d+(?:\.\d+)?[a-z]?|\*+|[ivx]+|[a-d]|[AQ]\d)[)\]]\s*$|\s\(\*+\)\s*$|\s[(\[][npk1] ?[x×] ?[npk1][)\]]\s*$|[□■∎✓]"
 )
 _COMMENT = re.compile(r"\s(?:#+|//|<-+|←|--+|—|%(?!\*))\s")
 _WORD = re.compile(
@@ -27,32 +27,45 @@ _AFTER_OPERATOR = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _BEFORE_OPERATOR = re.compile(rf"\s*(?:{RELATION.pattern}|[+*/×·@^])")
 _SUM_IN_WORDS = re.compile(r"\bsum (?:over|from) (\w)(?: ?= ?1 to (\w))?(?: of)?")
 _SUM_LIMIT = re.compile(r"(?:(?<=sum_)|(?<=[Σ∑]_))\w=\d")
-_STEP_ARROW = re.compile(r"-+>|→")
+_SUM_OF = re.compile(r"(?<=[=+-] )sum of(?= \S*[_ᵢ])")
+_OPERATOR_WORDS = {
+    "plus": "+",
+    "minus": "-",
+    "times": " ",
+    "divided by": "/",
+    "squared": "^2",
+    "inverse": "^-1",
+}
+_OPERATOR_WORD = re.compile(rf" ({'|'.join(_OPERATOR_WORDS)})\b(?! of)")
 
 
 def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[Piece]:
     """Cut a line of plain text into words and formulas."""
-    line = line.sub(_TAG, " ")
+    line = with_inner_products(line.sub(_TAG, " ").sub(_SUM_OF, "sum"))
     line = line.sub(_SUM_IN_WORDS, lambda m: inserted(f"sum_{m[1]} ", line.offsets[m.start()]))
     line = line.sub(_SUM_LIMIT, lambda m: inserted(f"{{{m[0]}}}", line.offsets[m.start()]))
     comment = _COMMENT.search(line.text)
     main = line[: comment.start()] if comment else line
-    pieces = _pieces(_with_arrows(main))
+    pieces = _pieces(_with_operators(main))
     if comment:
         pieces += _as_notes(_pieces(line[comment.end() :]))
     yield from placed(pieces, shown, indented)
 
 
-def _with_arrows(line: Excerpt) -> Excerpt:
-    """Read -> as an implication where it opens the line or stands between equations, and not as a limit."""
-    parts = line.split(_STEP_ARROW)
-    if (
-        len(parts) > 1
-        and all("=" in part.text for part in parts[1:])
-        and ("=" in parts[0].text or not parts[0].strip())
-    ):
-        return line.sub(_STEP_ARROW, ARROW)
-    return line
+def _with_operators(line: Excerpt) -> Excerpt:
+    """Respell "minus", "times" and their like, where they follow mathematics on the right of an equals sign."""
+
+    def respelt(found: re.Match[str]) -> Excerpt:
+        before = line.text[: found.start()]
+        last_word = re.search(r"([A-Za-z]+)\s*$", before[-30:])
+        in_formula = "=" in before and not (last_word and is_word(last_word[1])) and not before.endswith(" ")
+        return (
+            inserted(_OPERATOR_WORDS[found[1]], line.offsets[found.start()])
+            if in_formula
+            else line.group(found)
+        )
+
+    return line.sub(_OPERATOR_WORD, respelt)
 
 
 def _pieces(line: Excerpt) -> list[Piece]:
@@ -91,7 +104,9 @@ def _runs(line: Excerpt) -> list[Piece]:
 
 
 def _mathematics(run: Excerpt) -> list[Piece]:
-    return split_run(run.sub(_GAP, r" \quad ")) if run.text.strip() else []
+    """A wide gap sets off another equation. With none after it, it only spaces the factors."""
+    last_sign = max((found.start() for found in RELATION.finditer(top_level(run.text))), default=0)
+    return split_run(run[:last_sign].sub(_GAP, r" \quad ") + run[last_sign:]) if run.text.strip() else []
 
 
 def _words(outline: str) -> Iterator[tuple[int, int]]:
@@ -158,7 +173,7 @@ _CODE = re.compile(
     r"|(?:for|if|while) ?\(.*\{|\}\s*$)"
     r"|.*\b(?:lm|glm|c|plot|summary|anova|predict|library|print|read\.csv|read_csv|rnorm|model\.matrix|data\.frame|OLS)"
     r"\((?:[^()]*[\"~$]|[a-z_]{3,}|\d+,|\))"
-    r"|\s*[a-z][\w.]{2,}\((?!.*\)\s*=).*[,(]\s*$"
+    r"|\s*[a-z][\w.]{2,}\((?!.*\)\s*=)(?:.*[,(])?\s*$"
 )
 
 

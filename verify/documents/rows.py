@@ -60,22 +60,33 @@ _JOINS_BEFORE = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _JOINS_AFTER = re.compile(rf"\s*(?:{RELATION.pattern}|{OPERATOR})")
 _SIZERS = re.compile(r"(?:\\left|\\[Bb]igg?l?)?\s*(?P<group>[(\[]\x01*[)\]])\s*$")
 _CLOSING_SIZER = re.compile(r"\\(?:right|[Bb]igg?r?)\s*$")
+_STEP_ARROW = re.compile("-+>|→|" + commands("to rightarrow longrightarrow"))
+_TYPED_TAG = re.compile(r"(?:\\[lc]?dots|\.{3,}|-{2,})\s*\((?:\d+|\*+)\)\s*$")
 _BRACE = re.compile(commands("underbrace overbrace"))
 _SCRIPT = re.compile(r"\s*[_^]")
+_ANGLES = re.compile(r"<([^<>=,\s][^<>=,]*,[^<>=,]*[^<>=,\s-])>")
+_TIE = re.compile(r"(?<!\\)~")
+_MARKDOWN_ESCAPE = re.compile(r"(?<!\\)\\(?=[_*])")
 _DOLLAR = re.compile(r"\$|\\[()]")
 
 
 def formula_pieces(excerpt: Excerpt, shown: bool) -> Iterator[Piece]:
     """Cut up what stood between one pair of delimiters."""
+    excerpt = with_inner_products(excerpt)
     excerpt = _without_layout(_with_plain_signs(_undecorated(excerpt)))
-    excerpt = excerpt.sub(re.compile(r"(?<!\\)~"), " ")
+    excerpt = excerpt.sub(_TIE, " ").sub(_MARKDOWN_ESCAPE, "")
     for number, row in enumerate(excerpt.split(_ROW_END, top_level(excerpt.text))):
         if number:
             yield Break("line")
         if (found := _INTERTEXT.search(row.text)) and (text := argument(row.text, found.end())):
             yield from _text_pieces(row[text[0]], note=False)
             row = row[: found.start()] + row[text[1] :]
-        yield from _row_pieces(row.sub(_SPACING, " "), shown or number > 0)
+        yield from _row_pieces(row.sub(_SPACING, " ").sub(_TYPED_TAG, ""), shown or number > 0)
+
+
+def with_inner_products(excerpt: Excerpt) -> Excerpt:
+    """Respell <a, b>, whose brackets would pass for inequalities."""
+    return Excerpt(_ANGLES.sub(r"⟨\1⟩", excerpt.text), excerpt.offsets)
 
 
 def _undecorated(excerpt: Excerpt) -> Excerpt:
@@ -187,17 +198,36 @@ def _text_pieces(text: Excerpt, note: bool) -> Iterator[Piece]:
 def split_run(run: Excerpt) -> list[Piece]:
     """Cut a run of mathematics at its arrows, punctuation and wide gaps."""
     pieces: list[Piece] = []
+    run = _with_arrows(run)
     outline, done, note = top_level(run.text), 0, False
     for found in _DIVIDER.finditer(outline):
         before, after = outline[done : found.start()], outline[found.end() :]
         beside = found[0].count("&") > 1 and bool(RELATION.search(before))
-        if found["gap"] and (_JOINS_BEFORE.search(before) or (_JOINS_AFTER.match(after) and not beside)):
+        if found["gap"] and not beside and _is_only_spacing(found[0], before, after):
             continue
         pieces += _formulas(run[done : found.start()], note)
         words = {"arrow": ARROW, "because": "because", "every": "for all", "gap": ""}
         pieces.append(Words(words.get(found.lastgroup or "", found[0].replace(r"\colon", ":"))))
         done, note = found.end(), not found["arrow"] and (note or beside)
     return pieces + _formulas(run[done:], note)
+
+
+def _is_only_spacing(gap: str, before: str, after: str) -> bool:
+    if _JOINS_BEFORE.search(before[-30:]) or _JOINS_AFTER.match(after):
+        return True
+    return gap.strip() == "&" and not (RELATION.search(before) and RELATION.search(after))
+
+
+def _with_arrows(run: Excerpt) -> Excerpt:
+    """Read -> as an implication where it opens a run or stands between equations, and not as a limit."""
+    first, *others = run.split(_STEP_ARROW, top_level(run.text))
+    if (
+        others
+        and all("=" in top_level(part.text) for part in others)
+        and ("=" in first.text or not first.text.strip(" &\n"))
+    ):
+        return joined([first, *(inserted(ARROW, part.offsets[0]) + part for part in others)])
+    return run
 
 
 def _formulas(run: Excerpt, note: bool) -> list[Piece]:

@@ -76,6 +76,10 @@ class Statement:
         return self.source.place(self.excerpt.offsets[0])
 
     @property
+    def quotation(self) -> str:
+        return self.source.quote(self.excerpt)
+
+    @property
     def continues(self) -> bool:
         return bool(self.signs) and not self.members[0] and not self.subject
 
@@ -173,7 +177,9 @@ class _Writer:
                 self._add_formula(source, piece)
 
     def _add_words(self, text: str) -> None:
-        if self.ended_in_formula and _OPENS_SENTENCE.match(text):  # the full stop after a formula is often left out
+        if self.ended_in_formula and _OPENS_SENTENCE.match(
+            text
+        ):  # the full stop after a formula is often left out
             self.end_sentence()
         for number, part in enumerate(_SENTENCE_END.split(text)):
             if number:
@@ -214,7 +220,7 @@ class _Writer:
         self.opens_line = False
         words = self.sentence[self.since_equation :][-REACH:]
         cues = cues_in(words) | shared_cues(words, self.cues) if signs else _lone_cues(words)
-        role = self._role(formula)
+        role = self._role(formula, bool(signs))
         statement = Statement(
             source,
             formula.excerpt,
@@ -237,8 +243,8 @@ class _Writer:
             self.since_equation, self.cues, self.passage, self.row_words = len(self.sentence), cues, "", ""
             self.row = statement if role == "shown" else self.row
 
-    def _role(self, formula: Formula) -> Literal["shown", "inline", "note"]:
-        if formula.note:
+    def _role(self, formula: Formula, has_sign: bool) -> Literal["shown", "inline", "note"]:
+        if formula.note or (self.row is not None and not has_sign and not self.row_words.strip()):
             return "note"
         if self.row is not None and not formula.shown and not _CONSEQUENCE.search(self.row_words):
             still_reasons = self.waiting and self.waiting[-1][0].role == "note"
