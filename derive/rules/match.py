@@ -129,7 +129,9 @@ class Matcher:
             return
         match pattern, expr:
             case Transpose(inner), _ if inner in self.variables:
-                if inner in binding or isinstance(expr, Transpose | Product):
+                if isinstance(expr, Transpose):
+                    yield from self._variable(inner, expr.operand, binding)
+                elif inner in binding or isinstance(expr, Product):
                     yield from self._variable(inner, transposed(expr), binding)
             case _ if type(pattern) is not type(expr):
                 return

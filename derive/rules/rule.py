@@ -21,6 +21,7 @@ class Rule:
     rewrite: Rewrite
     heads: tuple[type[Expr], ...] = (Expr,)  # the kinds of node worth trying it on
     cites: str | None = None  # the name of a catalogue result
+    also_cites: tuple[str, ...] = ()
     needs: frozenset[str | type[Expr]] = frozenset()  # names and operators without which it cannot apply
     own_line: bool = False  # an entry asked for it, so it is never merged into the line before
 

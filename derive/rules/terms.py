@@ -24,6 +24,7 @@ from derive.expression.nodes import (
     Named,
     Negative,
     Number,
+    Pi,
     Power,
     Product,
     Quotient,
@@ -161,6 +162,8 @@ def _alone(expr: Expr) -> Term:
 def _transpose(operand: Expr) -> Term:
     if isinstance(operand, Transpose):
         return split(operand.operand)
+    if isinstance(operand, Negative):
+        return split(Negative(Transpose(operand.operand)))
     if isinstance(operand, Zero):
         return Term(0, shape=operand.shape.T)
     if isinstance(operand, Identity) or (operand.is_scalar and not letters(operand)):
@@ -204,8 +207,10 @@ def _merged(scalars: Sequence[tuple[Expr, Rational]]) -> Scalars:
 
 
 def _place(power: tuple[Expr, Rational]) -> int:
-    """Sizes are written first, then names, then brackets, then whatever is long."""
+    """π and sizes are written first, then names, then brackets, then whatever is long."""
     match power[0]:
+        case Pi():
+            return -1
         case Dimension():
             return 0
         case Variable() | Named():

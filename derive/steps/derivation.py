@@ -30,6 +30,7 @@ class Step:
     cites: str | None = None  # the name of a catalogue result
     changed: Path | None = None  # the part of the right side that is new, unless all of it is
     intro: Phrase = ()  # a sentence to print above the line
+    also_cites: tuple[str, ...] = ()  # where one line uses several results
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Derivation:
 
     @property
     def cited(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(step.cites for step in self.steps if step.cites))
+        names = (name for step in self.steps for name in (step.cites, *step.also_cites) if name)
+        return tuple(dict.fromkeys(names))
 
 
 def introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:

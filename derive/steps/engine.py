@@ -76,7 +76,17 @@ class Engine:
         if not holds(equation, self.needed):
             raise RefusedStep(f"the kernel does not certify the line that {rule.name} gives")
         self.steps.append(
-            Step(equation, self.model, kind, rule.sentence, rule.name, rule.cites, changed, self.intro)
+            Step(
+                equation,
+                self.model,
+                kind,
+                rule.sentence,
+                rule.name,
+                rule.cites,
+                changed,
+                self.intro,
+                rule.also_cites,
+            )
         )
         self.intro = ()
 

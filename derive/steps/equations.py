@@ -39,7 +39,7 @@ def solved(left: Expr, right: Expr, unknown: Expr, model: Model) -> Iterator[Lin
     common = number(numeral if split(multipliers[0]).coefficient > 0 else -numeral)
     matrix = plus((over(each, common) for each in multipliers), multipliers[0].shape)
     rest = plus((over(Negative(term), common) for term in terms if not _multiplier(term, target)), left.shape)
-    if (times(matrix, target), rest) != (left, right):
+    if {times(matrix, target), rest} != {left, right}:
         divided: Phrase = () if numeral == 1 else (", and divide by ", number(numeral))
         yield (
             times(matrix, target),

@@ -32,7 +32,7 @@ from derive.steps.equations import Line, multiplied, solved
 from derive.steps.lemmas import Fact, hypotheses, lemma
 from derive.steps.reasons import combined
 from derive.steps.search.moves import Moves
-from derive.steps.search.prover import KERNEL, Prover
+from derive.steps.search.prover import Prover
 
 OPENINGS = {"unfold": unfold, "fold": fold}
 LIST_COMMA = re.compile(r",(?![^()]*\))")  # one that is not inside brackets
@@ -52,7 +52,6 @@ class Follower:
         )
         self.shown: list[Fact] = []  # what the finished chains and equations have established
         self.start: Expr | None = self.statement.left if self.statement else None
-        self.end: Expr | None = None  # the chain's last line as the entry wrote it
         self.links: list[Link] = []
         self.proved: set[str] = set()  # the earlier results that were given in place
         self.sides: tuple[Expr, Expr] | None = None
@@ -65,7 +64,7 @@ class Follower:
         commands: dict[str, Callable[[str], None]] = {
             "say ": self._say,
             "start ": self._start,
-            "reach ": lambda rest: self._reach(self._read(rest)),
+            "reach ": self._reach_written,
             "prove ": self._prove,
             "from ": self._from,
             "set to zero at ": self._set_to_zero,
@@ -99,16 +98,16 @@ class Follower:
     def _current(self) -> Expr:
         if self.start is None:
             raise Unreadable("no chain is open", 'Open one with "start" and an expression.')
-        return self.links[-1][1] if self.links else tidy(self.start)
+        return tidy(self.links[-1][1] if self.links else self.start)
 
     def _close(self) -> None:
         """Write out the chain, and remember what it or the equation has shown."""
         if self.start is not None and self.links:
-            self.engine.chain(self.start, self.links, self.end)
+            self.engine.chain(self.start, self.links)
             self._remember(self.start, self.engine.steps[-1].equation.right)
         elif self.sides is not None:
             self._remember(*(with_subscripts(side, self.model) for side in self.sides))
-        self.start, self.end, self.links, self.sides = None, None, [], None
+        self.start, self.links, self.sides = None, [], None
         self.engine.intro, self.intro = self.intro or self.engine.intro, ()
 
     def _remember(self, left: Expr, right: Expr) -> None:
@@ -131,30 +130,33 @@ class Follower:
             self.model, [*self.shown, *hypotheses(self.model, self.engine.distinct), *filter(None, found)]
         )
 
-    def _reach(self, target: Expr) -> None:
+    def _reach_written(self, text: str) -> None:
+        written, _, name = text.partition(" by ")
+        target = zero(self._current.shape) if written == "0" else self._read(written)
         if not holds(Equation(self._current, target, self.engine.distinct), self.model):
             raise Unreadable("this could not be shown to equal the line before it")
-        links = self._prover().links(self._current, target)
-        if self.reason and links:
-            rules = [rule for rule, _ in links]
-            whole = KERNEL if KERNEL in rules else combined(rules)
-            links = [(replace(whole, sentence=self.reason, own_line=True), links[-1][1])]
-        self.links += links
-        self.end = target
+        if not self.reason and not name:
+            self._reach(target)
+            return
+        cites = self._earlier(name).name if name else None
+        sentence = self.reason or self._results(name)[0].forwards.sentence
+        self.links.append((replace(Rule.stated("stated", sentence), cites=cites, own_line=True), target))
+
+    def _reach(self, target: Expr) -> None:
+        """Find the lines to the target, and show it as it is written."""
+        self.links += self._prover().links(self._current, target)
+        if self.links:
+            self.links[-1] = (self.links[-1][0], target)
 
     def _clean(self) -> None:
         moves = Moves(self.model, self._prover().facts, ())
         if self.sides is None:
-            self._extend(moves.settle(self._current))
+            self.links += moves.settle(self._current)
             return
         for rule, result in moves.settle(self.sides[0]):
             self._imply((result, self.sides[1], rule))
         for rule, result in moves.settle(self.sides[1]):
             self._imply((self.sides[0], result, rule))
-
-    def _extend(self, links: list[Link]) -> None:
-        self.links += links
-        self.end = None if links else self.end
 
     def _apply(self, text: str) -> None:
         """Use some rules, one after the other, in one line."""
@@ -171,7 +173,7 @@ class Follower:
         rule = combined(used)
         rule = replace(rule, sentence=self.reason or rule.sentence, own_line=True)
         if self.sides is None:
-            self._extend([(rule, sides[0])])
+            self.links.append((rule, sides[0]))
         else:
             self._imply((sides[0], sides[1], rule))
 
@@ -245,7 +247,7 @@ class Follower:
         self.sides = fact.sides
         rule = replace(
             fact.forwards,
-            sentence=self.reason or (title,),
+            sentence=self.reason or (_in_a_sentence(title),),
         )
         self.engine.equation(fact.equation.left, fact.equation.right, rule, implied=False)
 
@@ -261,6 +263,10 @@ class Follower:
         self.engine.equation(*self.sides, rule, implied=False)
 
     def _equation(self) -> tuple[Expr, Expr]:
+        """The equation at hand. An open chain becomes one: its start equals its last line."""
+        if self.start is not None and self.links:
+            self._close()
+            self.sides = self.shown[0].sides
         if self.sides is None:
             raise Unreadable("there is no equation to work on", 'Get one with "from" or "set to zero at".')
         return self.sides
@@ -276,6 +282,12 @@ class Follower:
         left, right, rule = line
         self.sides = left, right
         self.engine.equation(left, right, replace(rule, sentence=self.reason or rule.sentence))
+
+
+def _in_a_sentence(title: str) -> str:
+    """Drop a capital that only marks the start, and keep that of a name, such as Cook's, or a symbol."""
+    first = title.partition(" ")[0]
+    return first.lower() + title[len(first) :] if first in ("The", "A", "An", "What", "How") else title
 
 
 def _readings(facts: Sequence[Fact], backwards: bool) -> list[Rule]:

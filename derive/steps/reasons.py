@@ -47,7 +47,8 @@ def combined(rules: Sequence[Rule]) -> Rule:
         return _definitions(names) if _is_definition(rule) else rule.sentence
 
     reason = tuple(part for sentence in dict.fromkeys(map(said, spoken)) for part in ("; ", *sentence))[1:]
-    return replace(main, sentence=reason, cites=next((rule.cites for rule in spoken if rule.cites), None))
+    cited = tuple(dict.fromkeys(name for rule in spoken for name in (rule.cites, *rule.also_cites) if name))
+    return replace(main, sentence=reason, cites=cited[0] if cited else None, also_cites=cited[1:])
 
 
 def _is_definition(rule: Rule) -> bool:

@@ -64,7 +64,9 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
 
     with entry.reading("show"):
         show = tuple(read_expression(text, context) for text in entry.show)
-    assumed: frozenset[Assumption] = frozenset({"normal"} if entry.rests_on else ())
+    assumed: frozenset[Assumption] = frozenset(
+        ("zero mean", "covariance", "normal") if entry.rests_on else ()
+    )
     return Derivation(
         statement,
         context.model,

@@ -1,0 +1,129 @@
+"""Each rule has an example on which it does something, and the evaluator confirms what it does."""
+
+import pytest
+from strategies import CONTEXT_LINES
+
+from derive.expression.equation import Equation
+from derive.notation.context import read_context
+from derive.notation.reader import read_expression
+from derive.rules.apply import rewrites
+from derive.rules.book import RULES
+from derive.rules.entries import with_subscripts
+from verify.claims.judge import on_designs
+
+GENERAL = {
+    "entry": "[A + W]_ij",
+    "norm-squared": "||y - a||^4",
+    "norm": "||A||",
+    "symmetric": "H' S'",
+    "transpose-symmetric": "((X'X)^-1 X'A)'",
+    "transpose-product": "(c A X B/n)'",
+    "transpose-each": "(A S)'",
+    "transpose-inverse": "(B^-1)'",
+    "transpose-sum": "(A - H)'",
+    "transpose-scalar": "c a'A y",
+    "write-out-power": "B^-2",
+    "add-exponents": "W^(1/2) W^-1",
+    "inverse-identity": "I_n^-1",
+    "inverse-twice": "(B^-1)^-1",
+    "inverse-multiple": "(X'X/n)^-1",
+    "inverse-product": "(B'X'X B)^-1",
+    "combine-inverses": "B^-1 (X'X)^-1",
+    "cancel-inverse": "X'X (X'X)^-1 X'X",
+    "complete-inverse": "X'X (2 X'X + lambda I)^-1 X'X",
+    "idempotent": "Q Q a",
+    "diagonals-commute": "W V",
+    "count-ones": "1_n'1_n",
+    "delete-case": "y_(i)'X_(i)",
+    "substitute": "L(betahat)",
+    "cancel": "n (a'y)^2/(n^2 y'a)",
+    "collect": "a'y + c - 3 y'a",
+    "collect-coefficients": "a/(1 - c) - c a/(1 - c) + y",
+    "drop-brackets": "y - (y - a)",
+    "expand": "(y - a)'(A + S)y/n",
+    "expand-one": "(y - a)'(A + S)y",
+    "expand-scalars": "(y_i - c)^2 (a + y)",
+    "combine": "1/n - 1/(n - p)",
+    "factor": "c X'A y - c X'y",
+    "sum-complete": "sum_{j != i} h_ij y_j",
+    "sum-constant": "sum_i c B x_i x_i' B e_i^2",
+    "sum-split": "sum_i (y_i - e_i^2)",
+    "sum-as-matrix": "sum_i W_ii x_i (y_i - x_i'v)",
+    "error-mean": "E(eps)",
+    "response-mean": "E(y)",
+    "error-variance": "E(eps eps')",
+    "response-variance": "Var(y)",
+    "new-error-independent": "Cov(eps_0, betahat)",
+    "constant-shift": "Cov(a + y, e - a)",
+    "collect-random": "Var(C y - X'y + e_i v)",
+    "expectation-linear": "E(a + y'a A a - A y y'a)",
+    "covariance-itself": "Cov(e, e)",
+    "covariance-linear": "Cov(C y, e'a)",
+    "covariance-swap": "Cov(betahat, y)",
+    "covariance-of-sum": "Cov(y - e, betahat - C y)",
+    "variance-entry": "Cov(e_i, betahat_j)",
+    "variance-multiple": "Var(c y/n)",
+    "variance-linear": "Var(e_i C a)",
+    "variance-of-sum": "Var(A y - e)",
+    "variance-definition": "Cov(betahat, y)",
+    "second-moment": "E(betahat y') + E(y_i e_j) X' + E(ybar betahat) a'",
+    "error-quadratic-mean": "E(eps'A eps)",
+    "quadratic-mean": "E(y'A yhat)",
+    "error-quadratic-variance": "Var(eps'A eps)",
+    "quadratic-variance": "Cov(y'A y, betahat'B betahat)",
+    "quadratic-covariance": "Cov(y'A y, betahat)",
+    "trace-constant": "tr(c A/n)",
+    "trace-linear": "tr(A - c (H + S))",
+    "trace-identity": "tr(I_p)",
+    "trace-transpose": "tr(A')",
+    "trace-outer": "tr(A a y'S)",
+    "trace-cycle": "tr(X B C)",
+    "scalar-as-trace": "c y'A a",
+    "determinant-product": "det(B X'X)",
+    "determinant-transpose": "det(B')",
+    "determinant-inverse": "det(B^-1)",
+    "determinant-multiple": "det(c B)",
+    "determinant-identity": "det(I_p)",
+    "determinant-two-by-two": "det([c, 1; n, p])",
+    "inverse-two-by-two": "[n, 1; 2, p]^-1",
+    "transpose-blocks": "[X, a]'",
+    "multiply-blocks": "C [X, a] [v; c]",
+    "add-blocks": "[a, y] + [y, e]",
+    "scale-blocks": "c [a, y]/n",
+    "rank-full": "rank(X)",
+    "rank-idempotent": "rank(I - H)",
+    "log-of-exp": "log(exp(c))",
+    "log-of-product": "log(2 sigma^2/n)",
+    "gradient-linear": "d/dbeta (y'y - c beta'v)",
+    "gradient-affine": "d/dbeta (a'X beta)",
+    "gradient-quadratic": "d/dbeta (beta'B beta)",
+    "gradient-form": "d/dbeta ((y - X beta)'A X beta)",
+    "chain-rule": "d/dsigma (log(sigma)/sigma^2)",
+    "model": "A y",
+    "fit-plus-residual": "A y",
+    "intercept": "H 1_n",
+}
+SIMPLE = {
+    "by-columns": "x_i X betahat",
+    "by-entries": "X (X'X)^-1 X'",
+    "invert-two-by-two": "C_01",
+    "write-in-blocks": "X beta",
+    "first-column": "1_n'1_n sum_i X_i0",
+}
+MORE = ("let V: n x n diagonal", "let Q: n x n idempotent", "let L(beta) = eps'eps + beta'v")
+
+
+def test_every_rule_has_an_example():
+    assert set(GENERAL | SIMPLE) == set(RULES)
+
+
+@pytest.mark.parametrize("name", GENERAL | SIMPLE)
+def test_the_rule_changes_its_example_and_keeps_the_value(name):
+    context = read_context([*CONTEXT_LINES, *MORE] if name in GENERAL else ["assume simple regression"])
+    before = read_expression((GENERAL | SIMPLE)[name], context)
+    if name == "substitute":
+        before = before.definition
+    results = list(rewrites(before, RULES[name], context.model))
+    assert results
+    for after in results:
+        assert on_designs(Equation(before, with_subscripts(after, context.model)), context.model).holds
