@@ -11,7 +11,7 @@ from derive.errors import Unreadable
 from derive.expression.base import Expr
 from derive.expression.build import gradient, sqrt, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import Named, Power
+from derive.expression.nodes import Add, Named, Power
 from derive.kernel.certify import holds
 from derive.model.model import Model
 from derive.notation.reader import read_equation, read_expression
@@ -20,6 +20,7 @@ from derive.rules.apply import rewrite_all
 from derive.rules.book import RULES
 from derive.rules.entries import with_subscripts
 from derive.rules.facts import names_in
+from derive.rules.laws.algebra import expand_keeping
 from derive.rules.laws.calculus import substituted
 from derive.rules.laws.sums import entry as take_entry
 from derive.rules.names import fold, unfold
@@ -35,6 +36,7 @@ from derive.steps.search.moves import Moves
 from derive.steps.search.prover import Prover
 
 OPENINGS = {"unfold": unfold, "fold": fold}
+KEEPING = "expand keeping "
 LIST_COMMA = re.compile(r",(?![^()]*\))")  # one that is not inside brackets
 
 
@@ -197,6 +199,8 @@ class Follower:
             name = item.removesuffix(" backwards")
             if item in RULES:
                 yield [RULES[item]], part
+            elif item.startswith(KEEPING):
+                yield [self._keeping(item.removeprefix(KEEPING))], part
             elif name in ("above", "given", *self.earlier):
                 yield _readings(self._results(name), backwards=name != item), part
             elif opening is not None and name not in self.catalogue.entries:
@@ -215,6 +219,12 @@ class Follower:
         if found is None:
             raise Unreadable(f"{name} is no equation that holds in this context")
         return [found.literal, found]
+
+    def _keeping(self, text: str) -> Rule:
+        written = self._read(text)
+        if not isinstance(group := tidy(written), Add):
+            raise Unreadable(f"{text} is not a sum, so there is nothing to keep together")
+        return expand_keeping(group, written)
 
     def _name(self, text: str) -> Named:
         names = names_in(tidy(self._read(text)))

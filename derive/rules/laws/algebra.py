@@ -26,12 +26,12 @@ from derive.expression.nodes import (
 )
 from derive.expression.shapes import SCALAR
 from derive.model.model import Model
-from derive.rules.facts import transposed
+from derive.rules.facts import marks, transposed
 from derive.rules.fingerprint import fingerprint
 from derive.rules.laws.scalars import simplest
 from derive.rules.letters import M, c
 from derive.rules.pattern import pattern_rule
-from derive.rules.rule import rule
+from derive.rules.rule import Rule, rule
 from derive.rules.terms import Term, Word, cancelled, join, letters, plus, remembered, split, terms_of, times
 
 TERMS = (Product, Quotient, Negative, Power)
@@ -47,7 +47,10 @@ def summands(factor: Expr) -> tuple[Expr, ...]:
 
 
 def multiplied_out(factors: tuple[Expr, ...], only: int | None = None) -> Iterator[Expr]:
-    choices = [summands(f) if only in (None, k) else (f,) for k, f in enumerate(factors)]
+    return _every_product([summands(f) if only in (None, k) else (f,) for k, f in enumerate(factors)])
+
+
+def _every_product(choices: list[tuple[Expr, ...]]) -> Iterator[Expr]:
     if 1 < prod(map(len, choices)) <= MOST_TERMS:
         terms = [times(*chosen) for chosen in combinations(*choices)]
         yield plus(terms, terms[0].shape)
@@ -79,6 +82,23 @@ def expand_one(node: Expr, model: Model) -> Iterator[Expr]:
     if sum(len(summands(factor)) > 1 for factor in factors) > 1:
         for position in range(len(factors)):
             yield from multiplied_out(factors, position)
+
+
+@remembered
+def expand_keeping(group: Add, shown: Expr) -> Rule:
+    """Multiply out the brackets that hold these terms and more, treating these as one."""
+
+    def regrouped(factor: Expr) -> tuple[Expr, ...]:
+        bracket = factor.operand if isinstance(factor, Transpose) else factor
+        if not set(group.terms) < set(terms_of(bracket)):
+            return (factor,)
+        terms = (group, *(term for term in bracket.args if term not in group.terms))
+        return terms if bracket is factor else tuple(map(Transpose, terms))
+
+    def rewrite(node: Expr, model: Model) -> Iterator[Expr]:
+        return _every_product([regrouped(factor) for factor in _factors(node, scalar_brackets=True)])
+
+    return Rule("expand", ("multiply out, keeping ", shown, " together"), rewrite, TERMS, needs=marks(group))
 
 
 @rule("expand-scalars", "multiply out", *TERMS)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Determinant, Grid
+from derive.expression.nodes import Add, Determinant, Grid
 from derive.model.model import Model
 from derive.rules import book
 from derive.rules.entries import with_subscripts
 from derive.rules.facts import marks, names_in, size
+from derive.rules.laws.algebra import expand_keeping
 from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.engine import Engine, Link
@@ -54,7 +55,12 @@ class Prover:
         others = (
             {Goal(way.left, way.right, handicap=3.5): way for way in cleared(left, right)} if clearing else {}
         )
-        more = book.FOR_BLOCKS if {Grid, Determinant} & (marks(left) | marks(right)) else ()
+        brackets = (node for side in (left, right) for node in side.walk() if isinstance(node, Add))
+        more = [
+            expand_keeping(group, with_subscripts(group, self.model)) for group in dict.fromkeys(brackets)
+        ]
+        if {Grid, Determinant} & (marks(left) | marks(right)):
+            more += book.FOR_BLOCKS
         moves = Moves(self.model, self.facts, (*names_in(left), *names_in(right)), more)
         meeting = Search(moves, [Goal(left, right), *others]).run()
         return meeting, others.get(meeting.goal)
