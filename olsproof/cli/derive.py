@@ -1,9 +1,8 @@
-from pathlib import Path
 from typing import Any
 
 import click
 
-from olsproof.cli.shared import Output, context_options, output_options, seed_option
+from olsproof.cli.shared import Output, catalogue_option, context_options, output_options, seed_option
 
 
 @click.command()
@@ -17,13 +16,7 @@ from olsproof.cli.shared import Output, context_options, output_options, seed_op
     show_default=True,
     help="Cite earlier results, or prove them first.",
 )
-@click.option(
-    "--catalogue",
-    "catalogues",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A file of your own results. Repeatable.",
-)
+@catalogue_option
 @click.option("--data", help="A file or a built-in name: confirm each line on it, and work out the numbers.")
 @click.option("--formula", help="The model to fit to the data. A built-in set has a usual one.")
 @click.option("--case", help="The row to work out.  [default: the one with the largest Cook's distance]")

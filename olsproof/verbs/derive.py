@@ -119,7 +119,7 @@ class Contents(Result):
 
 def catalogue(context: Iterable[str] = (), catalogues: Files = ()) -> Contents:
     """List the results that `derive` knows."""
-    return Contents(_library(catalogues), read_context(context).notation)
+    return Contents(library(catalogues), read_context(context).notation)
 
 
 def derive(name: str, context: Iterable[str] = (), **options: Any) -> WorkedDerivation:
@@ -152,10 +152,10 @@ def derive_several(
         raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
     if data is None and (formula is not None or case is not None):
         raise UsageError("a formula or a case needs data: give --data too")
-    library, reader = _library(catalogues), read_context(context)
-    derivations = [derive_entry(name, library, detail) for name in names or library.entries]
+    known, reader = library(catalogues), read_context(context)
+    derivations = [derive_entry(name, known, detail) for name in names or known.entries]
     if data is None:
-        return [WorkedDerivation(each, library, reader) for each in derivations]
+        return [WorkedDerivation(each, known, reader) for each in derivations]
 
     from olsproof.reports.worked_numbers import WorkedNumbers, row_of
     from verify.evaluation.real import real_design
@@ -163,11 +163,11 @@ def derive_several(
     design = real_design(data, formula)
     row = None if case is None else row_of(str(case), design)
     return [
-        WorkedDerivation(each, library, reader, WorkedNumbers(each, design, row, seed))
+        WorkedDerivation(each, known, reader, WorkedNumbers(each, design, row, seed))
         for each in derivations
     ]
 
 
-def _library(files: Files) -> Catalogue:
+def library(files: Files) -> Catalogue:
     paths = [files] if isinstance(files, str | Path) else list(files)
     return built_in().extended(paths) if paths else built_in()
