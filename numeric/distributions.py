@@ -109,5 +109,5 @@ def _t_quantile(area: fmpq, df: int, bits: int) -> arb:
             t = (t * step.exp()).mid()
             low, high = (t * (1 - width)).mid(), (t * (1 + width)).mid()
             if step * step < width and t_tail(low, df) > area > t_tail(high, df):
-                return low.union(high)
+                return arb(low.union(high))
     raise Unsure

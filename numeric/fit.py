@@ -15,12 +15,13 @@ from numeric.exact.numbers import ONE, ZERO, Number, Undefined, rational
 from numeric.exact.readers import Decimals, Floats, Multiprecision, Reader
 from numeric.model import cases, heteroscedasticity, nesting, statistics
 from numeric.model.arrays import array_design
-from numeric.model.design import OFFSET, Design
+from numeric.model.design import Design
 from numeric.model.prediction import predictions
 from numeric.model.quartiles import quartiles
 from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction, RobustRow, Value, WhiteTest
 from numeric.model.solution import Solution
 from numeric.model.solver import GUARD_BITS, Solver
+from numeric.tables import decimals
 
 MAX_DIGITS = 1000
 Real = float | Fraction | str  # a float or a string is read as the decimal that it shows
@@ -178,7 +179,8 @@ class Fit:
         )
 
     def offset(self) -> Array:
-        return self.solver.sample.matrix.columns[OFFSET].floats()
+        offset = self.solver.sample.offset
+        return offset.floats() if offset else np.zeros(self.n)
 
     def weights(self) -> Array:
         weights = self.solver.sample.weights
@@ -386,10 +388,13 @@ def checked_digits(digits: int) -> int:
 
 
 def _exact_number(value: Real, name: str) -> fmpq:
-    try:
-        return rational(Fraction(str(value)))
-    except (ValueError, ZeroDivisionError):
-        raise DataError(f"{name} must be a number, not {value!r}") from None
+    if isinstance(value, Fraction):
+        return rational(value)
+    if (number := decimals.parse(str(value).strip(), ".")) is None or "," in str(value):
+        raise DataError(f"{name} must be a number, not {value!r}")
+    if abs(number[1]) > decimals.MAX_EXPONENT:
+        raise DataError(f"{name} is beyond the limit of 1e±{decimals.MAX_EXPONENT}")
+    return fmpq(10) ** number[1] * number[0]
 
 
 def _level(level: Real) -> fmpq:

@@ -48,7 +48,9 @@ class Column:
         """Hold fractions or balls: exactly if possible, or else to `bits` bits of the largest, or of each."""
         if exact := Column.of_fractions(values):
             return exact
-        balls = values if set(map(type, values)) == {arb} else [arb(value) for value in values]
+        balls: Sequence[Number] = (
+            values if set(map(type, values)) == {arb} else [arb(value) for value in values]
+        )
         widest = max(map(arb.rad, balls))
         if not all(map(arb.is_finite, balls)):
             raise Unsure

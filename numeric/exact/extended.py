@@ -73,10 +73,10 @@ class Extended:
         return Extended.rounded(total, spread / np.abs(total.astype(np.float64)))
 
     def __sub__(self, other: Any) -> "Extended":
-        return self + -other
+        return self + -Extended.of(other)
 
     def __rsub__(self, other: Any) -> "Extended":
-        return -self + other
+        return Extended.of(other) - self
 
     def __mul__(self, other: Any) -> "Extended":
         other = Extended.of(other)

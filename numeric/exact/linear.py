@@ -32,7 +32,7 @@ def from_flint(matrix: Any) -> Array:
 
 
 def _to_flint(*matrices: Array) -> list[Any]:
-    kind = fmpq_mat if all(map(is_exact, matrices)) else arb_mat
+    kind: Any = fmpq_mat if all(map(is_exact, matrices)) else arb_mat
     return [kind(*matrix.shape, matrix.ravel().tolist()) for matrix in matrices]
 
 

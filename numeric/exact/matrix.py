@@ -4,7 +4,7 @@ A slice is a row of small integers, held as doubles, so that products of slices 
 column is a sum of slices times powers of two. This is the error-free splitting of Ozaki and others.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -90,7 +90,7 @@ class FloatPanel:
         try:
             with np.errstate(under="raise", over="raise"):
                 rest = np.multiply(block, np.ldexp(1.0, -self._top)[:, None], order="C")
-            cut_off = _cut_scaled
+            cut_off: Callable[[Array, Array, Array], None] = _cut_scaled
         except FloatingPointError:  # scaling would flush 1e-300 beside 1e300
             rest, cut_off = np.array(block, np.float64, order="C"), _cut_unscaled
         columns, shifts = np.arange(first, first + len(rest)), self._top

@@ -45,7 +45,7 @@ def midpoint(value: Number) -> fmpq:
     if isinstance(value, fmpq):
         return value
     mantissa, exponent = value.mid().man_exp()
-    return power_of_two(int(exponent)) * mantissa
+    return power_of_two(int(exponent)) * int(mantissa)
 
 
 def radius(value: Number) -> fmpq:

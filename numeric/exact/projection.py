@@ -22,7 +22,7 @@ class Projection:
         if not all(isinstance(value, fmpq) or value.is_finite() for value in factor.flat):
             raise Unsure
         self._matrix = matrix
-        self._middle = np.frompyfunc(midpoint, 1, 1)(factor)
+        self._middle: Array = np.asarray(np.frompyfunc(midpoint, 1, 1)(factor))
         sizes, radii = np.abs(self._middle), np.frompyfunc(radius, 1, 1)(factor)
         bounds, errors = np.array(matrix.bounds, object), np.array(matrix.errors, object)
         self._unit = power_of_two(magnitude(max(bounds @ sizes)) - bits)

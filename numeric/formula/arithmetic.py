@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import reduce
 from itertools import repeat
 from typing import Any
@@ -35,15 +36,37 @@ def _length(column: Column) -> int:
     return int(column.bits + column.unit.height_bits())
 
 
+@dataclass
+class Ledger:
+    """What evaluation has met so far."""
+
+    faults: list[str] = field(default_factory=list)
+    longest: int = 0  # bits in the longest argument of a function, which tell how small its effects can be
+
+    def fault_number(self, reason: str) -> int:
+        if reason not in self.faults:
+            self.faults.append(reason)
+        return self.faults.index(reason) + 1
+
+    def note(self, values: Column | Array) -> None:
+        if isinstance(values, Column):
+            self.longest = max(self.longest, _length(values))
+        else:
+            heights = (value.height_bits() for value in values if isinstance(value, fmpq))
+            self.longest = max(self.longest, max(heights, default=0))
+
+
+@dataclass(frozen=True)
 class Calculator:
     """A value that does not exist, such as log(0), marks its row with a fault, in case the row is used."""
 
-    def __init__(self, math: Arithmetic, bits: int, fault_number: Callable[[str], int]) -> None:
-        self.math = math
-        self._bits = bits
-        self._fault_number = fault_number
+    math: Arithmetic
+    bits: int
+    ledger: Ledger
 
     def elementwise(self, function: Callable[..., Number], *arguments: Numbers) -> Numbers:
+        for argument in arguments:
+            self.ledger.note(argument.values)
         first, *others = arguments
         if (column := exact_column(first)) and all(len(other.values) == 1 for other in others):
             distinct, index = column.distinct()  # data repeat themselves
@@ -54,14 +77,14 @@ class Calculator:
         results = list(map(function, track("evaluating", inputs[0]), *inputs[1:]))
         faults = np.zeros(len(results), np.int32)
         for place in [place for place, result in enumerate(results) if type(result) is Undefined]:
-            faults[place], results[place] = self._fault_number(results[place].reason), ZERO
+            faults[place], results[place] = self.ledger.fault_number(results[place].reason), ZERO
         earlier = worst(*(each.state for each in arguments))
         return Numbers(self._gathered(results, index), np.where(earlier == FINE, faults[index], earlier))
 
     def _gathered(self, results: list[Number], index: Array) -> Column | Array:
         """Fractions without a short common denominator stay as they are, since a later step may need them."""
         if set(map(type, results)) != {fmpq}:
-            return Column.of_numbers(results, self._bits, each=True).take(index)
+            return Column.of_numbers(results, self.bits, each=True).take(index)
         column = Column.of_fractions(results)
         return column.take(index) if column else np.fromiter(results, object)[index]
 

@@ -8,6 +8,7 @@ from numeric.errors import DataError
 from numeric.exact.column import MAX_MAGNITUDE_BITS, Column
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import Arithmetic, Unsure
+from numeric.formula.arithmetic import Calculator, Ledger
 from numeric.formula.functions import FUNCTIONS
 from numeric.formula.scope import Basis, Scope, as_numbers
 from numeric.formula.syntax import Node
@@ -29,7 +30,7 @@ class Frame:
     def __init__(self, table: Table, fitted: Table | None = None) -> None:
         self.table = table
         self._fitted = fitted
-        self._faults: list[str] = []
+        self.ledger = Ledger()
         self._known: dict[Node, _Known] = {}
 
     def value(self, node: Node, bits: int) -> Factor | Basis:
@@ -53,12 +54,13 @@ class Frame:
         self._scope(0, False).refuse_faults(node, state, rows)
 
     def _scope(self, bits: int, final: bool) -> Scope:
-        math = Arithmetic(final)
-        origin = Scope(self._fitted, FUNCTIONS, self._faults, bits, math, None) if self._fitted else None
-        return Scope(self.table, FUNCTIONS, self._faults, bits, math, origin)
+        calculator = Calculator(Arithmetic(final), bits, self.ledger)
+        origin = Scope(self._fitted, FUNCTIONS, calculator, None) if self._fitted else None
+        return Scope(self.table, FUNCTIONS, calculator, origin)
 
     def _evaluate(self, node: Node, bits: int) -> Factor | Basis:
-        for precision, final in ((bits, False), (2 * bits + _DECIDING_BITS, True)):
+        for final in (False, True):
+            precision = 2 * bits + _DECIDING_BITS + 2 * self.ledger.longest if final else bits
             scope = self._scope(precision, final)
             try:
                 with ctx.workprec(precision):

@@ -144,7 +144,7 @@ def _powers(column: Column, degree: int) -> list[Column]:
 
 
 def _polynomials(scope: Scope, x: Node, degree: int, raw: bool) -> list[Column]:
-    """Return the columns of degree 0 and up. Unless raw, all but the first are orthonormal on the fitted data."""
+    """Return the columns of degree 0 and up. Unless raw, they are orthogonal on the fitted data."""
     column = scope.column(scope.numbers(x))
     if raw:
         return _powers(column, degree)

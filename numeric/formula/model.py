@@ -153,10 +153,10 @@ class _Model:
             variables=self._variables,
             response=str(self.nodes[0]),
             formula=str(self.formula),
-            weights=self.weights and str(self.weights),
+            weights=str(self.weights) if self.weights else None,
             missing_rows=self.table.rows - len(self.complete),
             weightless_rows=len(self.complete) - len(self.rows),
-            data_bits=self.table.longest_number(),
+            data_bits=self.frame.ledger.longest,
         )
 
     def _names(self, index: int, labels: list[str]) -> list[str]:

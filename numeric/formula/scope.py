@@ -13,7 +13,7 @@ from flint import arb
 from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import Arithmetic, Number, rational
+from numeric.exact.numbers import Number, rational
 from numeric.formula.arithmetic import Calculator, constant, worst
 from numeric.formula.syntax import Node
 from numeric.tables.table import Table
@@ -54,22 +54,15 @@ class Scope:
     """One table at one precision. For new data, `origin` is the scope of the data that were fitted."""
 
     def __init__(
-        self,
-        table: Table,
-        functions: Mapping[str, Function],
-        faults: list[str],
-        bits: int,
-        math: Arithmetic,
-        origin: "Scope | None",
+        self, table: Table, functions: Mapping[str, Function], calculator: Calculator, origin: "Scope | None"
     ) -> None:
-        self.table, self.bits, self.origin = table, bits, origin or self
-        self.calculator = Calculator(math, bits, self._fault_number)
-        self._functions, self._faults = functions, faults
-
-    def _fault_number(self, reason: str) -> int:
-        if reason not in self._faults:
-            self._faults.append(reason)
-        return self._faults.index(reason) + 1
+        self.table, self.calculator, self.bits, self.origin = (
+            table,
+            calculator,
+            calculator.bits,
+            origin or self,
+        )
+        self._functions = functions
 
     def refuse_faults(self, node: Node, state: Array, rows: Array | None = None) -> None:
         state = np.broadcast_to(state, self.table.rows)
@@ -78,7 +71,8 @@ class Scope:
             faulty = np.intersect1d(faulty, rows)
         if len(faulty):
             row, others = int(faulty[0]), f" and {len(faulty) - 1} more" if len(faulty) > 1 else ""
-            raise DataError(f"{node} {self._faults[state[row] - 1]} in {self.table.place(row)}{others}")
+            fault = self.calculator.ledger.faults[state[row] - 1]
+            raise DataError(f"{node} {fault} in {self.table.place(row)}{others}")
 
     def value(self, node: Node) -> Value:
         match node.kind:

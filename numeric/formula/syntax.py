@@ -46,7 +46,8 @@ class Node:
                 return f'"{self.text}"'
             case "call":
                 pairs = zip(self.keywords, self.parts, strict=True)
-                return f"{self.text}({', '.join(f'{key} = {part}' if key else str(part) for key, part in pairs)})"
+                arguments = ", ".join(f"{key} = {part}" if key else str(part) for key, part in pairs)
+                return f"{self.text}({arguments})"
             case "unary":
                 return f"{self.text}{self.parts[0]}"
             case "brackets":
@@ -175,7 +176,8 @@ class _Parser:
 
     def call(self, function: str) -> Node:
         self.take()
-        keywords, parts = [], []
+        keywords: list[str] = []
+        parts: list[Node] = []
         while not parts or self.peek() == ",":
             if parts:
                 self.take()

@@ -31,6 +31,11 @@ class Sample:
         extras = ColumnPanel([Column.constant(ONE, rows), self.offset or Column.constant(ZERO, rows)])
         return Matrix(*self.predictors, self.response, extras)
 
+    def observed(self) -> Column:
+        """The response, with its offset."""
+        (response,) = self.response.take(slice(None))
+        return response + self.offset if self.offset else response
+
     @property
     def exact(self) -> bool:
         return not any(self.matrix.errors) and not (self.weights and self.weights.error)
@@ -50,7 +55,7 @@ class Design:
     weights: str | None = None
     missing_rows: int = 0
     weightless_rows: int = 0
-    data_bits: int = 0  # the longest number in the data behind irrational columns
+    data_bits: int = 0  # of the longest number that an irrational column was made from
 
 
 def check_width(columns: int) -> None:

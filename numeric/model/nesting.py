@@ -6,7 +6,7 @@ from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.matrix import ColumnPanel
 from numeric.exact.numbers import ONE, ZERO
-from numeric.model.design import OFFSET, RESPONSE, Sample
+from numeric.model.design import Sample
 from numeric.model.solver import Solver
 
 
@@ -17,14 +17,10 @@ def check_same_data(a: Solver, b: Solver) -> None:
             f"the models use different rows ({first.matrix.rows} and {second.matrix.rows}), so they "
             "cannot be compared; remove the rows with missing values from the data first"
         )
-    if not _agree(_observed(first), _observed(second)):
+    if not _agree(first.observed(), second.observed()):
         raise DataError("the models have different responses, so they cannot be compared")
     if not _agree(first.weights or Column.constant(ONE), second.weights or Column.constant(ONE)):
         raise DataError("the models have different weights, so they cannot be compared")
-
-
-def _observed(sample: Sample) -> Column:
-    return sample.matrix.columns[RESPONSE] + sample.matrix.columns[OFFSET]
 
 
 def _agree(a: Column, b: Column) -> bool:

@@ -77,7 +77,7 @@ class Solution:
     def quadratic_form(self, rows: Array) -> Array:
         """Return x'(X'WX)^-1 x for each of some rows of a sample."""
         X = rows[:, self.kept]
-        return np.asarray((linear.product(X, self.inverse) * X).sum(axis=1, initial=ZERO))
+        return np.asarray((linear.product(X, self.inverse) * X).sum(axis=1) + ZERO)
 
     def mean(self, column: int) -> Number:
         return self.gram[column, ONES] / self.gram[ONES, ONES]

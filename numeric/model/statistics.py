@@ -121,7 +121,7 @@ def loglik(s: Solution) -> Number:
     """The greatest normal log-likelihood."""
     if isinstance(residual := s.math.nonzero(s.sse, PERFECT), Undefined):
         return residual
-    log_weights = prod(s.sample.weights.balls()).log() if s.sample.weights else ZERO
+    log_weights = arb(prod(s.sample.weights.balls())).log() if s.sample.weights else ZERO
     return (log_weights - s.n * ((2 * arb.pi() * residual / s.n).log() + 1)) / 2
 
 

@@ -113,7 +113,7 @@ def _digits_value(values: Array, scales: Array) -> tuple[Array, Array]:
 
 
 def assemble(found: Scan, use: Array, others: dict[int, tuple[int, int]]) -> Column:
-    """Make one column from the scanned cells that `use` marks and the cells in `others`. The rest are zero."""
+    """Make one column from the scanned cells that `use` marks, and `others`. The rest are zero."""
     mantissas = limbs.from_machine(found.digits * use) * found.signs
     exponents = found.exponents.copy()
     if others:

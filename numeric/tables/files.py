@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def _cell_ends(codes: Array, separator: int, start: int) -> tuple[Array, int]:
 
 
 def _plain_grid(data: bytes, start: int, separator: str) -> Cells | None:
-    """Split all the rows at once. Give None if they need the csv module: blank, ragged or with inner quotes."""
+    """Split all the rows at once, unless they need the csv module: blank, ragged or with inner quotes."""
     has_comments = data.find(b"#", start) >= 0 and data.find(b"\n# ", start - 1) >= 0
     if separator == " " or len(data) <= max(start, WINDOW) or has_comments:
         return None
@@ -110,9 +111,7 @@ def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Re
                 f"{path} has no sheet {reading.sheet!r}; it has {', '.join(map(repr, book.sheet_names))}"
             )
         names = book.sheet_names if reading.sheet is None else [reading.sheet]
-        sheets = {
-            name: _sheet_rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names
-        }
+        sheets = {name: _sheet_rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names}
     except CalamineError as error:
         raise DataError(f"cannot read {path} as a workbook: {error}") from None
     matches = {
@@ -128,11 +127,11 @@ def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Re
     return table_of_rows(sheets[best[0]] if best else [], wanted, reading)
 
 
-def _sheet_rows(values: list[list[object]]) -> list[NumberedRow]:
-    rows = ([_cell_text(value) for value in row] for row in values)
+def _sheet_rows(sheet: Any) -> list[NumberedRow]:
+    rows = ([_cell_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False))
     return [(line, cells) for line, cells in enumerate(rows, start=1) if "".join(cells).strip()]
 
 
 def _cell_text(value: object) -> str:
-    """A workbook holds doubles. Each is read as the shortest decimal that gives it, which is what was typed."""
+    """A workbook holds doubles. The shortest decimal that gives each one is what was typed."""
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

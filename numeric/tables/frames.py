@@ -21,7 +21,7 @@ from numeric.tables.variables import Factor, Numbers, Variable, state_of
 
 
 class FrameTable(Table):
-    """A float is read as the shortest decimal that gives it, so a frame fits as the file it came from does."""
+    """A float is read as the shortest decimal that gives it, so a frame fits as its file does."""
 
     def __init__(self, data: Any, reading: Reading) -> None:
         self._data, self._reading = data, reading

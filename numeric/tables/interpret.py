@@ -1,6 +1,7 @@
 """Decide what a column of text holds: numbers, truth values or levels. Doubt is an error, never a guess."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
@@ -48,7 +49,8 @@ class TextColumn:
         return self._factor(*self.cells.distinct())
 
     def _factor(self, texts: list[str], index: Array) -> Factor:
-        factor = Factor.of_texts(texts, _among(texts, self._missing_words))
+        composed = [unicodedata.normalize("NFC", text) for text in texts]
+        factor = Factor.of_texts(composed, _among(texts, self._missing_words))
         return Factor(factor.codes[index], factor.levels, factor.state[index])
 
     def interpreted(self) -> Variable:
@@ -67,7 +69,9 @@ class TextColumn:
         if words <= _TRUE | _FALSE:
             return Factor.of_truths(_among(texts, _TRUE)[index], state_of(missing))
         self._refuse_numbers_with_units(words, int(is_word.argmax()))
-        return self._factor(texts, index)
+        factor = self._factor(texts, index)
+        self._refuse_near_twins(factor)
+        return factor
 
     def _cell(self, row: int) -> str:
         text = self.cells[[row]].texts()[0]
@@ -86,8 +90,8 @@ class TextColumn:
         if len(text) > decimals.MAX_LENGTH:
             return DataError(f"{self._cell(row)}, longer than the limit of {decimals.MAX_LENGTH} characters")
         return MixedColumn(
-            f"{self._cell(row)}, which is not a number; correct it, or give --missing {text[:40]!r} if it marks "
-            f"a missing value, or write factor({self.name}) if the column holds categories"
+            f"{self._cell(row)}, which is not a number; correct it, or give --missing {text[:40]!r} if it "
+            f"marks a missing value, or write factor({self.name}) if the column holds categories"
         )
 
     def _refuse_numbers_with_units(self, words: set[str], row: int) -> None:
@@ -98,6 +102,17 @@ class TextColumn:
                 f"{self._cell(row)}, a number with a unit; remove the units, "
                 f"or write factor({self.name}) if the column holds categories"
             )
+
+    def _refuse_near_twins(self, factor: Factor) -> None:
+        """Levels such as "low" and "Low." are more often a slip than two groups."""
+        seen: dict[str, str] = {}
+        for code, level in enumerate(factor.levels):
+            gist = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+            if (twin := seen.setdefault(gist, level)) != level:
+                raise MixedColumn(
+                    f"{self._cell(int((factor.codes == code).argmax()))} but {twin!r} elsewhere; spell them "
+                    f"alike, or write factor({self.name}) if they are different levels"
+                )
 
     def _numbers(self, found: decimals.Scan, missing: Array) -> Numbers:
         marked = np.flatnonzero(((found.marks != 0) | ~found.plain) & ~missing)

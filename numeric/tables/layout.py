@@ -67,7 +67,7 @@ def grid_of(header: NumberedRow, rows: Sequence[NumberedRow]) -> Cells:
     for line, cells in rows:
         if len(cells) < width or "".join(cells[width:]).strip():
             hint = "; if it is a note, give --last-row drop" if line == rows[-1][0] else ""
-            raise DataError(f"line {line} has {len(cells)} cells where the table has {width}{hint}")
+            raise DataError(f"line {line} has {len(cells)} cell(s) where the table has {width}{hint}")
         flat += cells[:width]
     return Cells.of(flat).in_rows_of(width)
 
@@ -108,8 +108,8 @@ class SheetTable(Table):
         for j, text in enumerate(self._grid[-1].texts()):
             if _SUMMARY.fullmatch(text) and self._grid[:, j].texts().count(text) == 1:
                 raise DataError(
-                    f"the last row (line {self._lines[-1]}) is labelled {text!r}, so it may sum up the others; "
-                    "give --last-row drop or --last-row keep"
+                    f"the last row (line {self._lines[-1]}) is labelled {text!r}, so it may sum up the "
+                    "others; give --last-row drop or --last-row keep"
                 )
 
     @cached_property

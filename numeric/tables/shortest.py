@@ -16,7 +16,7 @@ def shortest_decimals(values: Array) -> tuple[Array, Array]:
     """
     mantissas, exponents = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
     size = np.abs(values)
-    # Just below a power of two the doubles are closer together, which the test of distance does not allow for.
+    # Just below a power of two the doubles are closer together, which `_nearest` does not allow for.
     simple = (size > 1e-6) & (size < 1e14) & ((np.frexp(size)[0] != 0.5) | (size >= 1))
     rows = np.flatnonzero(simple)
     left = [np.flatnonzero(~simple & (size > 0))]

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from numeric.errors import DataError
-from numeric.exact.column import Column
 from numeric.parallel import in_parallel
-from numeric.tables.variables import Factor, Numbers, Variable
+from numeric.tables.variables import Factor, Variable
 
 _MANY_ROWS = 20_000
 
@@ -76,14 +75,6 @@ class Table(ABC):
 
     def text_column(self, name: str) -> Factor:
         return self._read_text(self._index(name))
-
-    def longest_number(self) -> int:
-        """Return the bits of the longest number in the columns that have been read."""
-        read = (column.values for column in self._columns.values() if isinstance(column, Numbers))
-        return max(
-            (values.bits + values.unit.height_bits() for values in read if isinstance(values, Column)),
-            default=0,
-        )
 
     def labels(self) -> list[str]:
         return self.row_names() or [str(row + 1) for row in range(self.rows)]

@@ -9,7 +9,7 @@ import numpy as np
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 
-# A row's state is FINE, MISSING, or in between the number of a fault such as log(0). The greater state prevails.
+# A row's state is FINE, MISSING, or in between the number of a fault such as log(0). The greater prevails.
 FINE = 0
 MISSING = 1 << 30
 ALL_FINE = np.zeros(1, np.int32)

@@ -12,16 +12,16 @@ LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
 def number_text(value: Decimal, digits: int) -> str:
-    """Show every one of the significant digits, even zeros at the end.
+    """Show every significant digit, even zeros at the end. The point tells it from an exact integer.
 
     >>> [number_text(Decimal(text), 4) for text in ("0.6", "1234", "1.234e4", "3.2e-6", "0")]
-    ['0.6000', '1234', '1.234e+04', '3.200e-06', '0']
+    ['0.6000', '1234.', '1.234e+04', '3.200e-06', '0']
     """
     if not value:
         return "0"
     size = value.adjusted()
     if -5 < size < digits:
-        return f"{value:.{digits - 1 - size}f}"
+        return f"{value:.{digits - 1 - size}f}" + "." * (size == digits - 1)
     return f"{decimal_context(digits).scaleb(value, -size):.{digits - 1}f}e{size:+03d}"
 
 

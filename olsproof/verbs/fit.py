@@ -17,7 +17,10 @@ class FitResult(Fit, Result):
     """A fit that can also print itself."""
 
     def summary(self, digits: int | None = None, **tables: Any) -> FitSummary:
-        """The report of `olsproof fit`. The keywords are its options, such as anova=True or robust=["HC3"]."""
+        """The report of `olsproof fit`. The keywords are its options, such as anova=True or robust="HC3"."""
+        for name in tables.keys() & {"compare", "predict", "robust", "ridge"}:
+            if not isinstance(tables[name], list | tuple):
+                tables[name] = [tables[name]]
         return FitSummary(self, digits, **tables)
 
     def report(self, digits: int | None = None, **tables: Any) -> "Workflow":
@@ -39,7 +42,7 @@ class FitResult(Fit, Result):
         return self.summary(rows=rows, exact=exact).to_dict()
 
     def to_frame(self, table: str = "coefficients", *arguments: Any) -> Any:
-        """Return "coefficients", "rows", or the table from a method such as "anova", as a DataFrame of doubles."""
+        """Return one of the summary's tables, such as "rows" or "anova", as a DataFrame of doubles."""
         from olsproof.reports.fit_frames import data_frame
 
         return data_frame(self.as_floats, table, *arguments)
@@ -53,7 +56,8 @@ def fit(
 ) -> FitResult:
     """Fit a formula, in R's language, to a file, a built-in data set, a DataFrame or a dict of columns.
 
-    `reading` settles what a file leaves open: separator, decimal, missing, sheet, header_line, last_row, encoding.
+    `reading` settles what a file leaves open: separator, decimal, missing, sheet, header_line, last_row
+    and encoding.
 
     >>> print(fit("dist ~ speed", "cars", digits=12).coef[1])
     3.93240875912

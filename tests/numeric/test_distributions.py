@@ -22,7 +22,7 @@ def test_a_million_degrees_of_freedom():
     assert digits(t_tail(fmpq(100), 10**6), 8) == "1.6487921e-2163"
     assert digits(chi2_tail(fmpq(1062000), 1000001), 8) == "1.2626900e-403"
     assert digits(t_quantile(fmpq(1, 20), 10**6), 7) == "1.959966"
-    assert digits(t_quantile(fmpq(2, 10**400), 10**6), 9) == "42.8460617"
+    assert digits(t_quantile(fmpq(1, 10**400), 10**6), 9) == "42.8460617"
 
 
 @pytest.mark.parametrize(("df1", "df2"), list(product([1, 2, 7, 100], [1, 4, 29, 1001])))

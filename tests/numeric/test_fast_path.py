@@ -132,6 +132,7 @@ def test_deletion_statistics_equal_real_refits():
     assert abs(whole.press - sum(w * np.array(whole.press_residuals) ** 2)) < 1e-45
 
 
+@pytest.mark.filterwarnings("ignore:.*rank-deficient")  # the square of a dummy is the dummy
 def test_robust_errors_and_whites_test_agree_with_statsmodels():
     api = pytest.importorskip("statsmodels.api")
     X, y, w = tall(300)

@@ -55,7 +55,7 @@ def test_digits_and_fractions():
 
 
 def test_a_rounded_number_never_looks_like_an_exact_whole_one():
-    assert "2.15233e+05" in run("nist-wampler4", "--exact").stdout
+    assert "215233. " in run("nist-wampler4", "--exact").stdout
 
 
 @pytest.mark.parametrize(

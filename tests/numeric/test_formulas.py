@@ -144,13 +144,18 @@ def test_comparisons_are_exact():
     assert fit("y ~ 0 + as.numeric(log(x) >= log(4)/2)", data).model_matrix().T.tolist() == [[0, 0, 1, 1]]
 
 
+def test_a_close_comparison_of_irrational_numbers():
+    assert fit("y ~ 0 + as.numeric(log(x + 1e-1000) > log(x))", DATA).model_matrix().all()
+
+
 def test_a_fault_in_a_dropped_row_does_not_matter():
     ours = fit("y ~ log(x)", {"x": [0, 1, 2, 3], "y": [None, 1, 3, 2]})
     assert (ours.labels, ours.to_dict()["missing_rows"]) == (["2", "3", "4"], 1)
 
 
 def test_levels_sort_without_regard_to_case():
-    assert fit("y ~ 0 + g", {"g": ["b", "A", "C", "a"], "y": [1, 2, 3, 4]}).terms == ["ga", "gA", "gb", "gC"]
+    terms = fit("y ~ 0 + C(g)", {"g": ["b", "A", "C", "a"], "y": [1, 2, 3, 4]}).terms
+    assert [term[-1] for term in terms] == ["a", "A", "b", "C"]
 
 
 def test_a_long_sum():

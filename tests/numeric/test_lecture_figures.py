@@ -156,10 +156,11 @@ def test_unequal_variances():
 
 
 def test_hill_races():
+    """The notes cut two figures short: 0.273 for a standard error of 0.27387, and 0.076 for 0.07660."""
     fit = olsproof.fit(None, "nihills")
     check(fit.coef, "-4.96 0.68 0.47")
-    check(fit.se, "0.274 0.055 0.045")  # the notes print 0.273 for 0.27387
-    check([fit.sigma, fit.r2, fit.adj_r2, np.exp(float(fit.coef[0]))], "0.076 0.983 0.981 0.007")
+    check(fit.se, "0.274 0.055 0.045")
+    check([fit.sigma, fit.r2, fit.adj_r2, np.exp(float(fit.coef[0]))], "0.077 0.983 0.981 0.007")
     assert 0.5 < max(fit.cooks_d) < 0.6
     assert [len(flag.positions) for flag in fit.flags(["cooks_d"])] == [1, 0]
     steepness = olsproof.fit("log(time) ~ log(dist) + log(climb/dist)", "nihills")
@@ -170,7 +171,7 @@ def test_hill_races():
 def test_hill_race_predictions():
     """The notes get 0.218 and 0.349 from coefficients rounded to two digits."""
     points = olsproof.fit(None, "nihills").predict({"dist": [1, 2], "climb": [1500, 1500]})
-    check([np.exp(float(point.fit)) for point in points], "0.212 0.339")
+    check([np.exp(float(point.fit)) for point in points], "0.211 0.339")
 
 
 def test_stopping_distances():

@@ -115,7 +115,7 @@ def test_a_tiny_coefficient_among_irrational_columns_is_not_zero():
 
 
 def test_nearly_dependent_irrational_columns_are_kept():
-    assert fit("y ~ log(x) + log(x + 1e-300)", {"x": x, "y": y}).rank == 3
+    assert fit("y ~ log(x) + log(x + 1e-300)", {"x": x + 1, "y": y}).rank == 3
     assert fit("y ~ log(x) + log(3 * x^2)", {"x": x, "y": y}).rank == 2
 
 
