@@ -42,9 +42,9 @@ INVERTIBLE = _read("X'X, X'X + lambda I, X'W X, B, W, I + H, sigma, n, n - p")
 
 @st.composite
 def expressions(draw, shape=None, depth=3, *, moments=True, indices=True, calculus=True, everything=False):
-    """Draw an expression. Unless `everything` is set, it is defined on every design and its moments are polynomial.
+    """Draw an expression whose inverses exist and whose moments are of polynomials.
 
-    `everything` adds logarithms, roots, norms, blocks, zeros and inverses of anything square: for the printers.
+    `everything`, for the printers, adds logarithms, roots, norms, blocks, zeros and any inverse.
     """
     builder = _Builder(draw, moments, indices, calculus, everything)
     return builder.of(shape or draw(st.sampled_from(SHAPES)), depth, degree=None)

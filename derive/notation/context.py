@@ -73,7 +73,7 @@ class Context(Scope):
         return replace(self, notation=notation)
 
     def is_name(self, text: str) -> bool:
-        """Whether the text is one name, known or not: decorated, indexed, several letters long, or f(beta)."""
+        """Whether the text is one name, known or not. It may be decorated, indexed, long, or f(beta)."""
         return definitions.head_of(text, names_of(self)) is not None
 
     def is_new_name(self, text: str) -> bool:
@@ -142,8 +142,8 @@ class Context(Scope):
         variances = Variance(names_of(self).q("eps")), Variance(Y)
         if len(sides) != 2 or read_expression(sides[0], self) not in variances:
             hint = (
-                "The choices are `no intercept`, `simple regression`, `partitioned` and `Var(eps) = sigma^2 Omega`."
-                " A hypothesis on a matrix of your own starts with `given`."
+                "The choices are `no intercept`, `simple regression`, `partitioned` and "
+                "`Var(eps) = sigma^2 Omega`. A hypothesis on a matrix of your own starts with `given`."
             )
             raise Unreadable("this assumption is not known", hint)
         context = self

@@ -33,6 +33,7 @@ _TRAITS: dict[str, Trait] = {
     "full": "full rank",
 }
 _FILLERS = listed("scalar matrix vector fixed constant and definite rank row column a an any in")
+_SCRIPT = re.compile(r"[-+,|·()A-Za-z0-9]*(?:_[-+,|()A-Za-z0-9]+)?")  # a name is printed into LaTeX
 _REAL_SPACE = re.compile(r"R(?:\^(.+))?")  # as in R^{n×p}
 _RESTATED = listed(
     "X y Y beta eps sigma sigma^2 lambda x_0"
@@ -74,6 +75,8 @@ def head_of(text: str, names: Names) -> Head | None:
 
 def _leading_head(tokens: list[Token]) -> tuple[Head | None, list[Token]]:
     if not tokens or tokens[0].kind != "name" or tokens[0].text in ("0", "1"):
+        return None, tokens
+    if not _SCRIPT.fullmatch(tokens[0].script):
         return None, tokens
     is_squared = [token.text for token in tokens[1:5]] == SQUARE
     return Head(tokens[0].text + "^2" * is_squared, tokens[0].script), tokens[5 if is_squared else 1 :]

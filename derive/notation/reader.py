@@ -87,7 +87,8 @@ def read_equation(text: str, context: Scope) -> Equation:
     if len(sides) != 2:
         problem = "there is no equals sign" if len(sides) == 1 else "there is more than one equals sign"
         raise Unreadable(problem, "Give one equation, as in X'e = 0.", text, range(len(text)))
-    return _equation(*_well_formed(sides))
+    left, right = _well_formed(sides)
+    return _equation(left, right)
 
 
 def read_chain(text: str, context: Scope) -> tuple[Link, ...]:

@@ -1,7 +1,8 @@
 """What LaTeX, Unicode and ASCII share: which brackets are needed, and what each name is called."""
 
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from derive.expression import nodes
 from derive.expression.base import Expr, node
@@ -44,9 +45,12 @@ class Marked(nodes.Unary):
     """A subterm to be shown as changed."""
 
 
+USUAL = Notation()
+
 # The model's names whose key is not already their spelling. # is an index.
 SPELLINGS = {"R2": "R^2", "R2_adj": "R^2_adj", "x_new": "x_0"}
 _UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
+_MAYBE_VECTORS = (nodes.Number(0), nodes.Number(1))
 _MODEL_VARIABLES = ("X", "y", "beta", "x_0", "b")
 
 
@@ -56,7 +60,7 @@ class MathPrinter(Printer):
     minus = "-"
     times = "*"
     unequal = "!="
-    elementwise: dict[str, str]
+    elementwise: ClassVar[dict[str, str]]
 
     def __init__(self, notation: Notation) -> None:
         super().__init__()
@@ -77,7 +81,8 @@ class MathPrinter(Printer):
     def transposed(self, text: str) -> str:
         raise NotImplementedError
 
-    def side_by_side(self, left: str, right: str) -> str:
+    def gap(self, left: str, right: str) -> str:
+        """Return what goes between two factors."""
         raise NotImplementedError
 
     def call(self, function: str, *arguments: Expr) -> Piece:
@@ -242,12 +247,9 @@ class MathPrinter(Printer):
         texts = [self.tightened(Level.RAISED, piece) for piece in pieces[:-1]]
         texts.append(pieces[-1].text if is_open else self.tightened(Level.RAISED, pieces[-1]))
         text = texts[0]
-        for before, factor, written in zip(expr.factors, expr.factors[1:], texts[1:], strict=False):
-            needs_sign = _starts_with_numeral(factor) or _unmarked(before) in (
-                nodes.Number(0),
-                nodes.Number(1),
-            )
-            text = f"{text} {self.times} {written}" if needs_sign else self.side_by_side(text, written)
+        for (before, left), (factor, right) in pairwise(zip(expr.factors, texts, strict=True)):
+            needs_sign = _starts_with_numeral(factor) or _unmarked(before) in _MAYBE_VECTORS
+            text += (f" {self.times} " if needs_sign else self.gap(left, right)) + right
         return Piece(text, Level.OPEN if is_open else Level.PRODUCT)
 
     def _print_Power(self, expr: nodes.Power) -> Piece:
@@ -262,9 +264,11 @@ class MathPrinter(Printer):
         operand = expr.operand
         if isinstance(operand, nodes.Named) and self.is_row(operand):
             return self.builtin(operand)
-        # Without their brackets, (1)' would be the ones vector, and under `notation x_i row` (x_i)' the column.
+        # With no brackets, (1)' would be the ones vector, and (x_i)' the column where x_i is a row.
         needs_brackets = _unmarked(operand) == nodes.Number(1) or isinstance(operand, nodes.Transpose)
-        text = self.bracket(self._print(operand).text) if needs_brackets else self.at_least(Level.ATOM, operand)
+        text = (
+            self.bracket(self._print(operand).text) if needs_brackets else self.at_least(Level.ATOM, operand)
+        )
         return Piece(self.transposed(text), Level.RAISED)
 
     def _print_Trace(self, expr: nodes.Trace) -> Piece:
@@ -348,7 +352,9 @@ class MathPrinter(Printer):
         return f"{body} |_{{{setting}}}"
 
     def rows(self, expr: nodes.Grid) -> list[list[str]]:
-        cells = [self._print(cell).text for cell in expr.cells]
+        """A block that starts with [ is bracketed, or it would join the matrix that holds it."""
+        texts = [self._print(cell).text for cell in expr.cells]
+        cells = [self.bracket(text) if text[0] == "[" else text for text in texts]
         return [cells[start : start + expr.width] for start in range(0, len(cells), expr.width)]
 
 

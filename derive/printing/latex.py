@@ -7,6 +7,8 @@ r"""LaTeX that needs only amsmath, and xcolor for what changed.
 """
 
 import re
+from dataclasses import replace
+from typing import ClassVar
 
 from derive.expression import nodes
 from derive.expression.base import Expr
@@ -14,40 +16,35 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, N
 from derive.model.model import Notation
 from derive.notation.lexing.lexicon import split_accents
-from derive.notation.lexing.spellings import GREEK
+from derive.notation.lexing.spellings import GREEK, listed
 from derive.notation.naming.subscripts import WHOLE
-from derive.printing.base import Level, Marked, MathPrinter, Piece
+from derive.printing.base import USUAL, Level, Marked, MathPrinter, Piece
 
 _TALL = re.compile(r"\\(?:frac|sum|begin|left|Big)")
 _SCRIPT_PART = re.compile(r"[A-Za-z]+|.")
 _SCRIPT_SYMBOLS = {"×": r"\times ", "≠": r"\ne ", WHOLE: r"\cdot ", "*": r"\ast "}
+_BARRED = ("e", "eps", "yhat")
 _OPERATORS = {
-    "E": r"\operatorname{E}",
     "det": r"\det",
     "log": r"\log",
     "exp": r"\exp",
     "Varhat": r"\widehat{\operatorname{Var}}",
     "Covhat": r"\widehat{\operatorname{Cov}}",
-    **{
-        name: rf"\operatorname{{{name}}}"
-        for name in ["Var", "Cov", "tr", "rank", "diag", "mean", "corr", "se", "Bias", "abs"]
-    },
+    **{name: rf"\operatorname{{{name}}}" for name in listed("E Var Cov tr rank diag mean corr se Bias abs")},
 }
 
 
-def latex(
-    item: Expr | Equation, notation: Notation = Notation(), changed: tuple[int, ...] | None = None
-) -> str:
-    """`changed` is the path, through `.args`, of a subterm to show in blue. An equation's sides are 0 and 1."""
-    if changed is not None and isinstance(item, Equation):
-        left, right = (
-            _marked(side, changed[1:]) if changed[:1] in ((), (k,)) else side
-            for k, side in enumerate((item.left, item.right))
-        )
-        item = Equation(left, right, item.distinct)
-    elif changed is not None and isinstance(item, Expr):
-        item = _marked(item, changed)
-    return LatexPrinter(notation).written(item)
+def latex(item: Expr | Equation, notation: Notation = USUAL, changed: tuple[int, ...] | None = None) -> str:
+    """`changed` is the path, through `.args`, of a subterm to show in blue."""
+    return LatexPrinter(notation).written(item if changed is None else _with_mark(item, changed))
+
+
+def _with_mark(item: Expr | Equation, path: tuple[int, ...]) -> Expr | Equation:
+    """In an equation, the path starts with 0 for the left side or 1 for the right."""
+    if not isinstance(item, Equation):
+        return _marked(item, path)
+    side = "left" if path[:1] == (0,) else "right"
+    return replace(item, **{side: _marked(getattr(item, side), path[1:])})
 
 
 def _marked(expr: Expr, path: tuple[int, ...]) -> Expr:
@@ -80,7 +77,7 @@ def _script(script: str) -> str:
 class LatexPrinter(MathPrinter):
     times = r"\cdot"
     unequal = r"\ne"
-    elementwise = {"⊙": r"\odot", "⊘": r"\oslash"}  # noqa: RUF012
+    elementwise: ClassVar = {"⊙": r"\odot", "⊘": r"\oslash"}
 
     def name(self, stem: str, script: str = "") -> str:
         letters, accents = split_accents(stem)
@@ -115,21 +112,13 @@ class LatexPrinter(MathPrinter):
     def transposed(self, text: str) -> str:
         return text + r"^\top"
 
-    def side_by_side(self, left: str, right: str) -> str:
-        has_word = right.startswith(r"\mathrm") or re.search(r"\\mathrm\{\w+\}$", left[-20:])
-        return f"{left} \\, {right}" if has_word else f"{left} {right}"
+    def gap(self, left: str, right: str) -> str:
+        return r" \, " if left.startswith(r"\mathrm") or right.startswith(r"\mathrm") else " "
 
     def call(self, function: str, *arguments: Expr) -> Piece:
         inside = ", ".join(self._print(argument).text for argument in arguments)
-        [first, *_] = arguments
-        if (
-            function == "mean"
-            and isinstance(first, nodes.Named)
-            and first.builtin
-            and "_" not in first.name
-            and first.shape.rows == N
-            and first.shape.cols == ONE
-        ):
+        first = arguments[0]
+        if function == "mean" and isinstance(first, nodes.Named) and first.builtin and first.name in _BARRED:
             return Piece(rf"\overline{{{inside}}}")
         name = _OPERATORS.get(function) or self.spelt(function).text
         return Piece(name + self.bracket(inside, square=function == "E"), Level.RAISED)
@@ -169,9 +158,7 @@ class LatexPrinter(MathPrinter):
         return Piece(rf"{left}\l{bar} {inside} {right}\r{bar}" + ("" if ONE in expr.operand.shape else "_F"))
 
     def _print_Grid(self, expr: nodes.Grid) -> Piece:
-        body = r" \\ ".join(
-            " & ".join(f"{{}}{cell}" if cell[0] == "[" else cell for cell in row) for row in self.rows(expr)
-        )
+        body = r" \\ ".join(" & ".join(row) for row in self.rows(expr))
         return Piece(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
 
     def _print_Gradient(self, expr: nodes.Gradient) -> Piece:

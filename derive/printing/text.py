@@ -9,6 +9,7 @@
 
 import re
 import unicodedata
+from typing import ClassVar
 
 from derive.expression import nodes
 from derive.expression.base import Expr
@@ -17,27 +18,26 @@ from derive.model.model import Notation
 from derive.notation.lexing.lexicon import split_accents
 from derive.notation.lexing.spellings import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from derive.notation.naming.subscripts import WHOLE
-from derive.printing.base import Level, MathPrinter, Piece
-from derive.printing.sizes import shape_text as shape_text
+from derive.printing.base import USUAL, Level, MathPrinter, Piece
 
 _LOWERED = {plain: small for small, plain in SUBSCRIPTS.items() if plain not in "yβ"}
 _RAISED = {plain: small for small, plain in SUPERSCRIPTS.items() if plain in "0123456789-"}
 _COMBINING = {accent: mark for mark, accent in COMBINING_ACCENTS.items()}
-_WORD_AT_END = re.compile(r"(?:[A-Za-z]{2}[₀-ₜᵢⱼ²ᵀ]*|_\w+|\})$")
-_WORD_AT_START = re.compile(r"[A-Za-z]{2}|[0-9√Σ∑∂‖|\[]")
+_NEEDS_SPACE_AFTER = re.compile(r"^[A-Za-z]{2}[^()]*$|^√[^(]|_\w+$|\}$")  # MSE, √n, b_w
+_NEEDS_SPACE_BEFORE = re.compile(r"[A-Za-z]{2}|[0-9Σ∑∂|\[]")
 
 
-def unicode(item: Expr | Equation, notation: Notation = Notation()) -> str:  # noqa: B008
+def unicode(item: Expr | Equation, notation: Notation = USUAL) -> str:
     return UnicodePrinter(notation).written(item)
 
 
-def ascii(item: Expr | Equation, notation: Notation = Notation()) -> str:  # noqa: B008
+def ascii(item: Expr | Equation, notation: Notation = USUAL) -> str:
     return AsciiPrinter(notation).written(item)
 
 
 class AsciiPrinter(MathPrinter):
-    elementwise = {"⊙": ".*", "⊘": "./"}  # noqa: RUF012
-    bars = ("|", "||")
+    elementwise: ClassVar = {"⊙": ".*", "⊘": "./"}
+    norm_bar = "||"
     differential = "d/d{}"
 
     def name(self, stem: str, script: str = "") -> str:
@@ -60,16 +60,14 @@ class AsciiPrinter(MathPrinter):
     def transposed(self, text: str) -> str:
         return text + "'"
 
-    def side_by_side(self, left: str, right: str) -> str:
+    def gap(self, left: str, right: str) -> str:
         is_tight = left.endswith("'") or (left.endswith(")") and right.startswith("("))
-        return left + right if is_tight and right[0] not in "[|" else f"{left} {right}"
+        return "" if is_tight and right[0] not in "[|" else " "
 
     def call(self, function: str, *arguments: Expr) -> Piece:
         inside = ", ".join(self._print(argument).text for argument in arguments)
-        is_square = function == "E" and isinstance(
-            arguments[0], nodes.Add
-        )  # E(a + b)(c + d) has two readings
-        return Piece(self.spelt(function).text + self.bracket(inside, is_square), Level.RAISED)
+        could_reach_on = function == "E" and isinstance(arguments[0], nodes.Add)  # as E(a + b)(c + d) does
+        return Piece(self.spelt(function).text + self.bracket(inside, square=could_reach_on), Level.RAISED)
 
     def root(self, radicand: Expr) -> Piece:
         return self.call("sqrt", radicand)
@@ -78,27 +76,18 @@ class AsciiPrinter(MathPrinter):
         return self.subscripted("sum", lower) + (f"^{{{upper}}}" if upper else "")
 
     def _print_Quotient(self, expr: nodes.Quotient) -> Piece:
-        top, bottom = (
-            self.at_least(Level.PRODUCT, expr.numerator),
-            self.at_least(Level.RAISED, expr.denominator),
-        )
+        top = self.at_least(Level.PRODUCT, expr.numerator)
+        bottom = self.at_least(Level.RAISED, expr.denominator)
         return Piece(f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}", Level.QUOTIENT)
 
     def _print_Norm(self, expr: nodes.Norm) -> Piece:
         inside = self._print(expr.operand).text
         if "|" in inside or "‖" in inside or expr.operand.is_scalar:
             return self.call("abs" if expr.operand.is_scalar else "norm", expr.operand)
-        return Piece(f"{self.bars[1]}{inside}{self.bars[1]}")
+        return Piece(f"{self.norm_bar}{inside}{self.norm_bar}")
 
     def _print_Grid(self, expr: nodes.Grid) -> Piece:
-        rows = (
-            [
-                f"({cell})" if isinstance(part, nodes.Grid) else cell
-                for cell, part in zip(row, expr.cells[k * expr.width :], strict=False)
-            ]
-            for k, row in enumerate(self.rows(expr))
-        )
-        return Piece("[" + "; ".join(", ".join(row) for row in rows) + "]")
+        return Piece("[" + "; ".join(", ".join(row) for row in self.rows(expr)) + "]")
 
     def _print_Gradient(self, expr: nodes.Gradient) -> Piece:
         operator = self.differential.format(self._print(expr.wrt).text)
@@ -109,8 +98,8 @@ class UnicodePrinter(AsciiPrinter):
     minus = "−"
     times = "·"
     unequal = "≠"
-    elementwise = {"⊙": "⊙", "⊘": "⊘"}  # noqa: RUF012
-    bars = ("|", "‖")
+    elementwise: ClassVar = {"⊙": "⊙", "⊘": "⊘"}
+    norm_bar = "‖"
     differential = "∂/∂{}"
 
     def name(self, stem: str, script: str = "") -> str:
@@ -120,9 +109,9 @@ class UnicodePrinter(AsciiPrinter):
             text += "".join(accents)
         else:
             text = unicodedata.normalize("NFC", text + "".join(_COMBINING[accent] for accent in accents))
-        return (
-            text + script if stem == "S" and script in ("xx", "xy", "yy") else self.subscripted(text, script)
-        )
+        if stem == "S" and script in ("xx", "xy", "yy"):  # Unicode has no small y
+            return text + script
+        return self.subscripted(text, script)
 
     def subscripted(self, text: str, script: str) -> str:
         if all(character in _LOWERED for character in script) and script not in GREEK:
@@ -140,14 +129,15 @@ class UnicodePrinter(AsciiPrinter):
     def transposed(self, text: str) -> str:
         return text + "ᵀ"
 
-    def side_by_side(self, left: str, right: str) -> str:
+    def gap(self, left: str, right: str) -> str:
         would_join = re.fullmatch(r"[a-z][a-z]|[IJ][np]", left[-1] + right[0])
-        is_word = _WORD_AT_END.search(left[-12:]) or _WORD_AT_START.match(right)
-        return f"{left} {right}" if would_join or is_word else left + right
+        return (
+            " " if would_join or _NEEDS_SPACE_AFTER.search(left) or _NEEDS_SPACE_BEFORE.match(right) else ""
+        )
 
     def root(self, radicand: Expr) -> Piece:
         piece = self._print(radicand)
-        is_bare = piece.level == Level.ATOM and not _WORD_AT_START.match(piece.text)
+        is_bare = piece.level == Level.ATOM and not _NEEDS_SPACE_BEFORE.match(piece.text)
         return Piece("√" + (piece.text if is_bare else self.bracket(piece.text)), Level.RAISED)
 
     def sum_sign(self, lower: str, upper: str) -> str:

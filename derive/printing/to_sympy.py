@@ -13,7 +13,7 @@ from derive.expression.shapes import ONE, Index, Place
 
 
 def to_sympy(item: Expr | Equation) -> Any:
-    """Return a matrix expression, or a scalar one for what is 1×1, with every name replaced by its definition.
+    """Return a matrix expression, or a scalar one for what is 1×1, with all names written out.
 
     Indices count from 0. SymPy has no counterpart for moments, gradients, ranks or a deleted row,
     so each becomes a symbol, named as it is written.

@@ -120,7 +120,7 @@ class Assembler(Stream):
     def letter(self, token: Token) -> None:
         text, following = token.text, self.peek().kind
         is_free = text not in self.lexicon.bound and (not self.whole or following in _OPENERS)
-        if text == "d" and self.has_differential and following != "_":
+        if text == "d" and self.is_differential():
             self.done.append(token._replace(kind="partial"))
         elif text == "Sigma" and self.is_sum_sign(token):
             self.sum(token)
@@ -134,6 +134,17 @@ class Assembler(Stream):
             self.accent(token)
         else:
             self.name(token)
+
+    def is_differential(self) -> bool:
+        """Whether this d belongs to a derivative. If the user has a d too, only those of d/dβ do."""
+        if not self.has_differential or "d" not in self.lexicon.bound:
+            return self.has_differential and self.peek().kind != "_"
+        before = [token.kind for token in self.done[-3:]]
+        return (
+            self.peek().kind in ("/", "}")
+            or before[-2:] == ["partial", "/"]
+            or before == ["partial", "}", "{"]
+        )
 
     def is_sum_sign(self, sigma: Token) -> bool:
         """Whether a capital sigma is a sum, and not a covariance matrix."""
@@ -165,7 +176,7 @@ class Assembler(Stream):
             raise Unreadable(f"a {accent.text} goes over one name", "", self.source, span)
 
     def name(self, token: Token) -> None:
-        """Gather all that belongs to a name. Its transposes and powers follow it, wherever they were written."""
+        """Gather all that belongs to a name. Its transposes and powers follow its subscript."""
         text = spelt.LETTER_VARIANTS.get(token.text, token.text)
         name = Token("name", text, token.start, token.stop, token.script)
         marks: list[Token] = []

@@ -21,7 +21,7 @@ def is_estimate(q: Quantities, expr: Expr) -> bool:
 
 
 def with_estimate_freed(q: Quantities, expr: Expr, variable: Variable) -> Expr:
-    """Put a variable for betahat, inside e, yhat and the like too: people minimise over b as often as over beta."""
+    """Put a variable for betahat, inside e and yhat too: people minimise over b as well as over beta."""
 
     @cache
     def freed(part: Expr) -> Expr:

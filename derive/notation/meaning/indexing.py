@@ -110,14 +110,17 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
         if case is None or best(bases).shape.rows != N or parts.places:
             raise Unreadable("a case can be deleted only from what has a row for each", "Write X_(i)'X_(i).")
         return [Reading(DropRow(best(bases), case))]
+    if reader.q.model.columns != ONE:  # otherwise beta is a vector of one entry
+        bases = [base for base in bases if not base.expr.is_scalar]
     found = [
         base._replace(expr=Entry(base.expr, *at))
         for base in bases
         for first in (None, 1)  # some books count the rows of (X'X)^-1 from 0, and some from 1
-        if (at := places(base.expr.shape, parts.places, first)) and not base.expr.is_scalar
+        if (at := places(base.expr.shape, parts.places, first))
     ]
     if not found:
-        raise IllFormed(f"what is {reader.shown(best(bases).shape)} has no entry {tree.script}")
+        shape = best(reader.read(tree.children[0])).shape
+        raise IllFormed(f"what is {reader.shown(shape)} has no entry {tree.script}")
     return cheapest(found)
 
 

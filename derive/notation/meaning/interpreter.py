@@ -13,7 +13,6 @@ from derive.expression.build import add, number, power, product, rational_value
 from derive.expression.nodes import (
     Dimension,
     Exp,
-    Named,
     Negative,
     Number,
     Quotient,
@@ -175,7 +174,8 @@ class Interpreter:
         readings = self.read(operand)
         if operand.kind != "name" or (len(readings) == 1 and not isinstance(readings[0].expr, Transpose)):
             return self.apply(Transpose, readings)
-        # Under `notation x_i row`, x_i' is the column itself. Of two readings, a scalar is not the one transposed.
+        # Under `notation x_i row`, x_i' is the column itself.
+        # Where a name may be a scalar or a vector, its transpose is more likely the vector's.
         turned = [r.expr.operand if isinstance(r.expr, Transpose) else Transpose(r.expr) for r in readings]
         return [Reading(expr, r.cost + 2 * expr.is_scalar) for expr, r in zip(turned, readings, strict=True)]
 
@@ -183,10 +183,8 @@ class Interpreter:
         terms = self.read_all(tree.children)
         reached, covered = paths(terms, _NO_SHAPES, _same_shape)
         if covered == len(terms):
-            return _built(
-                partial(_with_columns_folded, tree) if self.names.notation.p_regressors else add,
-                reached.values(),
-            )
+            folds = self.names.notation.p_regressors and self.q.model.columns == P
+            return _built(partial(_with_columns_folded, self.q("k")) if folds else add, reached.values())
         exprs = [best(readings) for readings in terms]
         scalars = [child for child, expr in zip(tree.children, exprs, strict=True) if expr.is_scalar]
         is_centring = bool(scalars) and all(self._is_mean_call(child) for child in scalars)
@@ -218,7 +216,7 @@ class Interpreter:
         matrix = next((expr.shape for expr in exprs if ONE not in expr.shape), None)
         shapes = [expr.shape for expr in exprs if not expr.is_scalar]
         has_row = any(shape.rows == ONE for shape in shapes)
-        if has_row and len(set(shapes)) > 1 and not (matrix and self.dialect == "numpy"):
+        if has_row and len(set(shapes)) > 1 and not (matrix and self.dialect != "r"):
             listed = " and ".join(map(self.shown, dict.fromkeys(shapes)))
             hint = "The matrix product is %*% in R, and @ in NumPy."
             raise IllFormed(f"{listed} cannot be combined entry by entry", hint)
@@ -238,6 +236,8 @@ class Interpreter:
         found = self._products(factors)
         if not found and tree.text == "@":
             found = self._products_of_flat_vector(factors)
+        if not found and (tree.text == "·" or (tree.text, self.dialect) == ("@", "numpy")):  # X b · e
+            found = _scalars(self._products_of_flat_vector([self._products(factors[:-1]), factors[-1]]))
         if found:
             return found
         reached, covered = paths(factors, SCALAR, lambda shape, factor: product_shape(shape, factor.shape))
@@ -261,9 +261,6 @@ class Interpreter:
         """A vector of R or NumPy is neither row nor column, so `e @ e` is an inner product."""
         rows = [r._replace(expr=Transpose(r.expr)) for r in factors[0] if r.expr.shape.cols == ONE]
         found = self._products([rows, *factors[1:]])
-        if not found and self.dialect == "numpy" and len(factors) > 2:  # X @ b @ e
-            inner = self._products_of_flat_vector([self._products(factors[:-1]), factors[-1]])
-            return _scalars(inner)
         flat = [
             r for r in found if self.dialect == "numpy" and not r.expr.is_scalar and r.expr.shape.rows == ONE
         ]
@@ -373,22 +370,15 @@ def _is_made_a_column(tree: Tree) -> bool:
     return any(part.text in ("none", "reshape", "keepdims") for part in tree.walk())
 
 
-def _with_columns_folded(tree: Tree, *terms: Expr) -> Expr:
-    """Under `notation p regressors`, read p + 1 as the number of columns, and - p - 2 as minus that, minus 1."""
+def _with_columns_folded(regressors: Expr, *terms: Expr) -> Expr:
+    """Under `notation p regressors`, read p + 1 as the number of columns, and p + 2 as one more."""
     folded: list[Expr] = []
-    for before, term in zip((None, *tree.children), terms, strict=False):
-        sign = -1 if before and before.kind == "negative" else 1
-        letter = before.children[0] if before and sign < 0 else before
+    for term in terms:
+        sign = {regressors: 1, Negative(regressors): -1}.get(folded[-1]) if folded else None
         shift = rational_value(term)
-        follows_p = letter and (letter.kind, letter.text, letter.script) == ("name", "p", "")
-        if follows_p and shift and shift.denominator == 1 and Dimension(P) in _unfolded(folded[-1]):
+        if sign and shift and shift.denominator == 1:
             folded[-1] = Dimension(P) if sign > 0 else Negative(Dimension(P))
             folded += [number(shift - sign)] if shift != sign else []
         else:
             folded.append(term)
     return add(*folded)
-
-
-def _unfolded(term: Expr) -> tuple[Expr, ...]:
-    named = term.operand if isinstance(term, Negative) else term
-    return named.definition.args if isinstance(named, Named) and named.builtin else ()

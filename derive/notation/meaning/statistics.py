@@ -78,6 +78,8 @@ def lower_case_covariance(reader: Interpreter, tree: Tree) -> Readings:
     if not is_sample or "\\" in reader.source:
         return moments
     sample = [Reading(sample_covariance(reader.q, *vectors))]
+    if not all(map(is_random, vectors)):
+        return sample  # nobody asks for the covariance of x, which is fixed
     return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]
 
 

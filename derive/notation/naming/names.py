@@ -104,7 +104,7 @@ class Names:
     def _is_hidden(self, stem: str, script: str) -> bool:
         """After `let e = ...`, e^2 and e_i are no longer the residuals', but X_1 is still a block."""
         if stem.endswith("^2"):
-            return bool(self._own(stem.removesuffix("^2"), script))
+            return any(base.shape == base.shape.T for base, _, _ in self._own(stem[:-2], script))
         own = self.bound.get(stem)
         if not isinstance(own, Value) or own.expr.is_scalar or stem in words.INDEXED_ONLY:
             return False

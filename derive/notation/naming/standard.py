@@ -116,7 +116,7 @@ class StandardNames:
             base = arrays.without_case(self.q, base, case)
         if not parts.places:
             return [Reading(base)]
-        if base.is_scalar and self.model.columns != 1:
+        if base.is_scalar and not arrays.key_of(base, self.q).startswith("beta"):
             return []
         has_no_zeroth = counts_from_one(base) or (self.model.regressors and not self.model.intercept)
         at = places(base.shape, parts.places, first=1 if has_no_zeroth else None)

@@ -75,7 +75,7 @@ def counts_from_one(matrix: Expr) -> bool:
 
 
 def place(label: str, size: Size, first: int | None = None) -> Place | None:
-    """Return what an index letter or a numeral picks out of `size` places, or None if there is no such place."""
+    """Return what an index letter or a numeral picks out of `size` places, if it picks any."""
     if not label.isdigit():
         return None if label == WHOLE else Index(label, size)
     number = int(label) - (first_number(size) if first is None else first)

@@ -28,7 +28,7 @@ QUANTITIES = by_spelling(
         "MSE": "MSE s^2 s^2_e MS_E MS_res MS_err MS_error MSRes",
         "MSR": "MSR MS_R MS_reg MSReg",
         "R2": "R^2",
-        "R2_adj": "Rbar^2 R^2_adj R^2_a R^2_adjusted adjR^2 adj_R^2",
+        "R2_adj": "Rbar^2 R^2_adj R^2_a R^2_adjusted adjR^2 adj_R^2 adj_R2",
         "J": "J J_n J_n×n",
         "F": "F F_0 Fstar F_stat",
         "h_00": "h_00 h_0",
@@ -89,7 +89,9 @@ ENTRIES = {
 }
 DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MSE", "s")}
 
-ON_LOAN = listed("delta iota S^2")  # a document may give these another meaning without saying "let"
+ON_LOAN = listed(
+    "delta iota muhat resid S^2"
+)  # a document may give these another meaning without saying "let"
 REDUNDANT_LABELS = listed("ols ls")
 INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it
 OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")

@@ -84,7 +84,7 @@ class Arithmetic(Cursor):
             elif sign == "%o%":
                 tree = over("call", tree, right, text="outer")
             else:
-                tree = _times(tree, right, sign if sign in ("@", "*") else "·")
+                tree = _times(tree, right, sign)
         return tree
 
     def tight_product(self) -> Tree:
@@ -193,7 +193,7 @@ class Arithmetic(Cursor):
         outer, self.closer = self.closer, CLOSERS.get(opener.kind, opener.kind)
         rows = read()
         if not self.accept(self.closer):
-            if self.next.kind and self.next.kind not in CLOSERS.values():
+            if self.next.kind not in ("", "=", *CLOSERS.values()):
                 raise self.unexpected()
             raise self.fail("this bracket is never closed", opener.span)
         self.closer = outer

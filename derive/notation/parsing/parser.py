@@ -112,7 +112,7 @@ class Parser(Arithmetic):
         return self.with_wider_reach(call, is_round) if len(arguments) == 1 else call
 
     def applied_without_brackets(self, function: Token) -> Tree:
-        """Read tr X'X or log 2 pi. E and tr are linear, so it does no harm if they take a bracket too many."""
+        """Read tr X'X or log 2 pi. E and tr are linear, so they can safely take in a bracket too."""
         if not self.starts_factor():
             if function.text == "E":
                 raise UnknownName.called("E", self.source, function.span)

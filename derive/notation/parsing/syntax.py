@@ -11,7 +11,7 @@ Kind = Literal[
     "group",  # in brackets; text is the opening one
     "add",
     "negative",
-    "product",  # text is "" side by side, or the sign between: ·, * or @
+    "product",  # text is "" side by side, or the sign between: ·, ×, * or @
     "divide",
     "elementwise",  # text is * or /
     "power",  # text is ^, ** or ⊙
