@@ -59,9 +59,7 @@ def labelled_claims():
         case = json.loads(line)
         proof, verdict = timed(olsproof.prove, case["claim"], case["with"])
         times.setdefault(proof.verdict, []).append((verdict, timed(proof.to_dict)[1]))
-    print(
-        f"{'verdict':12}{'claims':>7}{'to the verdict: median':>25}{'worst':>11}{'report: median':>17}{'worst':>11}"
-    )
+    print(f"{'verdict':12}{'claims':>7}{'to the verdict: median, worst':>36}{'report: median, worst':>28}")
     for name, pairs in times.items():
         (verdict, worst), (report, slowest) = (
             (statistics.median(t), max(t)) for t in zip(*pairs, strict=True)

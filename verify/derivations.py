@@ -107,7 +107,7 @@ class _Run:
         def scope_from(source: Source, model: Model) -> Scope | None:
             if (source, model) not in scopes:
                 design = source(model, floors_of(model, *(eq for eq, own in self.lines if own == model)))
-                scopes[source, model] = design and Scope(design, Budget(0))
+                scopes[source, model] = None if design is None else Scope(design, Budget(0))
             return scopes[source, model]
 
         complete = True

@@ -52,8 +52,8 @@ def _as_size(node: Expr, model: Model) -> Size | None:
             size = _as_size(operand, model)
             return None if size is None else -size
         case Add(terms):
-            sizes = [_as_size(term, model) for term in terms]
-            return None if None in sizes else sum(sizes[1:], sizes[0])
+            sizes: list[Size] = [_as_size(term, model) for term in terms]
+            return None if None in sizes else sum(sizes)
     return None
 
 

@@ -35,8 +35,9 @@ def _exponents(changes: dict[Rational, Rational]) -> Rewrite:
 
     def change(term: Term, model: Model) -> Iterator[Term]:
         for k, (base, old) in enumerate(term.scalars):
-            if abs(old) in changes:
-                new = changes[abs(old)] * (1 if old > 0 else -1)
+            sign = 1 if old > 0 else -1
+            if sign * old in changes:
+                new = sign * changes[sign * old]
                 yield term._replace(scalars=(*term.scalars[:k], (base, new), *term.scalars[k + 1 :]))
 
     return on_terms(change)

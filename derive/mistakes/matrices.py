@@ -209,18 +209,18 @@ MATRICES = (
         pattern(Transpose(A), Inverse(A)),
     ),
     Slip(
-        "inverse-lost",
-        "A matrix that should be inverted is not.",
-        INVERSES,
-        _inverse_dropped,
-        either(_inverse_added, _sum_inverted),
-    ),
-    Slip(
         "stray-inverse",
         "A matrix is inverted that should not be.",
         INVERSES,
         _inverse_added,
         _inverse_dropped,
+    ),
+    Slip(
+        "inverse-lost",
+        "A matrix that should be inverted is not.",
+        INVERSES,
+        _inverse_dropped,
+        either(_inverse_added, _sum_inverted),
     ),
     Slip(
         "commuted", "Two matrices changed places, but AB is not BA in general.", ORDER, _commuted, _commuted

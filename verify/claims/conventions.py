@@ -7,7 +7,8 @@ from derive.errors import NotationError
 from derive.model.model import Notation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
-from verify.claims.fingerprint import same_value
+from verify.claims.fingerprint import WORK, same_value
+from verify.evaluation.errors import Budget
 
 # For each field of Notation, when it is off and when it is on: the context line, and what it means.
 MEANINGS = {
@@ -32,6 +33,7 @@ class Convention:
 
 def convention_for(claim: str, context: Context) -> Convention | None:
     """Return the nearest other convention under which every link of the claim holds."""
+    budget = Budget(WORK)
     names = [field.name for field in fields(Notation)]
     for switched in (chosen for count in (1, 2, 3) for chosen in combinations(names, count)):
         settings = {name: not getattr(context.notation, name) for name in switched}
@@ -40,7 +42,9 @@ def convention_for(claim: str, context: Context) -> Convention | None:
             equations = [link.equation for link in read_chain(claim, context.with_notation(notation))]
         except NotationError:
             continue
-        if equations and all(same_value(e.left, e.right, context.model, e.distinct) for e in equations):
+        if equations and all(
+            same_value(e.left, e.right, context.model, e.distinct, budget) for e in equations
+        ):
             lines, meanings = zip(*(MEANINGS[name][on] for name, on in settings.items()), strict=True)
             return Convention(notation, lines, " and ".join(meanings))
     return None

@@ -91,6 +91,8 @@ class IllFormed:
         return self.worded(unicode(self.culprit))
 
     def worded(self, culprit: str) -> str:
+        if self.culprit == nodes.Number(0):
+            return "It divides by 0."
         if self.culprit.is_scalar:
             return f"It divides by {culprit}, which is 0 on every design tried."
         return f"It inverts {culprit}, which is singular on every design tried."

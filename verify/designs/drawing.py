@@ -43,7 +43,7 @@ def admits(variable: Variable, value: Value) -> bool:
 
 
 def _has_full_rank(value: Matrix) -> bool:
-    return numbers.rank(value) == min(value.nrows(), value.ncols())
+    return numbers.rank(value) in (value.nrows(), value.ncols())
 
 
 def _is_square(value: Matrix) -> bool:

@@ -149,7 +149,7 @@ def free_cells(design: Design, variable: Variable) -> list[Cell]:
     rows, cols = map(design.size, variable.shape)
     cells = [(variable, r, c) for r in range(rows) for c in range(cols)]
     if design.leads_with_ones(variable):
-        return [cell for cell in cells if cell[2 if variable == design.X else 1] > 0]
+        return [(variable, r, c) for _, r, c in cells if (c if variable == design.X else r) > 0]
     if "diagonal" in variable.traits:
         return [cell for cell in cells if cell[1] == cell[2]]
     return [cell for cell in cells if cell[1] <= cell[2]] if _is_symmetric(variable) else cells
@@ -184,8 +184,10 @@ def _by_elimination(
     design: Design, cells: Sequence[Cell], givens: Sequence[Equation], budget: Budget
 ) -> Design | None:
     """Solve as if the givens were linear in these cells. The caller checks the outcome."""
+    if not cells:
+        return None
     try:
-        here, slopes = _jacobian(design, cells, givens, fmpq(1), budget) if cells else (None, None)
+        here, slopes = _jacobian(design, cells, givens, fmpq(1), budget)
     except Undefined:
         return None
     if not numbers.is_exact(slopes):

@@ -43,7 +43,7 @@ def survey(expr: Expr) -> Survey:
             pass
         case nodes.Power(_, exponent):
             known = rational_value(exponent)
-            growth *= ceil(abs(known or 1))
+            growth *= 1 if known is None else max(ceil(abs(known)), 1)
             signed |= known is None or known.denominator > 1
         case nodes.Norm(operand) | nodes.Log(operand):
             signed |= operand.is_scalar

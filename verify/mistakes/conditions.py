@@ -12,7 +12,11 @@ from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS, Mistake
 from derive.model.model import LAMBDA, SPHERICAL, Model, Y
 from derive.model.quantities import quantities
 from verify.claims.fingerprint import same_value
+from verify.designs.sizes import floors_of
+from verify.evaluation.errors import Budget
 from verify.evaluation.survey import LAW, survey, variables_in
+
+LARGEST_SIZE = 12  # a line that needs a larger design, as with beta_30, is slow to put under new givens
 
 # The claim and the model under one more assumption, and that assumption in words or as an equation.
 Variant = tuple[Equation, Model, str | Equation]
@@ -22,10 +26,12 @@ Variant = tuple[Equation, Model, str | Equation]
 class Condition(Mistake):
     variants: Callable[[Equation, Model], Iterator[Variant]]
 
-    def met_by(self, equation: Equation, model: Model) -> str | Equation | None:
+    def met_by(self, equation: Equation, model: Model, budget: Budget) -> str | Equation | None:
         """Return the assumption under which the equation holds, if it does under this one."""
+        if budget.left <= 0 or max(least for _, least in floors_of(model, equation)) > LARGEST_SIZE:
+            return None
         for claim, narrower, assumption in self.variants(equation, model):
-            if same_value(claim.left, claim.right, narrower, claim.distinct):
+            if same_value(claim.left, claim.right, narrower, claim.distinct, budget):
                 return assumption
         return None
 

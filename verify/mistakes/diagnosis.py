@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
@@ -24,7 +24,7 @@ from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition
 
 MAX_REWRITES = 60  # of one side by one rule
 MAX_NODES = 400  # in a line that is diagnosed
-WORK = 400_000
+WORK = 100_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ def diagnose(
     search = _Search(Equation(before, after, distinct), model, Budget(WORK))
     if search.holds(before, after):
         return None
-    return next(filter(None, search.explanations()), None)
+    attempts = takewhile(lambda _: search.budget.left > 0, search.explanations())
+    return next(filter(None, attempts), None)
 
 
 def variants(expr: Expr, slip: Slip, rewrite: Rewrite | None, model: Model) -> Iterator[Expr]:
@@ -83,7 +84,7 @@ class _Search:
         yield from map(self.committed, (*CONFUSIONS, *(SHARING if to_zero else ())))
 
     def assumed(self, condition: Condition) -> Diagnosis | None:
-        return Diagnosis.of(condition) if condition.met_by(self.link, self.model) else None
+        return Diagnosis.of(condition) if condition.met_by(self.link, self.model, self.budget) else None
 
     def undone(self, slip: Slip) -> Diagnosis | None:
         for mended in variants(self.link.right, slip, slip.undo, self.model):
@@ -107,5 +108,6 @@ class _Search:
 
 def true_under(equation: Equation, model: Model, special: bool) -> str | Equation | None:
     """Return one more assumption under which a false claim holds. `special` allows cases such as β = 0."""
+    budget = Budget(WORK)
     conditions = (*USUAL, *SPECIAL) if special else (*USUAL, SYMMETRY)
-    return next(filter(None, (condition.met_by(equation, model) for condition in conditions)), None)
+    return next(filter(None, (condition.met_by(equation, model, budget) for condition in conditions)), None)

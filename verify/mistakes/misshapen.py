@@ -16,7 +16,8 @@ from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.parsing.syntax import Tree
 from derive.notation.reader import dialect_of, syntax_of
-from verify.claims.fingerprint import same_value
+from verify.claims.fingerprint import WORK, same_value
+from verify.evaluation.errors import Budget
 from verify.mistakes.diagnosis import Diagnosis
 
 Edit = list[tuple[Tree, str]]  # parts of the text, and what to write in their place
@@ -215,16 +216,18 @@ def diagnose_text(
 ) -> Diagnosis | None:
     """`text` is an equation, or the member that follows `before`. `read` gives the members of a text."""
     try:
-        members = syntax_of(text[: MAX_LENGTH + 1], Context(model))
-        parsed = _Text(text, members, SPELLINGS[dialect_of(text)])
+        parsed = _Text(text, syntax_of(text, Context(model)), SPELLINGS[dialect_of(text)])
     except NotationError:
         return None
+    budget = Budget(WORK)
     for mistake in MISSHAPES if len(text) <= MAX_LENGTH else ():
         for edit in islice(filter(None, mistake.mendings(parsed)), MAX_EDITS):
             try:
                 members = [*([] if before is None else [before]), *read(parsed.edited(edit))]
             except NotationError:
                 continue
-            if len(members) > 1 and all(same_value(members[0], other, model) for other in members[1:]):
+            if len(members) > 1 and all(
+                same_value(members[0], other, model, budget=budget) for other in members[1:]
+            ):
                 return Diagnosis.of(mistake, Equation(members[0], members[-1]))
     return None
