@@ -17,7 +17,7 @@ from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep, weakest
-from derive.steps.lemmas import hypotheses, lemmas
+from derive.steps.lemmas import hypotheses, lemmas_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import KERNEL, Prover, forwards
@@ -51,7 +51,7 @@ def simplify(
 ) -> Derivation:
     """The statement equates the expression with its simplest form, which may take no steps."""
     catalogue = catalogue or built_in()
-    facts = [*hypotheses(model), *lemmas(model, catalogue)]
+    facts = [*hypotheses(model), *lemmas_for([expr], model, catalogue.entries.values())]
     moves = Moves(model, facts, _foldable(tidy(expr), model), more=book.FOR_SIMPLIFYING)
     trail = simplest_trail(expr, moves)
     links = forwards(trail)
@@ -77,7 +77,7 @@ def _foldable(expr: Expr, model: Model) -> list[Named]:
 
 
 def _steps(equation: Equation, model: Model, needed: Model, catalogue: Catalogue) -> tuple[Step, ...]:
-    known = lemmas(needed, catalogue)
+    known = lemmas_for(equation.sides, needed, catalogue.entries.values())
     itself = next((result for result in known if result.states(equation)), None)
     if itself is not None:
         sides = (tidy(equation.left), tidy(equation.right))

@@ -30,7 +30,7 @@ from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Step, introduced
 from derive.steps.engine import Engine, Link
 from derive.steps.equations import Line, multiplied, solved
-from derive.steps.lemmas import Fact, hypotheses, lemma
+from derive.steps.lemmas import Fact, hypotheses, lemma, lemmas_for
 from derive.steps.reasons import combined
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import Prover
@@ -87,7 +87,7 @@ class Follower:
             self._close()
             shown = [*(fact.equation for fact in self.shown), *(step.equation for step in self.engine.steps)]
             if not any({tidy(each.left), tidy(each.right)} == {tidy(left), tidy(right)} for each in shown):
-                self._prover().prove(self.statement, self.engine)
+                self._prover(left, right).prove(self.statement, self.engine)
         self._close()
         if not self.engine.steps:
             raise Unreadable("they give no line")
@@ -126,11 +126,9 @@ class Follower:
         self._close()
         self.start = self._read(text)
 
-    def _prover(self) -> Prover:
-        found = (lemma(self.catalogue[name], self.model) for name in self.earlier)
-        return Prover(
-            self.model, [*self.shown, *hypotheses(self.model, self.engine.distinct), *filter(None, found)]
-        )
+    def _prover(self, *sides: Expr) -> Prover:
+        earlier = lemmas_for(sides, self.model, (self.catalogue[name] for name in self.earlier))
+        return Prover(self.model, [*self.shown, *hypotheses(self.model, self.engine.distinct), *earlier])
 
     def _reach_written(self, text: str) -> None:
         written, _, name = text.partition(" by ")
@@ -146,12 +144,12 @@ class Follower:
 
     def _reach(self, target: Expr) -> None:
         """Find the lines to the target, and show it as it is written."""
-        self.links += self._prover().links(self._current, target)
+        self.links += self._prover(self._current, target).links(self._current, target)
         if self.links:
             self.links[-1] = (self.links[-1][0], target)
 
     def _clean(self) -> None:
-        moves = Moves(self.model, self._prover().facts, ())
+        moves = Moves(self.model, self._prover(*self.sides or [self._current]).facts, ())
         if self.sides is None:
             self.links += moves.settle(self._current)
             return

@@ -1,6 +1,6 @@
 """The catalogue's statements as rules, and the ways in which the search should use each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -32,6 +32,7 @@ from derive.rules.laws.algebra import write_out_power
 from derive.rules.pattern import Pattern, can_rewrite, heads_of
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import is_unit, letters, plus, terms_of, tidy, times
+from derive.steps.relevance import relevant
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,12 +106,15 @@ def _is_name(expr: Expr) -> bool:
 
 
 def _always_helps(before: Expr, after: Expr) -> bool:
+    if isinstance(before, Transpose) and before.operand == after:
+        return True
     if has_operator(before) or has_operator(after):
         return not has_operator(after)
     if isinstance(before, Trace | Sum) and size(after) <= 3 and depth(after) == 0:
         return True
-    simpler = size(after) < size(before) or (isinstance(before, Transpose) and before.operand == after)
-    return simpler and not _is_name(before) and set(names_in(after)) <= set(names_in(before))
+    return (
+        size(after) < size(before) and not _is_name(before) and set(names_in(after)) <= set(names_in(before))
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -142,7 +146,8 @@ class Lemma(Fact):
 
         with self.entry.reading("says"):
             says = read_phrase(self.entry.says, context_of(self.entry)) if self.entry.says else ()
-        return replace(plain, sentence=says or plain.sentence, rewrite=cited, cites=self.name)
+        name = "symmetric" if before == Transpose(after) else self.name
+        return replace(plain, name=name, sentence=says or plain.sentence, rewrite=cited, cites=self.name)
 
     def states(self, claim: Equation) -> bool:
         """Whether the claim is just this result, perhaps in other letters."""
@@ -182,6 +187,8 @@ def _without_own_names(expr: Expr) -> Expr:
 @lru_cache(maxsize=4096)
 def lemma(entry: Entry, model: Model) -> Lemma | None:
     """Return the result as it reads under this model, unless it is about another kind of model."""
+    if entry.statement is None:
+        return None
     home = context_of(entry).model
     if home.structure not in ("general", model.structure) or home.covariance not in (
         SPHERICAL,
@@ -226,6 +233,11 @@ def hypotheses(model: Model, distinct: frozenset[frozenset[Index]] = frozenset()
             entry = times(Transpose(Unit(first)), Unit(second))
             facts.append(OffDiagonal("distinct", Equation(entry, Number(0), distinct), model))
     return facts
+
+
+def lemmas_for(claim: Iterable[Expr], model: Model, entries: Iterable[Entry]) -> list[Lemma]:
+    """Return those of the results that may bear on these expressions, and read no others."""
+    return [found for entry in relevant(entries, claim, model) if (found := lemma(entry, model))]
 
 
 @lru_cache(maxsize=64)

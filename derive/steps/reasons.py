@@ -42,7 +42,7 @@ def combined(rules: Sequence[Rule]) -> Rule:
     names = list(dict.fromkeys(rule.sentence[-1] for rule in spoken if _is_definition(rule)))
 
     def said(rule: Rule) -> Phrase:
-        if rule.name in IN_PASSING and rule.name != main.name:
+        if rule.name in IN_PASSING and rule.name != main.name and not rule.cites:
             return (IN_PASSING[rule.name],)
         return _definitions(names) if _is_definition(rule) else rule.sentence
 

@@ -25,7 +25,7 @@ KERNEL = Rule.stated("kernel", ("the kernel brings both to one normal form; no s
 
 # Rules that read as naturally from right to left.
 TWO_WAY = frozenset(
-    {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric", "hat-symmetric"}
+    {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"}
     | {"transpose-product", "transpose-symmetric", "transpose-sum", "combine-inverses", "inverse-product"}
     | {"trace-cycle", "trace-linear", "trace-constant", "variance-entry", "variance-multiple"}
     | {"expand", "expand-one", "expand-scalars", "sum-as-matrix", "sum-constant", "sum-split"}

@@ -13,7 +13,12 @@ from derive.rules.terms import remembered, tidy
 UNSPOKEN = frozenset({"entry", "reorder", "write-out-power"})
 # These share the line of whatever came before them.
 AFTERTHOUGHTS = frozenset(
-    {"transpose-product", "transpose-symmetric", "transpose-inverse", "symmetric", "hat-symmetric"}
+    {
+        "transpose-product",
+        "transpose-symmetric",
+        "transpose-inverse",
+        "symmetric",
+    }
     | {"drop-brackets", "trace-identity", "trace-constant", "count-ones", "sum-constant"}
 )
 SYMBOLS_PER_LINE = 20  # reading this many symbols costs as much as reading one more line
