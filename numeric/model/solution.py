@@ -77,7 +77,11 @@ class Solution:
     def quadratic_form(self, rows: Array) -> Array:
         """Return x'(X'WX)^-1 x for each of some rows of a sample."""
         X = rows[:, self.kept]
-        return np.asarray((linear.product(X, self.inverse) * X).sum(axis=1) + ZERO)
+        if self.exactness and 4 * len(X) < len(self.kept):  # far cheaper in fractions than the whole inverse
+            solved = linear.solve(self.block(self.kept, self.kept), X.T).T
+        else:
+            solved = linear.product(X, self.inverse)
+        return np.asarray((solved * X).sum(axis=1) + ZERO)
 
     def mean(self, column: int) -> Number:
         return self.gram[column, ONES] / self.gram[ONES, ONES]

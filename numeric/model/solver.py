@@ -35,8 +35,8 @@ class Solver:
         self._solutions: dict[tuple[int, Exactness, bool], Solution] = {}
         self._all_cases: dict[tuple[Solution, type[Cases]], Cases] = {}
         self.sample = self.sample_at(self._first_bits)[0]
-        self.kept = list(range(len(design.names)))
-        if not self._plainly_full_rank():
+        self.kept = list(range(min(len(design.names), self.sample.matrix.rows)))
+        if not self._first_columns_are_independent():
             self._solutions.clear()
             self.kept = self._independent_columns()
 
@@ -58,7 +58,7 @@ class Solver:
             )
         return self._solutions[key]
 
-    def _plainly_full_rank(self) -> bool:
+    def _first_columns_are_independent(self) -> bool:
         with ctx.workprec(self._first_bits), suppress(Unsure):
             return all(value > 0 for value in self.solution(self._first_bits).inverse.diagonal())
         return False
