@@ -1,6 +1,6 @@
 """Every rule, and when the search uses it."""
 
-from derive.rules.laws import algebra, blocks, calculus, matrices, moments, regression, sums
+from derive.rules.laws import algebra, blocks, calculus, matrices, moments, regression, sums, textbook
 
 # These always help. They are used as soon as they apply, the first that does before the others.
 AT_ONCE = (
@@ -87,15 +87,14 @@ WORTH_TRYING = (
     regression.fit_plus_residual,
     regression.by_columns,
     regression.by_entries,
-    regression.invert_two_by_two,
-    algebra.expand_scalars,
+    algebra.expand_inside,
 )
 
 # These are tried when the claim has a matrix in blocks, or a determinant.
 FOR_BLOCKS = (blocks.write_in_blocks, blocks.scale_blocks)
 
 # Simplifying has no other side to meet, so it must also be able to put brackets back.
-FOR_SIMPLIFYING = (algebra.combine, algebra.factor)
+FOR_SIMPLIFYING = (algebra.expand_scalars, algebra.combine, algebra.factor)
 
 # These are used where a catalogue entry names them.
 ON_REQUEST = (
@@ -103,8 +102,14 @@ ON_REQUEST = (
     matrices.transpose_scalar,
     matrices.scalar_as_trace,
     moments.variance_definition,
+    regression.invert_two_by_two,
     regression.intercept,
     regression.first_column,
+    textbook.length_as_sum,
+    textbook.expand_last,
+    textbook.fitted_from_residual,
+    textbook.studentise,
+    textbook.uncorrelated_responses,
 )
 
 RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *FOR_BLOCKS, *FOR_SIMPLIFYING, *ON_REQUEST)}

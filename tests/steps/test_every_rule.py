@@ -43,6 +43,7 @@ GENERAL = {
     "expand": "(y - a)'(A + S)y/n",
     "expand-one": "(y - a)'(A + S)y",
     "expand-scalars": "(y_i - c)^2 (a + y)",
+    "expand-inside": "sum_i (y_i - c)^2",
     "combine": "1/n - 1/(n - p)",
     "factor": "c X'A y - c X'y",
     "sum-complete": "sum_{j != i} h_ij y_j",
@@ -102,6 +103,11 @@ GENERAL = {
     "model": "A y",
     "fit-plus-residual": "A y",
     "intercept": "H 1_n",
+    "length-as-sum": "(y - a)'(y - a)",
+    "expand-last": "(y_i - c)(e_i - 1)^2",
+    "fitted-from-residual": "A yhat",
+    "studentise": "e_i^3",
+    "uncorrelated-responses": "Cov(sum_i h_ii y_i, sum_j a_j y_j)",
 }
 SIMPLE = {
     "by-columns": "x_i X betahat",
