@@ -150,12 +150,8 @@ def defined(scope: Scope, head: Head, right: str | Expr) -> Scope:
         return bound(scope, head.stem, Alias(key))
     named = _family(head, body, names) or Named(head.name, body)
     limits.check_extent(named)
-    is_family = bool(named.indices)
-    return bound(
-        scope,
-        family_key(head.stem, subscript(head.script, names.letters)) if is_family else head.name,
-        Value(named),
-    )
+    key = family_key(head.stem, subscript(head.script, names.letters)) if named.indices else head.name
+    return bound(scope, key, Value(named))
 
 
 def _family(head: Head, body: Expr, names: Names) -> Named | None:

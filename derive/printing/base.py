@@ -221,7 +221,7 @@ class MathPrinter(Printer):
         return Piece(text, Level.SUM if " " in text else Level.ATOM)
 
     def with_columns_written_out(self, terms: tuple[Expr, ...]) -> list[Expr]:
-        """Under `notation p regressors`, turn n - p - 1 into n - p - 2, and not n - (p + 1) - 1."""
+        """Under `notation p regressors`, write n - p - 2, and not n - (p + 1) - 1."""
         written: list[Expr] = []
         pending = list(terms)
         while pending:
@@ -231,11 +231,13 @@ class MathPrinter(Printer):
                 continue
             sign = -1 if isinstance(term, nodes.Negative) else 1
             is_followed = bool(pending) and isinstance(_unsigned(pending[0]), nodes.Number)
-            shift = rational_value(pending[0]) if is_followed else 0
+            shift = rational_value(pending[0]) if is_followed else None
             letter = nodes.Variable("p", term.shape)
             written.append(letter if sign > 0 else nodes.Negative(letter))
-            total = sign + (rational_value(pending.pop(0)) or 0 if shift else 0)
-            written += [number(total)] if total else []
+            if shift:
+                pending.pop(0)
+            if total := sign + (shift or 0):
+                written.append(number(total))
         return written
 
     def _print_Negative(self, expr: nodes.Negative) -> Piece:

@@ -43,8 +43,9 @@ def _with_mark(item: Expr | Equation, path: tuple[int, ...]) -> Expr | Equation:
     """In an equation, the path starts with 0 for the left side or 1 for the right."""
     if not isinstance(item, Equation):
         return _marked(item, path)
-    side = "left" if path[:1] == (0,) else "right"
-    return replace(item, **{side: _marked(getattr(item, side), path[1:])})
+    if path[:1] == (0,):
+        return replace(item, left=_marked(item.left, path[1:]))
+    return replace(item, right=_marked(item.right, path[1:]))
 
 
 def _marked(expr: Expr, path: tuple[int, ...]) -> Expr:

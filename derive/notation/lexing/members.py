@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
 
-from derive.notation.lexing.scanner import Token, depth_change
+from derive.notation.lexing.scanner import Token, depth_change, flattened
 from derive.notation.lexing.spellings import R_MARKERS, listed
 
 Dialect = Literal["math", "r", "numpy"]
@@ -64,10 +64,10 @@ def members_of(text: str, tokens: list[Token]) -> tuple[list[Member], list[Token
 def _starts_restriction(tokens: list[Token], place: int) -> bool:
     token = tokens[place]
     ahead = [following.kind for following in tokens[place + 1 : place + 5]]
-    is_index = token.kind == "word" and token.text in "ijkl" and tokens[place - 1].kind != "_"
+    is_index = token.kind == "word" and re.fullmatch(_INDEX, token.text) and tokens[place - 1].kind != "_"
     if token.kind == "(":
         plausible = (
-            "≠" in ahead or ahead[1:2] == ["="] or any(t.text in _FILLERS for t in tokens[place + 1 :][:1])
+            "≠" in ahead or ahead[1:2] == ["="] or flattened(tokens[place + 1 : place + 2]) in _FILLERS
         )
     elif is_index:
         plausible = ahead[:1] in (["≠"], ["∈"]) or ahead[:3] == ["=", "number", ","]

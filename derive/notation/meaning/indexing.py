@@ -36,24 +36,37 @@ def has_index(reader: Interpreter, tree: Tree) -> bool:
     return any(label.isalpha() for parts in scripts for label in (*parts.places, parts.deleted))
 
 
+def _lower_limit(script: str) -> tuple[str, int, str] | None:
+    """Return the letters that are summed over, the first value, and the place that is left out."""
+    found = _LOWER_LIMIT.fullmatch(script.replace("ell", "l"))
+    if found is None:
+        return None
+    letters, low = (found["letters"] or "").replace(",", ""), int(found["low"] or 1)
+    if not found["other"]:
+        return letters, low, ""
+    unequal = {found["again"] or letters[-1:], found["other"]}
+    if len(unequal) < 2 or not letters or not unequal >= set(letters):
+        return None
+    return letters, low, (unequal - {letters[-1]}).pop()
+
+
 def summed(reader: Interpreter, tree: Tree) -> Readings:
-    limit = _LOWER_LIMIT.fullmatch(tree.script.replace("ell", "l"))
+    limit = _lower_limit(tree.script)
     high = read_size(re.sub("^[a-z]=", "", tree.text), reader.names.size_letters) if tree.text else None
     if limit is None or (tree.text and high is None):
-        raise Unreadable(
-            "the limits of this sum cannot be read", r"Write \sum_i, \sum_{i=1}^n or \sum_{j \ne i}."
-        )
-    letters, other = (limit["letters"] or "").replace(",", ""), limit["other"] or ""
+        hint = r"Write \sum_i, \sum_{i=1}^n or \sum_{j \ne i}."
+        raise Unreadable("the limits of this sum cannot be read", hint)
+    letters, low, other = limit
+    if any(part.kind == "name" and part.text in list(letters) and not part.script for part in tree.walk()):
+        raise Unreadable("the index of a sum can be used only as a subscript")
     is_total = not letters and not has_index(reader, tree.children[0])
     with reader.totalling(is_total):
         bodies = reader.read(tree.children[0])
     if is_total and not best(bodies).is_scalar:
         return [Reading(arrays.total(reader.q, best(bodies)))]
-    over = partial(_over_letter, reader, int(limit["low"] or 1), high)
+    over = partial(_over_letter, reader, low, high)
     if len(letters) == 2:
-        skipped = letters[0] if other else ""
-        return reader.apply(lambda body: over(over(body, letters[1], skipped), letters[0], ""), bodies)
-    other = limit["again"] or "" if other == letters else other
+        return reader.apply(lambda body: over(over(body, letters[1], other), letters[0], ""), bodies)
     single = reader.apply(lambda body: over(body, letters or _unwritten_index(body), other), bodies)
     if (letters, other) != ("i", "j"):
         return single

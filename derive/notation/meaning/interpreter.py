@@ -228,9 +228,7 @@ class Interpreter:
         ]
 
     def product(self, tree: Tree) -> Readings:
-        return self.multiplied(tree, self.read_all(tree.children))
-
-    def multiplied(self, tree: Tree, factors: list[Readings]) -> Readings:
+        factors = self.read_all(tree.children)
         if self.in_total and tree.text != "@" and self._is_entrywise(tree, factors):
             return [Reading(reduce(partial(self.by_entry, "⊙"), map(best, factors)))]
         found = self._products(factors)
@@ -238,19 +236,16 @@ class Interpreter:
             found = self._products_of_flat_vector(factors)
         if not found and (tree.text == "·" or (tree.text, self.dialect) == ("@", "numpy")):  # X b · e
             found = _scalars(self._products_of_flat_vector([self._products(factors[:-1]), factors[-1]]))
-        if found:
-            return found
+        if not found:
+            raise self._unlike_factors(tree, factors)
+        return found
+
+    def _unlike_factors(self, tree: Tree, factors: list[Readings]) -> IllFormed:
         reached, covered = paths(factors, SCALAR, lambda shape, factor: product_shape(shape, factor.shape))
-        covered = min(covered, len(factors) - 1)
-        left, right = next(iter(reached)), best(factors[covered]).shape
+        left, right = self.shown(next(iter(reached))), self.shown(best(factors[covered]).shape)
         hint = "Is a transpose missing, or are the factors in the wrong order?"
         span = range(tree.start, tree.children[covered].stop)
-        raise IllFormed(
-            f"{self.shown(left)} times {self.shown(right)}: the shapes do not conform",
-            hint,
-            self.source,
-            span,
-        )
+        return IllFormed(f"{left} times {right}: the shapes do not conform", hint, self.source, span)
 
     def _products(self, factors: list[Readings]) -> Readings:
         reached, covered = paths(factors, (*_NO_SHAPES, SCALAR), _product_step)
@@ -268,7 +263,8 @@ class Interpreter:
 
     def _is_entrywise(self, tree: Tree, factors: list[Readings]) -> bool:
         shapes = [shape for readings in factors if (shape := best(readings).shape) != SCALAR]
-        return len(shapes) > 1 == len(set(shapes)) and (tree.text == "*" or shapes[0].rows != shapes[0].cols)
+        are_alike = len(shapes) > 1 and len(set(shapes)) == 1
+        return are_alike and (tree.text == "*" or shapes[0].rows != shapes[0].cols)
 
     def by_entry(self, name: str, left: Expr, right: Expr) -> Expr:
         if right.is_scalar or (left.is_scalar and name == "⊙"):
@@ -278,8 +274,7 @@ class Interpreter:
     def elementwise(self, tree: Tree) -> Readings:
         operands = self.read_all(tree.children)
         name = "⊙" if tree.text == "*" else "⊘"
-        if scalars := [side for side in operands if best(side).is_scalar]:
-            operands = [_scalars(side) if side in scalars else side for side in operands]
+        operands = [_scalars(side) if best(side).is_scalar else side for side in operands]
         return self.apply(lambda *both: self.by_entry(name, *self.aligned(tree.children, both)), *operands)
 
     def divide(self, tree: Tree) -> Readings:
@@ -304,10 +299,8 @@ class Interpreter:
                 return self.apply(lambda square: power(square, int(exponent.bare.text) // 2), squared)
         bases, exponents = self.read_all(tree.children)
         exponents = _scalars(exponents) or exponents
-        is_euler = (
-            base.kind == "name" and best(bases) == self.q("e") and rational_value(best(exponents)) is None
-        )
-        if is_euler and not self.is_code:
+        is_e = base.kind == "name" and best(bases) == self.q("e") and not self.is_code
+        if is_e and rational_value(best(exponents)) is None:  # Euler's number, and not the residuals
             return self.apply(Exp, exponents)
         if base.bare.kind == "number":
             bases = _scalars(bases)
@@ -332,7 +325,7 @@ class Interpreter:
             return False  # factors side by side are no code
         if self.dialect != "math" or isinstance(exponent, Negative):
             return self.dialect == "r"
-        if tree.text == "**" and not self.in_total:
+        if tree.text == "**" and not self.in_total and "'" not in self.source:
             raise Unreadable(
                 "** on a matrix could be a matrix power, or NumPy's power of each entry",
                 "Write H^2 or H @ H for the first, and np.power(H, 2) for the second.",
@@ -367,7 +360,7 @@ def _spread_term(term: Expr, shape: Shape) -> Expr:
 
 
 def _is_made_a_column(tree: Tree) -> bool:
-    return any(part.text in ("none", "reshape", "keepdims") for part in tree.walk())
+    return any(part.text in ("none", "reshape") for part in tree.walk())
 
 
 def _with_columns_folded(regressors: Expr, *terms: Expr) -> Expr:

@@ -12,7 +12,8 @@ from derive.notation.parsing.syntax import Kind, Tree, over
 
 # Names that may be functions, with the brackets that say so: V(y), RSS(beta) and Kutner's σ²{b}.
 _SOMETIMES_APPLIED = {
-    **dict.fromkeys(("V", "SSE", "SSR", "RSS", "MSE"), ("(", "[")),
+    "V": ("(", "["),
+    **dict.fromkeys(("SSE", "SSR", "RSS", "MSE"), ("(",)),
     **dict.fromkeys(("sigma", "s"), (r"\{",)),
 }
 _POWERS = ("^", "**")
