@@ -19,6 +19,7 @@ from derive.expression.nodes import (
     Product,
     Sum,
     Trace,
+    Transpose,
     Unit,
     Variable,
 )
@@ -70,7 +71,7 @@ def _value(expr: Expr) -> complex:
             value *= _value(base) ** float(exponent)
     if len(term.word) == 1 and isinstance(term.word[0], Add):
         return value * _value(term.word[0])
-    return value if expr.is_scalar else value * _arbitrary(_spelling(term.word))
+    return value if expr.is_scalar else value * _sign(term.word) * _arbitrary(_spelling(term.word))
 
 
 def _scalar(base: Expr) -> complex:
@@ -80,22 +81,38 @@ def _scalar(base: Expr) -> complex:
         case Dimension(symbol):
             return LARGE.get(symbol.name, 2) + _arbitrary(symbol.name)
         case Product(word):
-            return _arbitrary(min(_spelling(word), _spelling(flipped(word))))
+            way = min(word, flipped(word), key=_spelling)
+            return _sign(way) * _arbitrary(_spelling(way))
         case Trace(operand) if (term := split(operand)).word and not term.scalars and term.coefficient == 1:
             turns = (way[k:] + way[:k] for way in (term.word, flipped(term.word)) for k in range(len(way)))
-            return _arbitrary("tr" + min(map(_spelling, turns)))
+            way = min(turns, key=_spelling)
+            return _sign(way) * _arbitrary("tr" + _spelling(way))
     return _arbitrary(_label(base))
 
 
 def _spelling(word: Iterable[Expr]) -> str:
-    return " ".join(map(_label, word))
+    return " ".join(map(_letter, word))
+
+
+def _bracket(letter: Expr) -> Add | None:
+    inside = letter.operand if isinstance(letter, Transpose) else letter
+    return inside if isinstance(inside, Add) else None
+
+
+def _letter(letter: Expr) -> str:
+    """A bracket is spelled without its sign, so that (a - b)'(a - b) is (b - a)'(b - a)."""
+    bracket = _bracket(letter)
+    return _label(letter) if bracket is None else f"({fingerprint(bracket).lstrip('-')}){bracket is letter}"
+
+
+def _sign(word: Iterable[Expr]) -> int:
+    brackets = filter(None, map(_bracket, word))
+    return -1 if sum(fingerprint(bracket).startswith("-") for bracket in brackets) % 2 else 1
 
 
 @remembered
 def _label(expr: Expr) -> str:
     match expr:
-        case Add():
-            return f"({fingerprint(expr)})"
         case Variable(name):
             return name
         case Unit(place):

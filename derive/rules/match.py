@@ -135,12 +135,10 @@ class Matcher:
                     yield from self._variable(inner, transposed(expr), binding)
             case _ if type(pattern) is not type(expr):
                 return
-            case Named(), Named():
-                if (pattern.name, pattern.builtin) == (
-                    expr.name,
-                    expr.builtin,
-                ) and pattern.arguments == expr.arguments:
-                    yield from self._places(pattern.indices, expr.indices, binding)
+            case Named(), Named() if (pattern.name, pattern.builtin) == (expr.name, expr.builtin):
+                for found in self._places(pattern.indices, expr.indices, binding):
+                    if pattern.builtin or reindex(pattern, _indices(found)) == expr:
+                        yield found
             case Unit(wanted), Unit(given):
                 yield from self._places([wanted], [given], binding)
             case DropRow(), DropRow():
@@ -210,7 +208,6 @@ class Matcher:
 
     def fill(self, template: Expr, binding: Binding) -> Expr:
         """Return the template with what was matched in place of its letters."""
-        places = {index: binding[index] for index in template.free_indices if index in binding}
         sizes = {size: binding[size] for size in self.sizes if size in binding}
 
         def resized(size: Size) -> Size:
@@ -233,9 +230,12 @@ class Matcher:
                     return times(*map(filled, factors))
             return expr.map(filled)
 
-        return tidy(
-            filled(reindex(template, places)) if self.variables or sizes else reindex(template, places)
-        )
+        placed = reindex(template, _indices(binding))
+        return tidy(filled(placed) if self.variables or sizes else placed)
+
+
+def _indices(binding: Binding) -> dict[Index, Place]:
+    return {index: place for index, place in binding.items() if isinstance(index, Index)}
 
 
 def _single(term: Term) -> Expr | None:

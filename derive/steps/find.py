@@ -78,14 +78,14 @@ def _foldable(expr: Expr, model: Model) -> list[Named]:
 
 def _steps(equation: Equation, model: Model, needed: Model, catalogue: Catalogue) -> tuple[Step, ...]:
     known = lemmas_for(equation.sides, needed, catalogue.entries.values())
-    itself = next((result for result in known if result.states(equation)), None)
+    itself = next((result for result in reversed(known) if result.states(equation)), None)
     if itself is not None:
         sides = (tidy(equation.left), tidy(equation.right))
         if itself.home == model and any(
             all(map(alike, way, itself.literal.sides)) for way in (sides, sides[::-1])
         ):
             return derive_entry(itself.name, catalogue).steps
-        known = known[: known.index(itself)]
+        known = known[known.index(itself) + 1 :]
     engine = Engine(model, needed, equation.distinct)
     try:
         Prover(needed, [*hypotheses(needed, equation.distinct), *known]).prove(equation, engine)

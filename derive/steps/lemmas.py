@@ -133,6 +133,10 @@ class Lemma(Fact):
         left, right = (_without_own_names(side) for side in (self.equation.left, self.equation.right))
         return rewrite_all(left, write_out_power, self.model), rewrite_all(right, write_out_power, self.model)
 
+    @property
+    def has_own_names(self) -> bool:
+        return any(not name.builtin for side in self.equation.sides for name in names_in(side))
+
     @cached_property
     def literal(self) -> "Lemma":
         """The result in its own names, for an entry that has the same ones."""
@@ -236,8 +240,12 @@ def hypotheses(model: Model, distinct: frozenset[frozenset[Index]] = frozenset()
 
 
 def lemmas_for(claim: Iterable[Expr], model: Model, entries: Iterable[Entry]) -> list[Lemma]:
-    """Return those of the results that may bear on these expressions, and read no others."""
-    return [found for entry in relevant(entries, claim, model) if (found := lemma(entry, model))]
+    """Return those of the results that may bear on these expressions, the most particular first.
+
+    One that is about a name of its own is cited only for that very name, or its reason would puzzle.
+    """
+    found = [result for entry in relevant(entries, claim, model) if (result := lemma(entry, model))]
+    return [result.literal if result.has_own_names else result for result in reversed(found)]
 
 
 @lru_cache(maxsize=64)

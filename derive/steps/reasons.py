@@ -30,7 +30,7 @@ def shares_line(rules: Sequence[Rule], rule: Rule) -> bool:
     if is_unspoken(rule) or rule in rules:
         return True
     spoken = [each for each in dict.fromkeys(rules) if not is_unspoken(each)]
-    if rule.own_line or len(spoken) >= MOST_REASONS or (rule.cites and any(each.cites for each in rules)):
+    if rule.own_line or len(spoken) >= MOST_REASONS:
         return False
     return rule.name in AFTERTHOUGHTS or all(map(_defines_scalar, (*spoken, rule)))
 

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 from derive.catalogue.entry import Entry
 from derive.expression.base import Expr
-from derive.expression.nodes import DropRow, Gradient, Inverse, Named, Sum
+from derive.expression.nodes import DropRow, Gradient, Named, Sum
 from derive.expression.traverse import reach
 from derive.model.model import Model
-from derive.rules.facts import MOMENTS, marks
+from derive.rules.facts import MOMENTS
 
 IN_STATEMENT = {
     "moments": re.compile(r"\b(E|Var|Cov)[(\[]"),
@@ -20,11 +20,8 @@ IN_STATEMENT = {
     "cases": re.compile(r"_[ij]"),
     "deletion": re.compile(r"_\(i\)"),
 }
-IN_CONTEXT = {
-    "definitions": re.compile(r"let [^:]*="),
-    "simple": re.compile(r"assume simple"),
-    "partitioned": re.compile(r"assume partitioned"),
-}
+STRUCTURE = re.compile(r"assume (simple|partitioned)")
+DEFINED = re.compile(r"let (\w+)[^:]*=")
 
 
 def relevant(entries: Iterable[Entry], claim: Iterable[Expr], model: Model) -> Iterator[Entry]:
@@ -38,8 +35,14 @@ def relevant(entries: Iterable[Entry], claim: Iterable[Expr], model: Model) -> I
 
 @lru_cache(maxsize=4096)
 def _needs(entry: Entry) -> set[str]:
-    stated = {subject for subject, sign in IN_STATEMENT.items() if sign.search(entry.statement or "")}
-    return stated | {subject for subject, sign in IN_CONTEXT.items() if any(map(sign.match, entry.context))}
+    statement = entry.statement or ""
+    needs = {subject for subject, sign in IN_STATEMENT.items() if sign.search(statement)}
+    for line in entry.context:
+        if structure := STRUCTURE.match(line):
+            needs.add(structure[1])
+        if (defined := DEFINED.match(line)) and defined[1] in re.findall(r"\w+", statement):
+            needs.add("definitions")
+    return needs
 
 
 def _subjects(node: Expr) -> Iterator[str]:
@@ -51,7 +54,5 @@ def _subjects(node: Expr) -> Iterator[str]:
         yield "deletion"
     if isinstance(node, Sum) or node.free_indices:
         yield "cases"
-    if (isinstance(node, Named) and not node.builtin) or (
-        isinstance(node, Inverse) and marks(node) != {"X", Inverse}
-    ):
+    if isinstance(node, Named) and not node.builtin:
         yield "definitions"

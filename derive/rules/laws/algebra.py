@@ -11,6 +11,7 @@ from derive.expression.build import count, identity, inner, number, power, ratio
 from derive.expression.nodes import (
     Add,
     Exp,
+    Expectation,
     Identity,
     Inverse,
     Log,
@@ -21,6 +22,7 @@ from derive.expression.nodes import (
     Power,
     Product,
     Quotient,
+    Sum,
     Trace,
     Transpose,
 )
@@ -106,6 +108,12 @@ def expand_scalars(node: Expr, model: Model) -> Iterator[Expr]:
     yield from multiplied_out(_factors(node, scalar_brackets=True))
 
 
+@rule("expand-inside", "multiply out", Sum, Expectation)
+def expand_inside(node: Expr, model: Model) -> Iterator[Expr]:
+    """Elsewhere the search has no need to open a scalar's brackets, as fingerprints see through them."""
+    yield from map(node.func, expand_scalars.rewrite(node.args[0], model))
+
+
 @rule("drop-brackets", "remove the brackets", Add)
 def drop_brackets(node: Add, model: Model) -> Iterator[Expr]:
     """Take a minus sign into a bracket, where that lets terms be collected."""
@@ -157,10 +165,15 @@ def _total(group: list[Term]) -> Expr:
 @rule("cancel", "cancel the common factor", Quotient)
 def cancel(node: Quotient, model: Model) -> Iterator[Expr]:
     term = split(node)
-    spellings: dict[str, Expr] = {}  # 1'y and y'1 are one scalar
-    scalars = tuple((spellings.setdefault(fingerprint(base), base), k) for base, k in term.scalars)
+    spellings: dict[frozenset[str], Expr] = {}
+    scalars = tuple((spellings.setdefault(_spelling(base), base), k) for base, k in term.scalars)
     if {base for base, k in scalars if k > 0} & {base for base, k in scalars if k < 0}:
         yield join(cancelled(term._replace(scalars=scalars)))
+
+
+def _spelling(scalar: Expr) -> frozenset[str]:
+    """The same for 1'y and y'1, and for a + b and b + a, but not for what takes algebra to see."""
+    return frozenset(map(fingerprint, terms_of(scalar)))
 
 
 @rule("combine", "put over a common denominator", Add)

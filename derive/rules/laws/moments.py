@@ -14,12 +14,13 @@ from derive.expression.nodes import (
     Sum,
     Trace,
     Transpose,
+    Unit,
     Variance,
 )
 from derive.expression.shapes import ONE
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
-from derive.rules.facts import depends_on, flipped, is_affine, is_random, is_symmetric, transposed
+from derive.rules.facts import depends_on, flipped, is_affine, is_random, is_symmetric, marks, transposed
 from derive.rules.laws.scalars import simplest
 from derive.rules.laws.varying import bilinear, sandwich, varying_part
 from derive.rules.rule import rule
@@ -94,7 +95,8 @@ def _collected(column: Expr) -> Expr:
     groups: dict[Expr, list[Expr]] = {}
     for term in terms_of(column):
         matrix, vector = _linear(term)
-        groups.setdefault(vector, []).append(matrix)
+        entry = times(*split(matrix).word, vector) if Unit in marks(matrix) and term.is_scalar else None
+        groups.setdefault(entry or vector, []).append(join(split(matrix).factor) if entry else matrix)
     if len(groups) == len(terms_of(column)):
         return column
     return plus((times(_total(matrices), vector) for vector, matrices in groups.items()), column.shape)

@@ -8,7 +8,7 @@ from derive.expression.build import identity
 from derive.expression.nodes import Inverse, Named
 from derive.rules.facts import marks
 from derive.rules.rule import Phrase, Rule
-from derive.rules.terms import join, split, terms_of, tidy, times
+from derive.rules.terms import Word, join, split, terms_of, tidy, times
 
 MOST_WAYS = 4
 
@@ -47,10 +47,14 @@ def _times(first: Inverse | None, expr: Expr, last: Inverse | None) -> Expr:
     term = split(expr)
     word = term.word
     if first is not None:
-        word = word[1:] if word[:1] == (first,) else (first.operand, *word)
+        word = word[1:] if _is(word[:1], first) else (first.operand, *word)
     if last is not None:
-        word = word[:-1] if word[-1:] == (last,) else (*word, last.operand)
+        word = word[:-1] if _is(word[-1:], last) else (*word, last.operand)
     return times(join(term.factor), *word, identity(expr.shape.cols))
+
+
+def _is(edge: Word, inverse: Inverse) -> bool:
+    return any(inverse in (letter, isinstance(letter, Named) and tidy(letter.definition)) for letter in edge)
 
 
 def _undo(first: Inverse | None, last: Inverse | None) -> Rule:

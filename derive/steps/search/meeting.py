@@ -13,6 +13,7 @@ from itertools import count
 from derive.expression.base import Expr
 from derive.rules.facts import size
 from derive.rules.fingerprint import Fingerprint, fingerprint
+from derive.rules.rule import Rule
 from derive.steps.search.distance import distance
 from derive.steps.search.moves import Moves
 from derive.steps.search.rearranging import only_reordered
@@ -58,7 +59,7 @@ class Search:
         self._queue: list[tuple[float, int, Goal, Trail, Trail]] = []
         self._order = count()
         self._queued: dict[tuple[Expr, Expr], float] = {}
-        self._next: dict[Trail, list[Trail]] = {}
+        self._next: dict[Trail, list[tuple[Rule, Trail]]] = {}
         self._reached: dict[tuple[Goal, int, Fingerprint], dict[Expr, Trail]] = defaultdict(dict)
 
     def run(self) -> Meeting:
@@ -77,11 +78,20 @@ class Search:
             self.moves.work += 1
             if goal is claim and score < nearness and _no_wider(goal, left, right):
                 nearness, closest = score, Meeting(goal, left, right, met=False)
-            for trail in self._successors(goal, 0, left):
-                self._push(goal, trail, right)
-            for trail in self._successors(goal, 1, right):
-                self._push(goal, left, trail)
+            self._advance(goal, left, right)
         return self.best or closest
+
+    def _advance(self, goal: Goal, left: Trail, right: Trail) -> None:
+        """Try each move on one side, and each rule that applies to both sides on both."""
+        lefts, rights = self._successors(goal, 0, left), self._successors(goal, 1, right)
+        for _, trail in lefts:
+            self._push(goal, trail, right)
+        for _, trail in rights:
+            self._push(goal, left, trail)
+        first_left, first_right = dict(reversed(lefts)), dict(reversed(rights))
+        for rule, trail in first_left.items():
+            if rule in first_right:
+                self._push(goal, trail, first_right[rule])
 
     def _push(self, goal: Goal, left: Trail, right: Trail) -> None:
         cost = goal.handicap + left.cost + right.cost
@@ -90,21 +100,24 @@ class Search:
             score = distance(left.expr, right.expr) + EFFORT * cost
             heapq.heappush(self._queue, (score, next(self._order), goal, left, right))
 
-    def _successors(self, goal: Goal, side: int, trail: Trail) -> list[Trail]:
+    def _successors(self, goal: Goal, side: int, trail: Trail) -> list[tuple[Rule, Trail]]:
         if trail not in self._next:
-            options = (trail.then(*option) for option in self.moves.options(trail.expr))
-            fitting = (
-                each for each in options if size(each.expr) <= self.widest and each.cost < self._best_cost
-            )
-            settled = (self._settled(goal, side, option) for option in fitting)
-            self._next[trail] = [each for each in settled if self._cheapest(goal, side, each) is each]
+            self._next[trail] = []
+            for rule, result, surcharge in self.moves.options(trail.expr):
+                option = trail.then(rule, result, surcharge)
+                if size(result) <= self.widest and option.cost < self._best_cost:
+                    settled = self._settled(goal, side, option)
+                    if self._cheapest(goal, side, settled) is settled:
+                        self._next[trail].append((rule, settled))
         return self._next[trail]
 
     def _settled(self, goal: Goal, side: int, trail: Trail) -> Trail:
-        self._note(goal, side, trail)
+        """Use the rules that always help. A form that the next line only collects is no place to meet."""
         for rule, result in self.moves.settle(trail.expr):
+            if trail.before is None or fingerprint(result) != fingerprint(trail.expr):
+                self._note(goal, side, trail)
             trail = trail.then(rule, result)
-            self._note(goal, side, trail)
+        self._note(goal, side, trail)
         return trail
 
     def _cheapest(self, goal: Goal, side: int, trail: Trail) -> Trail:

@@ -4,19 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Grid, Named, Unit
+from derive.expression.nodes import Grid, Named, Product, Unit
 from derive.expression.shapes import Position
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules import book
 from derive.rules.apply import at_root, rewrite_all, rewrites, with_child
 from derive.rules.facts import marks
-from derive.rules.laws.columns import parts
+from derive.rules.laws.columns import Part, parts
 from derive.rules.names import fold, unfold
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt
 from derive.steps.lemmas import Fact
 from derive.steps.reasons import combined
+from derive.steps.search.trail import AFTERTHOUGHTS
 
 Move = tuple[Rule, Expr]
 Option = tuple[Rule, Expr, float]  # with what it costs beyond its line
@@ -113,7 +114,8 @@ class Moves:
     def options(self, expr: Expr) -> list[Option]:
         """Return each rule that is worth trying, used everywhere at once and at single places."""
         found: dict[Expr, Option] = {}
-        for rule, results in self._anywhere(expr).items():
+        ways = self._anywhere(expr).items()
+        for rule, results in sorted(ways, key=lambda way: way[0].name not in ("fold", "unfold")):
             several = len(results) > 1
             if several:
                 everywhere = self._everywhere(expr, rule)
@@ -124,18 +126,19 @@ class Moves:
 
     def _through_parts(self, expr: Expr) -> Iterator[Option]:
         """Yield what helps once a part, such as the ones vector, is seen as a part of its whole."""
-        for part in parts(self.model):
-            if not part.opened.needs <= marks(expr):
-                continue
+        present = (part for part in parts(self.model) if part.opened.needs <= marks(expr))
+        for part in () if self.settle(expr) else present:
             for opened in islice(rewrites(expr, part.opened, self.model), MOST_PLACES):
-                moves = self.settle(opened)
-                if not moves:
-                    continue
-                closed = moves[-1][1]
-                for each in (part, *parts(self.model)):
-                    closed = rewrite_all(closed, each.closed, self.model)
-                if closed != expr and _selectors(closed) <= _selectors(expr):
-                    yield combined([*(rule for rule, _ in moves), part.opened]), closed, len(moves) - 1
+                yield from islice(self._closed_again(expr, part, opened), 1)
+
+    def _closed_again(self, expr: Expr, part: Part, opened: Expr) -> Iterator[Option]:
+        ideas = [part.opened]
+        for rule, closed in self.settle(opened):
+            ideas += [] if rule.name in AFTERTHOUGHTS else [rule]
+            for each in (part, *parts(self.model)):
+                closed = rewrite_all(closed, each.closed, self.model)
+            if len(ideas) > 1 and closed != expr and _selectors(closed) <= _selectors(expr):
+                yield combined(ideas), closed, len(ideas) - 2
 
     def _at(self, node: Expr) -> dict[Rule, list[Expr]]:
         if node not in self._roots:
@@ -160,8 +163,12 @@ class Moves:
     def _everywhere(self, node: Expr, rule: Rule) -> Expr:
         if rule not in self._anywhere(node):
             return node
-        here = self._at(node).get(rule)
-        return here[0] if here else rebuilt(node, [self._everywhere(child, rule) for child in node.args])
+        if not (here := self._at(node).get(rule)):
+            return rebuilt(node, [self._everywhere(child, rule) for child in node.args])
+        result = here[0]
+        for _ in here[1:] if isinstance(node, Product) else ():  # further places in the same word
+            result = next(at_root(result, rule, self.model), result)
+        return result
 
 
 def _selectors(expr: Expr) -> set[Expr]:

@@ -15,6 +15,7 @@ from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.engine import Engine, Link
 from derive.steps.lemmas import Fact
+from derive.steps.reasons import combined, shares_line
 from derive.steps.search.clearing import Cleared, cleared
 from derive.steps.search.meeting import Goal, Meeting, Search
 from derive.steps.search.moves import Moves
@@ -28,13 +29,13 @@ TWO_WAY = frozenset(
     {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"}
     | {"transpose-product", "transpose-symmetric", "transpose-sum", "combine-inverses", "inverse-product"}
     | {"trace-cycle", "trace-linear", "trace-constant", "variance-entry", "variance-multiple"}
-    | {"expand", "expand-one", "expand-scalars", "sum-as-matrix", "sum-constant", "sum-split"}
+    | {"expand", "expand-one", "expand-inside", "sum-as-matrix", "sum-constant", "sum-split"}
 )
 # What a rule is called when it is read from right to left, if that differs.
 BACKWARDS = {
     "expand": "take out the common factors",
     "expand-one": "take out the common factor",
-    "expand-scalars": "factorise",
+    "expand-inside": "factorise",
     "sum-as-matrix": "write the product as a sum",
     "sum-constant": "take the constant into the sum",
     "sum-split": "gather into one sum",
@@ -95,8 +96,13 @@ def _backwards(trail: Trail) -> list[Link]:
         sentence = BACKWARDS.get(rule.name)
         return replace(rule, sentence=(sentence,)) if sentence else rule
 
-    turns = {rule: turned(rule) for _, rule, _ in trail.links()}
-    return [(turns[rule], before) for before, rule, _ in reversed(trail.links())]
+    lines: list[tuple[list[Rule], Expr]] = []  # grouped as they would be forwards
+    for before, rule, _ in trail.links():
+        if lines and shares_line(lines[-1][0], rule):
+            lines[-1][0].append(rule)
+        else:
+            lines.append(([rule], before))
+    return [(combined([turned(rule) for rule in rules]), before) for rules, before in reversed(lines)]
 
 
 def _bridge(before: Expr, after: Expr, met: bool) -> list[Link]:
@@ -113,7 +119,7 @@ def _one_chain(meeting: Meeting) -> list[Link]:
 def _reads_backwards(trail: Trail) -> bool:
     """Whether nothing would appear from nowhere, as it would in undoing a cancellation."""
     return all(
-        rule.name in TWO_WAY or (rule.cites and size(after) >= size(before))
+        rule.name in TWO_WAY or (rule.cites and (size(after) >= size(before) or marks(after) - marks(before)))
         for before, rule, after in trail.links()
     )
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Hashable
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Add, Product, Quotient, Sum, Trace
+from derive.expression.nodes import Add, Negative, Product, Quotient, Sum, Trace
+from derive.rules.facts import size
 from derive.rules.fingerprint import alike, fingerprint
 from derive.rules.rule import Rule
-from derive.rules.terms import remembered, split, terms_of
+from derive.rules.terms import remembered, split, terms_of, tidy
 
 
 def rearrangement(before: Expr, after: Expr) -> Rule:
@@ -37,29 +38,36 @@ def _algebra(before: Expr, after: Expr) -> str:
     fractions = [sum(isinstance(node, Quotient) for node in side.walk()) for side in (before, after)]
     if isinstance(before, Trace) and isinstance(after, Trace):
         return "tr(AB) = tr(BA)"
-    if _words(before) != _words(after) and gained == 0 and fractions[0] == fractions[1]:
-        return "a scalar equals its transpose"
-    if isinstance(before, Sum) and isinstance(after, Sum):
+    if isinstance(before, Sum) and isinstance(after, Sum) and before.index != after.index:
         return "rename the index of the sum"
     if _roots(before) != _roots(after):
         return "the root of a product is the product of the roots"
-    if any(fractions) and fractions[0] != fractions[1]:
-        if fractions[1] > fractions[0]:
-            return "split the fraction" if gained > 0 else "divide above and below by the same factor"
-        return (
-            "put over a common denominator" if fractions[1] else "put over a common denominator, and cancel"
-        )
-    if gained < 0:
-        return (
-            "collect like terms"
-            if isinstance(after, Add) or not _brackets(after)
-            else "take out the common factor"
-        )
-    if _brackets(after) > _brackets(before):
-        return "take out the common factor"
+    if gained == 0 and fractions[0] == fractions[1] and size(before) == size(after):
+        if any(
+            fingerprint(tidy(Negative(old))) == fingerprint(new)
+            for old in _sums(before)
+            for new in _sums(after)
+        ):
+            return "take −1 out of the brackets"
+        if _parts(before, Trace) != _parts(after, Trace):
+            return "tr(AB) = tr(BA)"
+        if _words(before) != _words(after):
+            return "a scalar equals its transpose"
     if gained > 0:
-        return "multiply out" if _brackets(before) else "add and subtract the same term"
-    return "cancel and regroup the scalar factors" if any(fractions) else "regroup the scalar factors"
+        if not _sums(before):
+            return "write one term as several"
+        return "split the fraction" if isinstance(before, Quotient) else "multiply out"
+    if fractions[0] > fractions[1]:
+        return (
+            "put over a common denominator" if fractions[1] and gained else "clear the fractions, and cancel"
+        )
+    if fractions[0] < fractions[1]:
+        return "divide above and below by the same factor"
+    if len(_sums(after)) > len(_sums(before)):
+        return "take out the common factor"
+    if _sums(before):
+        return "multiply out, and collect like terms"
+    return "collect like terms" if gained else "regroup the scalar factors"
 
 
 def _differing(before: Expr, after: Expr) -> tuple[Expr, Expr]:
@@ -79,5 +87,10 @@ def _roots(expr: Expr) -> set[str]:
     return {fingerprint(base) for node in expr.walk() for base, k in split(node).scalars if k.denominator > 1}
 
 
-def _brackets(expr: Expr) -> int:
-    return sum(isinstance(node, Add) for term in terms_of(expr) for node in term.walk())
+def _parts(expr: Expr, kind: type[Expr]) -> set[Expr]:
+    return {node for node in expr.walk() if isinstance(node, kind)}
+
+
+def _sums(expr: Expr) -> set[Expr]:
+    """Return the sums that stand in brackets."""
+    return _parts(expr, Add) - {expr}
