@@ -32,8 +32,9 @@ Floors = frozenset[Floor]
 PASSING_DIGITS = 40
 RANDOM_DESIGNS, RANDOM_TURNS = 20, 60
 SAMPLE_ROWS = 40  # of a larger design, for a line that needs n×n matrices or n refits
-WORK_ON_SMALL, WORK_ON_LARGE = 2_000_000, 100_000  # for one line
-PLACES_ON_REAL, PLACES_ON_RANDOM = 5, 3
+WORK_ON_SMALL, WORK_ON_LARGE = 1_000_000, 100_000  # for one line
+LARGE = 100  # rows
+PLACES_ON_REAL, PLACES_ON_RANDOM, PLACES_ON_LARGE = 5, 3, 2  # values of the free indices
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,12 @@ class _Run:
     lines: Sequence[Line]
     digits: dict[int, int] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
+    stuck: bool = False  # a note already says why some line has no value
 
     def confirmation(self, real: int, random: int) -> Confirmation:
         digits = tuple(self.digits.get(number) for number in range(len(self.lines)))
+        if None in digits and not self.stuck:
+            self.notes["A line has no value here, as when a case has leverage 1."] = None
         return Confirmation(digits, real, random, tuple(self.notes))
 
     def check(self, source: Source, places: int, smaller: Source | None = None) -> bool:
@@ -120,7 +124,7 @@ class _Run:
                         raise
                     found = list(_digits(equation, scope_from(smaller, model), places))
             except Undecidable as obstacle:
-                found = []
+                found, self.stuck = [], True
                 self.notes[f"Line {number + 1} could not be evaluated: {obstacle}."] = None
             if found:
                 self.digits[number] = min(self.digits.get(number, DIGITS), *found)
@@ -192,7 +196,9 @@ def _digits(equation: Equation, scope: Scope | None, limit: int) -> Iterator[int
         return
     require_evaluable(equation)
     design = scope.design
-    scope.budget.left = WORK_ON_LARGE if design.size(N) > 3 * SAMPLE_ROWS else WORK_ON_SMALL
+    scope.budget.left, limit = (
+        (WORK_ON_LARGE, PLACES_ON_LARGE) if design.size(N) > LARGE else (WORK_ON_SMALL, limit)
+    )
     for places in placements(equation, {i: design.size(i.size) for i in equation.free_indices}, limit):
         try:
             with ctx.workprec(design.bits):

@@ -137,7 +137,11 @@ class Verification(Result):
         for result in self.results:
             for note in result.confirmation.notes:
                 names.setdefault(note, []).append(result.derivation.name)
-        return tuple((note, " ", Toned(f"({', '.join(where)})", "quiet")) for note, where in names.items())
+        places = {
+            note: ", ".join(where) if len(where) <= 6 else f"{len(where)} results"
+            for note, where in names.items()
+        }
+        return tuple((note, " ", Toned(f"({place})", "quiet")) for note, place in places.items())
 
     def _counts(self) -> str:
         statuses = [result.status for result in self.results]

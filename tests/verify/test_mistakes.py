@@ -1,4 +1,5 @@
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -134,3 +135,8 @@ def test_planted_lines_are_wrong_varied_and_repeatable(text):
     assert planted == list(islice(plant(expr, context.model, Random(1)), 5))
     assert len({each.mistake.name for each in planted}) == 5
     assert all(judge(Equation(expr, each.wrong), context.model).name == "refuted" for each in planted)
+
+
+def test_the_manual_lists_every_mistake():
+    page = (Path(__file__).parents[2] / "docs/mistakes.md").read_text(encoding="utf-8")
+    assert all(f"`{each.name}` | {each.sentence}" in page for each in (*SLIPS, *USUAL, *SPECIAL, *MISSHAPES))

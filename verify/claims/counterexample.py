@@ -187,7 +187,7 @@ def _shrunk(equation: Equation, best: Sides, variables: list[Variable], budget: 
             for target in (0, 1, 2) if numbers.is_exact(now) else ():
                 if now == target or (now.q == 1 and abs(now) < target):
                     break
-                budget.spend(10)
+                budget.spend(len(_cells(best, variables)))
                 design = shifted(best.scope.design, [cell], [fmpq(target) - now])
                 if not meets_assumptions(design, budget):
                     continue

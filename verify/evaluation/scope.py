@@ -14,7 +14,7 @@ from derive.expression.shapes import SCALAR, N, Place, Position
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
-from verify.evaluation.errors import Budget, OutOfDomain, Undecidable, Undefined
+from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undecidable, Undefined
 from verify.evaluation.fit import FITTED, REFITTED, Fit
 from verify.evaluation.numbers import ONE, ZERO, Matrix, Scalar, Value, as_matrix, entries, scaled
 from verify.evaluation.stencils import central_weights, cubature
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from verify.designs.design import Design
 
 MAX_DEGREE = 8  # of a moment, in the errors
+MAX_SQUARE = 150  # rows and columns of one matrix, which bounds memory
 SMALL_STEP = fmpq(1, 2**64)  # for the derivative of what is no polynomial
 
 
@@ -55,8 +56,11 @@ class Scope:
         return found
 
     def _compute(self, expr: Expr) -> Value:
-        rows, cols = shape = expr.shape
-        self.budget.spend(1 + self.design.size(rows) * self.design.size(cols) // 16)
+        shape = expr.shape
+        rows, cols = self.design.size(shape.rows), self.design.size(shape.cols)
+        if rows > MAX_SQUARE and cols > MAX_SQUARE:
+            raise OutOfWork(f"it needs a matrix larger than {MAX_SQUARE}×{MAX_SQUARE}")
+        self.budget.spend(1 + rows * cols // 16)
         try:
             found = _RULES[type(expr)](self, expr)
         except ZeroDivisionError:  # at one draw of the errors, that says nothing of the moment
