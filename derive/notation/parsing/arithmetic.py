@@ -272,10 +272,11 @@ def _times(left: Tree, right: Tree, sign: str) -> Tree:
 
 
 def side_by_side(factors: list[Tree]) -> Tree:
-    """A 1 beside another factor, as in H1, is the ones vector, but not the 1 of 1(a + b)."""
+    """The 1 of H1 is the ones vector, but the 1 of 1 H or 1(a + b) may be a number."""
     if len(factors) == 1:
         return factors[0]
-    first = factors[0] if factors[1].kind == "group" else _as_ones(factors[0])
+    is_coefficient = factors[1].kind == "group" or (factors[1].kind == "name" and factors[1].text.isupper())
+    first = factors[0] if is_coefficient else _as_ones(factors[0])
     return over("product", first, *map(_as_ones, factors[1:]))
 
 
