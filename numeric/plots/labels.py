@@ -57,7 +57,7 @@ def place(axes: Axes, labels: Sequence[Label]) -> None:
 
 
 def _padded(boxes: Pixels, margin: float) -> Pixels:
-    return boxes + np.array([[-margin], [margin]])
+    return np.asarray(boxes + np.array([[-margin], [margin]]))
 
 
 def _within(points: Pixels, box: Pixels) -> NDArray[np.bool_]:
@@ -71,7 +71,8 @@ def _clutter(boxes: Pixels, points: Pixels, strokes: Pixels) -> Pixels:
         return np.asarray(_within(nearby[:, None], padded).sum(axis=0), float)
 
     crossed = np.minimum(3, count(strokes, 0))
-    return COVERED_POINT * count(points, 3) + CLOSE_POINT * count(points, NEAR + 2) + CROSSED_LINE * crossed
+    covered, close = count(points, 3), count(points, NEAR + 2)
+    return np.asarray(COVERED_POINT * covered + CLOSE_POINT * close + CROSSED_LINE * crossed)
 
 
 def _are_free(boxes: Pixels, leaders: Pixels, frame: Pixels, taken: Sequence[Pixels]) -> NDArray[np.bool_]:
@@ -99,4 +100,4 @@ def _ink(axes: Axes) -> tuple[Pixels, Pixels]:
 def _distinct(pixels: Pixels) -> Pixels:
     """Merge pixels that nearly coincide, so that a million cost no more than the plot has room for."""
     cells = np.unique(np.round(pixels / 3) @ np.array([1, 1j]))
-    return np.column_stack([cells.real, cells.imag]) * 3
+    return np.column_stack([3 * cells.real, 3 * cells.imag])

@@ -13,6 +13,7 @@ from typing import Any, NoReturn, TypeVar
 
 import click
 
+from numeric.tables.text import decode, read_bytes
 from olsproof.document import formats, text
 from olsproof.document.model import Document, join
 from olsproof.errors import UsageError
@@ -133,12 +134,17 @@ def context_options(command: Command) -> Command:
 
 
 def _context_lines(path: Path) -> list[str]:
-    try:
-        lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    lines = [line.strip() for line in decode(read_bytes(path)).splitlines()]
     return [line for line in lines if line and not line.startswith("#")]
 
+
+catalogue_option = click.option(
+    "--catalogue",
+    "catalogues",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file of your own results. Repeatable.",
+)
 
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Changes the random draws."

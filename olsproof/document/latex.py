@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import groupby, pairwise, zip_longest
+from itertools import groupby, zip_longest
 
 from olsproof.document import chains, glyphs
 from olsproof.document.model import (
@@ -74,7 +74,7 @@ LATIN = set(map(chr, range(0xC0, 0x17F))) - set("×÷ĦħĸĿŀŉŦŧ") | set("�
 
 def render(document: Document) -> str:
     written = [PREAMBLE]
-    for before, block in pairwise((None, *document.titled)):
+    for before, block in zip((None, *document.titled), document.titled, strict=False):
         # A blank line before a display would set an empty line of text.
         follows_prose = isinstance(before, Paragraph) and isinstance(block, Equations | Display)
         written += ["\n" if follows_prose else "\n\n", _block(block)]

@@ -37,6 +37,8 @@ def _mend(node: Element, display: bool) -> None:
         node.set("accent", "true")
         node[1].text = ACCENTS.get(node[1].text or "", node[1].text)
         node[1].set("stretchy", "false")
+    if node.tag == "mi" and node.text == "~":  # what the converter makes of \sim
+        node.tag, node.text = "mo", "∼"
     if node.tag in LIMITS and display and node[0].text == "∑":
         node.tag = LIMITS[node.tag]
     if node.tag == "mo" and node.text and node.text.isalpha() and node.text.isascii():
