@@ -81,6 +81,16 @@ class Expr(Basic):
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.fields
 
+    def _sympystr(self, printer: Any) -> str:
+        from derive.printing.text import ascii
+
+        return ascii(self)
+
+    def _latex(self, printer: Any) -> str:
+        from derive.printing.latex import latex
+
+        return latex(self)
+
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return type(self), self.fields
 

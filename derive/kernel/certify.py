@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Inverse, Named, Rank, Variable
+from derive.expression.nodes import Entry, Inverse, Quotient, Rank, Variable
 from derive.expression.shapes import Index, P, Position
 from derive.expression.traverse import reach
 from derive.kernel.blocks import LARGEST_SPLIT
@@ -75,16 +75,25 @@ def _attempt(equation: Equation, model: Model) -> Certified | Uncertified:
         return Uncertified(str(error), isinstance(error, OutOfWork))
     if used is None:
         return Uncertified("the two sides have different normal forms")
-    used |= {"intercept"} if model.intercept else set()
+    used |= (
+        {"intercept"} if model.intercept and any(_needs_intercept(node, model) for node in nodes) else set()
+    )
     used |= {"full rank"} if any(_needs_full_rank(node, model) for node in nodes) else set()
     return Certified(frozenset(used), model.givens)
 
 
+def _needs_intercept(node: Expr, model: Model) -> bool:
+    """Where the columns are listed the intercept cannot be dropped, so see whether its column is touched."""
+    slope_only = isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0
+    return model.columns == P or node == model.new_row or (model.X in node.args and not slope_only)
+
+
 def _needs_full_rank(node: Expr, model: Model) -> bool:
-    if isinstance(node, Inverse | Rank):
-        inside = set(reach(node))
-        return model.X in inside and LAMBDA not in inside
-    return isinstance(node, Named) and node.builtin and node.name == "S_xx"
+    divides_by_x = isinstance(node, Quotient) and model.structure == "simple"
+    if not (divides_by_x or isinstance(node, Inverse | Rank)):
+        return False
+    inside = set(reach(node.args[-1]))
+    return model.X in inside and LAMBDA not in inside
 
 
 def _by_cases(equation: Equation, model: Model, nodes: Sequence[Expr]) -> set[Assumption] | None:

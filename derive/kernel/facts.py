@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Variable
+from derive.expression.nodes import Norm, Number, Power, Variable
 from derive.expression.shapes import ONE, P1, N, Position, Shape, Size
 from derive.kernel import roots
 from derive.kernel.blocks import Blocks
 from derive.kernel.inverses import Inverses
 from derive.kernel.moments import NEW_ERROR_ATOM
-from derive.kernel.scalars import Atom
+from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
 from derive.model.model import NEW_ERROR, Model, Y
@@ -22,7 +22,17 @@ class Facts:
         self.inverses = Inverses(self.blocks)
         self._variables: dict[Variable, Form] = {}
         self._droppers: dict[str, Form] = {}
-        self._sizes_signed = False
+        self._has_roots = _takes_roots(nodes)
+        if self._has_roots:
+            p = model.columns
+            for size in (
+                N - p,
+                N - p - 1,
+                N - 1,
+                p - 1,
+                *([p - P1] if model.structure == "partitioned" else []),
+            ):
+                self.note_not_negative(self.algebra.size(size))
 
     def variable(self, variable: Variable) -> Form:
         if variable not in self._variables:
@@ -90,10 +100,16 @@ class Facts:
             self._droppers[unit_word] = dropper
         return self._droppers[unit_word]
 
-    def sign_the_sizes(self) -> None:
-        """Tell the roots that n > p + 1, before the first of them is taken."""
-        if not self._sizes_signed:
-            self._sizes_signed, p = True, self.model.columns
-            blocks = [p - P1] if self.model.structure == "partitioned" else []
-            for size in (N - p, N - p - 1, N - 1, p - 1, *blocks):
-                roots.assume_not_negative(self.algebra.size(size))
+    def note_not_negative(self, value: Scalar) -> None:
+        """Signs matter only under roots, and cost a factorisation, so they are kept only if there is one."""
+        if self._has_roots:
+            roots.assume_not_negative(value)
+
+
+def _takes_roots(nodes: Sequence[Expr]) -> bool:
+    squared = {node.base for node in nodes if isinstance(node, Power) and node.exponent == Number(2)}
+    return any(
+        (isinstance(node, Norm) and node not in squared)
+        or (isinstance(node, Power) and not isinstance(node.exponent, Number))
+        for node in nodes
+    )

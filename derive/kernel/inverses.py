@@ -1,17 +1,25 @@
-"""Inverses and roots of matrices.
+"""Inverses, roots and determinants of matrices.
 
 What a claim inverts is taken to be invertible, since the claim is made only where it is defined.
 Any other matrix that is inverted on the way, such as a pivot block, must be known to be invertible.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from derive.expression.shapes import ONE, SCALAR, Shape
 from derive.kernel import roots
 from derive.kernel.blocks import Blocks
 from derive.kernel.limits import GiveUp
-from derive.kernel.scalars import Scalar
+from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form, Terms
+
+
+@dataclass(frozen=True)
+class _Update:
+    inverse: Form
+    base: Form  # the matrix without its outer products
+    growth: Scalar  # of the determinant, from the base's
 
 
 class Inverses:
@@ -40,7 +48,8 @@ class Inverses:
                 found = self._by_blocks(self.blocks.cut(form), assumed)
                 inverse = None if found is None else self.blocks.assemble(found)
             else:
-                inverse = self._by_update(form) or self._as_letter(form, assumed)
+                updated = self._by_update(form)
+                inverse = updated.inverse if updated else self._as_letter(form, assumed)
             if inverse is None:
                 return None
             self._found[monic] = inverse.scaled(one / scale)
@@ -59,7 +68,7 @@ class Inverses:
                 cells[i] = [-part if j == k else row[j] - part for j, part in enumerate(removed)] or lead
         return cells
 
-    def _by_update(self, form: Form) -> Form | None:
+    def _by_update(self, form: Form) -> _Update | None:
         """Sherman-Morrison, for a matrix with a known inverse plus outer products."""
         algebra, size = self.algebra, form.shape.rows
         base: Terms = {}
@@ -68,16 +77,30 @@ class Inverses:
             column, row = algebra.alphabet.split(word)
             (rows.setdefault(column, {}) if row else base)[row or column] = value
         inverse = self._attempt(Form(base, form.shape), assumed=False) if rows else None
+        if inverse is None:
+            return None
+        growth = algebra.field.one
         for column, terms in rows.items():
-            if inverse is None:
-                break
             left, right = algebra.times(inverse, algebra.word(column)), Form(terms, Shape(ONE, size))
             divisor = algebra.field.one + algebra.value(algebra.times(right, left).terms)
             if algebra.field.is_zero(divisor):
                 return None
-            update = algebra.times(left, algebra.times(right, inverse))
-            inverse -= update.scaled(algebra.field.one / divisor)
-        return inverse
+            inverse -= algebra.times(left, algebra.times(right, inverse)).scaled(algebra.field.one / divisor)
+            growth *= divisor
+        return _Update(inverse, Form(base, form.shape), growth)
+
+    def determinant(self, form: Form) -> Scalar:
+        algebra, size = self.algebra, form.shape.rows
+        if size == ONE:
+            return algebra.value(form.terms)
+        if size == 2:
+            trace = algebra.trace(form)
+            return (trace * trace - algebra.trace(algebra.times(form, form))) / algebra.field.constant(2)
+        if form == self.blocks.identity(size):
+            return algebra.field.one
+        if updated := self._by_update(form):
+            return self.determinant(updated.base) * updated.growth
+        return algebra.field.scalar(Atom("determinant", form, algebra.depends(form)))
 
     def _as_letter(self, form: Form, assumed: bool) -> Form | None:
         algebra, one = self.algebra, self.algebra.field.one

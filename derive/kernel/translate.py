@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.shapes import ONE, SCALAR, Index, N, Place, Position, Shape
+from derive.expression.shapes import ONE, Index, N, Place, Position, Shape
 from derive.expression.traverse import reach
 from derive.kernel import roots
 from derive.kernel.calculus import written_out
@@ -33,6 +33,15 @@ class Scope:
         return Scope(self.units, {**self.values, variable: value})
 
 
+def _is_sum_of_squares(expr: Expr) -> bool:
+    match expr.definition if isinstance(expr, n.Named) else expr:
+        case n.Sum(n.Power(base, n.Number(2))):
+            return base.is_scalar
+        case n.Product((n.Transpose(first), second)):
+            return first == second and expr.is_scalar
+    return False
+
+
 class Translator:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.model = facts, facts.model
@@ -46,6 +55,8 @@ class Translator:
         key = expr, frozenset((index, scope.units[index]) for index in expr.free_indices)
         if key not in scope.known:
             scope.known[key] = self._translated(expr, scope)
+            if _is_sum_of_squares(expr):
+                self.facts.note_not_negative(self.algebra.value(scope.known[key].terms))
         return scope.known[key]
 
     def _translated(self, expr: Expr, scope: Scope) -> Form:
@@ -109,7 +120,6 @@ class Translator:
             case n.Trace(operand):
                 return algebra.trace(self.form(operand, scope))
             case n.Norm(operand):
-                self.facts.sign_the_sizes()
                 return roots.sqrt(self._sum_of_squares(operand, scope))
             case n.Log(operand):
                 return roots.log(self._value(operand, scope))
@@ -118,7 +128,7 @@ class Translator:
             case n.Rank(operand):
                 return self._rank(self.form(operand, scope))
             case n.Determinant(operand):
-                return self._determinant(self.form(operand, scope))
+                return self._determinant(operand, scope)
         raise GiveUp(f"the kernel has no rule for a {type(expr).__name__}")
 
     def _value(self, expr: Expr, scope: Scope) -> Scalar:
@@ -144,7 +154,6 @@ class Translator:
             return algebra.scalar(self._sum_of_squares(base.operand, scope) ** int(ratio.p // 2))
         form = self.form(base, scope)
         if ratio.q == 2:
-            self.facts.sign_the_sizes()
             form = self.inverses.root(form)
         form = self.inverses.inverse(form) if ratio < 0 else form
         return algebra.times(self.blocks.identity(form.shape.rows), *[form] * abs(int(ratio.p)))
@@ -159,14 +168,17 @@ class Translator:
                     return algebra.size(side.shape.cols)
         raise GiveUp("it has the rank of a matrix that is neither idempotent nor of known full rank")
 
-    def _determinant(self, form: Form) -> Scalar:
-        algebra = self.algebra
-        if form.shape == SCALAR:
-            return algebra.value(form.terms)
-        if form.shape.rows == 2:
-            trace = algebra.trace(form)
-            return (trace * trace - algebra.trace(algebra.times(form, form))) / algebra.field.constant(2)
-        return algebra.field.scalar(Atom("determinant", form, algebra.depends(form)))
+    def _determinant(self, matrix: Expr, scope: Scope) -> Scalar:
+        match matrix:
+            case n.Named():
+                return self._determinant(matrix.definition, scope)
+            case n.Transpose(operand):
+                return self._determinant(operand, scope)
+            case n.Inverse(operand):
+                return self.algebra.field.one / self._determinant(operand, scope)
+            case n.Product(factors) if all(factor.shape == matrix.shape for factor in factors):
+                return reduce(Scalar.__mul__, (self._determinant(factor, scope) for factor in factors))
+        return self.inverses.determinant(self.form(matrix, scope))
 
     def _sum(self, total: n.Sum, scope: Scope) -> Form:
         def summand(unit: str) -> Form:

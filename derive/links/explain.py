@@ -11,12 +11,12 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import P
 from derive.kernel.certify import holds
 from derive.links.blinkers import Blinkers, follows
-from derive.links.facts import INTERCEPT, Fact, Instances, definition
+from derive.links.facts import INTERCEPT, KINDS, Fact, Instances, definition
 from derive.links.vocabulary import ABBREVIATIONS, all_parts, names, operators, parts, words
 from derive.model.model import Model
 
 MOST_TRIES = 60  # calls of the kernel for one link
-MOST_CANDIDATES = 14
+MOST_OF_A_KIND = 8  # facts offered to it at once
 SHORTHAND = ABBREVIATIONS - {"H", "H_1", "H_2", "h_00"}  # written out, those need no result
 ALWAYS_AT_HAND = frozenset({"X", "beta", "sigma"})
 
@@ -89,8 +89,11 @@ class _Search:
         intercept = (INTERCEPT,) if self.model.intercept and self.model.columns == P else ()
         direct = self._bearing(known, frozenset())
         yield ()
+        yield self._definitions(names(left) - names(right))
+        yield self._definitions(names(right) - names(left))
         yield self._definitions(one_sided)
         yield from ((fact,) for fact in direct[:3])
+        yield tuple(fact for fact in direct if fact.kind != "result")
         yield direct
         for unfolded in (one_sided, named, deeper, deeper | names(all_parts(self.link, deeper))):
             yield self._definitions(unfolded)
@@ -126,7 +129,9 @@ class _Search:
                 words(sum(sides, ())) ^ words(tuple(changed))
             )
 
-        return tuple(sorted(filter(bears, known), key=remoteness)[:MOST_CANDIDATES])
+        nearest = sorted(filter(bears, known), key=remoteness)
+        chosen = {fact for kind in KINDS for fact in [f for f in nearest if f.kind == kind][:MOST_OF_A_KIND]}
+        return tuple(fact for fact in nearest if fact in chosen)
 
     def suffice(self, facts: tuple[Fact, ...]) -> bool:
         key = frozenset(facts)
@@ -157,6 +162,7 @@ class _Search:
         before, after = (Counter(parts(side, unfolded)) for side in (self.link.left, self.link.right))
         quoted = {node for fact in facts for each in fact.equations for node in all_parts(each, unfolded)}
         changed = [node for node in (before - after) + (after - before) if node not in quoted]
+        changed = [node for node in changed if not isinstance(node, n.Transpose) or node.operand.args]
 
         def used(laws: dict[tuple[type[Expr], ...], str]) -> tuple[str, ...]:
             return tuple(law for kinds, law in laws.items() if any(isinstance(c, kinds) for c in changed))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
@@ -17,6 +17,7 @@ from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
 
 Kind = Literal["definition", "assumption", "result", "own"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,10 @@ PAIRS = [
     (SQUARES, "(A + u v')^-1 u = A^-1 u/(1 + v'A^-1 u)", "(A + u v')^-1 u = A^-1 u/(1 + u'A^-1 v)"),
     (SIMPLE, "betahat_1 = S_xy/S_xx", "betahat_1 = S_xy/S_yy"),
     (SIMPLE, "Cov(betahat_0, betahat_1) = -sigma^2 xbar/S_xx", "Cov(betahat_0, betahat_1) = 0"),
+    (SIMPLE, "b_1 = r_xy sqrt(S_yy/S_xx)", "b_1 = r_xy sqrt(S_xx/S_yy)"),
+    ([], "sqrt(R^2) = cor(y, yhat)", "R^2 = cor(y, yhat)"),
+    ([], "det(X_(i)'X_(i)) = (1 - h_ii) det(X'X)", "det(X_(i)'X_(i)) = (1 + h_ii) det(X'X)"),
+    (SQUARES, "det(A B A^-1) = det(B')", "det(A + B) = det(A) + det(B)"),
     (SIMPLE + ORIGIN, "betahat_1 = (sum_i x_i y_i)/(sum_i x_i^2)", "betahat_1 = S_xy/S_xx"),
     (BLOCKS, "betahat_1 = (X_1'M_2 X_1)^-1 X_1'M_2 y", "H = H_1 + H_2"),
     (BLOCKS, "M_1 1 = 0", "M_2 1 = 0"),
@@ -72,6 +76,11 @@ def test_a_true_claim_is_certified_and_its_near_miss_is_not(lines, true, false):
 )
 def test_only_the_assumptions_that_are_needed_are_reported(claim, needed):
     assert outcome(claim).assumptions == needed
+
+
+def test_algebra_in_x_alone_needs_no_assumption():
+    assert not outcome("S_xx = sum_i x_i^2 - n xbar^2", SIMPLE).assumptions
+    assert outcome("sum_i e_i = 0", SIMPLE).assumptions == {"intercept", "full rank"}
 
 
 def test_a_hypothesis_is_reported_only_when_it_is_used():
