@@ -47,7 +47,7 @@ SIZES = {
     r"\scriptsize": 127,
     r"\tiny": 150,
 }  # the same, in smaller type
-SHORT_TABLE = 12  # rows; such a table is not split between pages
+SHORT_TABLE = 20  # lines, roughly; such a table is not split between pages
 SECTIONS = ("section", "subsection", "subsubsection")
 TONES = {
     "strong": r"\textbf",
@@ -106,7 +106,7 @@ def _block(block: Block) -> str:
             return _environment("flushleft", [rf"\small\texttt{{\strut {line}}}\\" for line in lines])
         case Figure():
             picture = (
-                rf"\includegraphics[width=\linewidth,height=0.42\textheight,keepaspectratio]{{{block.file}}}"
+                rf"\includegraphics[width=\linewidth,height=0.36\textheight,keepaspectratio]{{{block.file}}}"
             )
             shown = (
                 rf"\IfFileExists{{{block.file}}}{{{picture}}}{{\fbox{{Save with -o to get the picture.}}}}\\*"
@@ -192,20 +192,22 @@ def _letter(letter: str) -> str:
 
 def _table(table: Table) -> str:
     def row(cells: tuple[Inline, ...]) -> str:
-        return " & ".join(map(_cell, cells, table.sides)) + r" \\"
+        # The braces keep a rule from taking a first cell such as "(Intercept)" for its option.
+        return "{}" + " & ".join(map(_cell, cells, table.sides)) + r" \\"
 
     if not table.sides:
         return ""
     size, columns = _columns(table)
     head = [r"\toprule", row(table.header), r"\midrule"] if table.has_header else [r"\toprule"]
-    # The first page's head is part of the body, so that it lines up after a single run of pdflatex.
-    repeated = [r"\endfirsthead", *head, r"\endhead"] if len(table.rows) > SHORT_TABLE else []
-    body = [*repeated, *head, *map(row, table.rows), r"\bottomrule"]
-    if len(table.rows) <= SHORT_TABLE:
-        body = [f"{line}*" if line.endswith("\\\\") else line for line in body]
+    body = [*head, *map(row, table.rows), r"\bottomrule"]
+    kind = "tabular"
+    if sum(1 + len("".join(map(plain, cells))) // 50 for cells in table.rows) > SHORT_TABLE:
+        # The first page's head is part of the body, so that it lines up after a single run of pdflatex.
+        kind, body = "longtable", [r"\endfirsthead", *head, r"\endhead", *body]
     caption = _inline(table.caption) + "\\nopagebreak\n\n" if table.caption else ""
-    opening = rf"{caption}{{{size}\begin{{longtable}}{{@{{}}{columns}@{{}}}}"
-    return "\n".join([opening, *body, r"\end{longtable}}"])
+    return "\n".join(
+        [rf"{caption}{{{size}\begin{{{kind}}}{{@{{}}{columns}@{{}}}}", *body, rf"\end{{{kind}}}}}"]
+    )
 
 
 def _cell(cell: Inline, side: str) -> str:

@@ -67,11 +67,11 @@ def sample():
             Items(("first", ("second ", beta)), numbered=True),
             Table(
                 ("term", beta, "note"),
-                tuple((f"x{i}", "-1.25", "a long note " * (i % 12)) for i in range(70)),
+                tuple((f"(x{i})", "-1.25", "a long note " * (i % 12)) for i in range(70)),
                 "lrl",
                 "Terms",
             ),
-            Table(tuple("abcdefghij"), (("row", *["-0.123456789"] * 9),)),
+            Table(tuple("abcdefghij"), (("(Intercept)", *["-0.123456789"] * 9),)),
             Verbatim("b = X⁻¹ y\n    ^^^"),
             Figure(pixel(), "A picture"),
         ),
