@@ -1,0 +1,1 @@
+"""Setting a sheet for a class, and marking what comes back."""

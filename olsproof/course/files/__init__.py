@@ -1,0 +1,1 @@
+"""The files that a lecturer and a course platform hand over."""

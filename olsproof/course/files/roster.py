@@ -1,0 +1,131 @@
+"""A class list or a downloaded gradebook, and the same file with the marks filled in."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from urllib.parse import quote
+
+from olsproof.course.files.tables import Grid, Row, as_number, as_text, folded, read_grid
+from olsproof.errors import UsageError
+
+ID_HEADINGS = ("Identifier", "ID", "Student ID", "Student number", "ID number", "SID", "Username")
+NAME_HEADINGS = ("Full name", "Name", "Student name", "Student")
+MOST_STUDENTS, LONGEST_ID = 5000, 64
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+
+    @property
+    def folder(self) -> str:
+        """The id as a file name that no other id has, and that leads nowhere else."""
+        return re.sub(r"^\.|\.$", "%2E", quote(self.id, safe="@"))
+
+
+@dataclass(frozen=True)
+class Roster:
+    grid: Grid
+    students: tuple[Student, ...]
+    rows: Mapping[int, str]  # the id on each line, if it is on that line alone
+    problems: tuple[str, ...]
+
+    @property
+    def is_canvas(self) -> bool:
+        return self.grid.header.cells[:2] == ["Student", "ID"] and "Section" in self.grid.header.cells
+
+    @property
+    def is_moodle(self) -> bool:
+        return {"Identifier", "Grade"} <= set(self.grid.header.cells)
+
+    def column_for(self, title: str, asked: str | None) -> int:
+        """Return the column for the marks. One past the last means a new one."""
+        header = self.grid.header
+        wanted = folded(asked or ("Grade" if self.is_moodle else title))
+        names = [{folded(cell), folded(re.sub(r"\(\d+\)$", "", cell))} for cell in header.cells]
+        found = [k for k, spellings in enumerate(names) if wanted in spellings]
+        assignments = [k for k, cell in enumerate(header.cells) if re.search(r" \(\d+\)$", cell)]
+        if not found and not asked and self.is_canvas and assignments:
+            rows = [row for row in self.grid.body if row.line in self.rows]
+            found = assignments if len(assignments) > 1 or not any(r[assignments[0]] for r in rows) else [0]
+        if len(found) > 1 or (found and found[0] in (0, header.column(ID_HEADINGS))):
+            choices = ", ".join(header[k] for k in assignments) or "a new heading"
+            raise UsageError(f"say with --column where the marks go in the gradebook: {choices}")
+        return found[0] if found else len(header.typed)
+
+    def maximum(self, column: int) -> str:
+        """What the platform thinks that the assignment is marked out of."""
+        if self.is_moodle:
+            return next((row[self.grid.header.column(["Maximum grade"])] for row in self.grid.body), "")
+        return next((row[column] for row in self.grid.body if _is_points_row(row)), "")
+
+    def filled(
+        self, column: int, title: str, out_of: Fraction, marks: Mapping[str, tuple[Fraction | None, str]]
+    ) -> str:
+        """Fill in totals and comments. Any other cell, and a total that is not known, stay as they were."""
+        grid, is_new = self.grid, column == len(self.grid.header.typed)
+        comments = grid.header.column(["Feedback comments"])
+        lines = []
+        for row in grid.rows:
+            changes = {column: ""} if is_new and row.line > grid.header.line and any(row.cells) else {}
+            if is_new and row is grid.header:
+                changes[column] = _quoted(title)
+            elif is_new and _is_points_row(row):
+                changes[column] = as_number(out_of)
+            elif row.line in self.rows:
+                total, comment = marks[self.rows[row.line]]
+                if total is not None:
+                    changes[column] = as_number(total).replace(".", "," if grid.separator == ";" else ".")
+                    if comments is not None and not row[comments]:
+                        changes[comments] = _quoted(comment)
+            cells = [*row.typed, *[""] * (max(changes, default=0) + 1 - len(row.typed))]
+            lines.append(
+                grid.separator.join(changes.get(k, cell) for k, cell in enumerate(cells)) + row.ending
+            )
+        return "\ufeff" * grid.has_mark + "".join(lines)
+
+
+def _quoted(text: str) -> str:
+    return '"' + as_text(text).replace('"', '""') + '"'
+
+
+def _is_points_row(row: Row) -> bool:
+    return row[0] == "Points Possible"
+
+
+def read_roster(path: Path) -> Roster:
+    grid = read_grid(path, ID_HEADINGS)
+    header = grid.header
+    names = [header.column(NAME_HEADINGS)]
+    if names == [None]:
+        names = [header.column(["First name"]), header.column(["Last name", "Surname"])]
+    ids, problems = header.column(ID_HEADINGS), []
+    listed: dict[int, Student] = {}
+    for row in grid.body:
+        place, name = f"{path.name}, line {row.line}", " ".join(" ".join(row[k] for k in names).split())
+        student = Student(row[ids].removeprefix("Participant "), name)
+        if any(row.cells[len(header.typed) :]):
+            raise UsageError(
+                f"{place}: there are more cells than headings; put a name with a comma in quotes"
+            )
+        if re.fullmatch(r"\d+[.,]\d+(E\+\d+)?", student.id, re.IGNORECASE):
+            raise UsageError(f"{place}: a spreadsheet has rewritten the id {student.id}; download it again")
+        if student.id and len(student.folder) <= 3 * LONGEST_ID:
+            listed[row.line] = student
+        elif student.id or (name and not _is_points_row(row)):
+            problems.append(f"{place}: {name or 'a student'} has no usable id, and is left out.")
+    if not 0 < len(listed) <= MOST_STUDENTS:
+        raise UsageError(f"{path} lists {len(listed):,} students; it must list from 1 to {MOST_STUDENTS:,}")
+    counts = Counter(student.id.casefold() for student in listed.values())
+    rows = {line: student.id for line, student in listed.items() if counts[student.id.casefold()] == 1}
+    problems += [
+        f"{path.name}, line {line}: the id {student.id} is on several rows, so no mark is entered for it."
+        for line, student in listed.items()
+        if line not in rows
+    ]
+    first = {student.id.casefold(): student for student in reversed(listed.values())}
+    return Roster(grid, tuple(sorted(first.values(), key=lambda each: each.id)), rows, tuple(problems))

@@ -1,0 +1,146 @@
+"""Questions about a derivation, and the first of them: derive this."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from random import Random
+
+from derive.errors import NotationError
+from derive.links.likeness import Likeness
+from derive.model.model import Notation
+from derive.notation.context import Context, read_context
+from derive.printing.text import ascii
+from derive.steps.derivation import Derivation
+from olsproof.course.answers import Answer
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant
+from olsproof.document.model import Block, Display, Inline, Items, Paragraph, Toned
+from olsproof.reports.check import headline
+from olsproof.reports.mathematics import assumption_phrases, math, step_blocks
+from olsproof.reports.setting import context_lines, setting_phrases
+from olsproof.verbs.check import Check, check_script
+from olsproof.verbs.derive import derive
+from olsproof.verbs.prove import prove
+
+FEW_WORDS = 6  # no argument in prose is as short
+
+
+@dataclass(frozen=True, kw_only=True)
+class AboutDerivation(Question):
+    result: str = ""
+    claim: str = ""
+    catalogues: tuple[str, ...] = ()
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        if bool(self.result) == bool(self.claim):
+            raise BadKey("result", "give either result (a catalogue name) or claim (an equation)")
+        try:
+            return self._from_catalogue() if self.result else self._from_claim()
+        except NotationError as error:
+            raise BadKey("result" if self.result else "claim", str(error)) from None
+
+    def _from_catalogue(self) -> Derivation:
+        worked = derive(self.result, self.context, catalogues=self.catalogues)
+        if worked.unmet:
+            raise BadKey("result", f"it needs {worked.unmet[0]}, which the context takes away")
+        return worked.derivation
+
+    def _from_claim(self) -> Derivation:
+        proof = prove(self.claim, self.context, catalogues=self.catalogues)
+        if proof.problem:
+            raise proof.problem
+        if proof.derivation is None:
+            raise BadKey("claim", f"only a proved claim can be set, and this one is {proof.verdict}")
+        return proof.derivation
+
+    @cached_property
+    def notation(self) -> Notation:
+        return read_context(self.context).notation
+
+    @cached_property
+    def scope(self) -> Context:
+        return read_context(self.derivation.context if self.result else self.context)
+
+    @cached_property
+    def reading(self) -> list[str]:
+        """The context lines under which an answer is read."""
+        return context_lines(self.scope, self.notation) if self.result else list(self.context)
+
+    @cached_property
+    def setting(self) -> tuple[Block, ...]:
+        found = self.derivation
+        givens: list[Inline] = [
+            *setting_phrases(self.scope, self.notation),
+            *assumption_phrases(found.assumptions, found.givens, found.model, self.notation),
+        ]
+        if not self.scope.model.intercept:
+            givens.append("the model need not have an intercept")
+        return (Paragraph(Toned("Given.", "strong")), Items(tuple(givens))) if givens else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derive(AboutDerivation):
+    kind = "derive"
+    prompt = "Derive the equation below, one step to a line."
+
+    slip: Fraction = Fraction(1)
+
+    def draw(self, rng: Random) -> Variant:
+        return self._variant
+
+    @cached_property
+    def _variant(self) -> Variant:
+        goal, steps = self.derivation.statement, self.derivation.steps
+        if goal is None:
+            raise BadKey("result", "it is no single equation, so it cannot be a goal")
+        facts = {"context": self.reading, "goal": ascii(goal, self.notation), "lines": len(steps)}
+        statement = (Display(math(goal, self.notation)), *self.setting)
+        return Variant(facts, statement, answer=tuple(step_blocks(steps, self.notation)))
+
+    def judge(self, facts: Facts, answer: Answer) -> Outcome:
+        check = check_script(answer.script, facts["context"], facts["goal"], rules=False)
+        mark, note = self._mark(check, facts, answer)
+        mistakes = [
+            slip.diagnosis.kind if slip.diagnosis else "a slip of no known kind" for slip in check.slips
+        ]
+        if mark == 0 and not mistakes:
+            mistakes = ["the goal only restated"]
+        return Outcome(mark, note, tuple(mistakes), check.document().blocks[1:])
+
+    def _mark(self, check: Check, facts: Facts, answer: Answer) -> tuple[Fraction | None, str]:
+        if check.problem or check.doubts:
+            return None, headline(check)
+        if check.slips:
+            if not _is_whole_attempt(check, facts["lines"]):
+                return None, f"{headline(check)} The rest is too little to count as a derivation."
+            return max(Fraction(0), self.marks - self.slip * len(check.slips)), headline(check)
+        if check.goal_shown:
+            return self.marks, headline(check)
+        if _only_restates(check, facts, answer):
+            return Fraction(0), "The goal is stated, but not derived."
+        if check.verdict == "review":
+            return None, headline(check)
+        return None, f"No line is false. {check.goal_note}"
+
+
+def _is_whole_attempt(check: Check, key_lines: int) -> bool:
+    """Whether the lines other than the slips are about half as many as the key's, and touch the goal.
+
+    Without this, one false line and nothing else would earn all but one slip's worth.
+    """
+    written = [mark for mark in check.lines if mark.equation and (mark.holds or mark.is_false)]
+    sound = {m.equation for m in written if m.equation and not m.is_slip and len(set(m.equation.sides)) == 2}
+    members = {side for mark in written if mark.equation for side in mark.equation.sides}
+    goal = check.review.goal
+    on_topic = goal is not None and any(part in members for side in goal.sides for part in side.walk())
+    return on_topic and len(sound) >= max(1, (key_lines - len(check.slips)) // 2)
+
+
+def _only_restates(check: Check, facts: Facts, answer: Answer) -> bool:
+    claims = [mark.equation for mark in check.lines if mark.status != "mention"]
+    words = re.findall(r"(?<![\\\w])[a-z]{3,}", answer.text)
+    if not claims or check.review.goal is None or len(words) > FEW_WORDS or answer.may_go_on_unseen:
+        return False
+    likeness = Likeness(check.review.goal, read_context(facts["context"]).model)
+    return all(claim is not None and likeness.is_goal(claim) for claim in claims)

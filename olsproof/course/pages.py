@@ -1,0 +1,152 @@
+"""The documents of a course: a student's sheet, its key, their feedback, and the class summary."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from derive.catalogue.reading import read_phrase
+from derive.errors import NotationError
+from derive.notation.context import read_context
+from olsproof.course.files.roster import Student
+from olsproof.course.files.tables import as_number
+from olsproof.course.marking import Marked
+from olsproof.course.sheet import Drawn, Sheet
+from olsproof.document.model import Block, Document, Heading, Inline, Items, Paragraph, Table, Toned, spans
+from olsproof.errors import UsageError
+from olsproof.reports.mathematics import phrase
+
+MOST_MISTAKES = 15
+INSTRUCTIONS = (
+    "Type each answer under its Answer heading, after the labels where there are some. "
+    "Leave those headings as they are, and hand in the file that you typed in, not a PDF."
+)
+
+
+def sheet_document(sheet: Sheet, student: Student, questions: Sequence[Drawn], key: bool = False) -> Document:
+    blocks: list[Block] = [
+        *_identity(student),
+        *_prose(sheet.text, sheet.context, f"{sheet.path.name}, text"),
+    ]
+    blocks += [Paragraph(INSTRUCTIONS)] * (not key)
+    blocks += [Paragraph(sentence) for sentence in _conventions(sheet)]
+    for drawn in questions:
+        question, variant = drawn.question, drawn.variant
+        place = f"{sheet.path.name}, [question.{question.name}], text"
+        blocks += [Heading(f"Question {drawn.number} ({_marks(question.marks)})"), Paragraph(question.prompt)]
+        blocks += [*_prose(question.text, question.context, place), *variant.statement]
+        if key and variant.working:
+            blocks += [Heading("Working", 3), *variant.working]
+        blocks.append(Heading(f"Answer {drawn.number} (ref {drawn.reference})", 3))
+        for label, entry in variant.form.items():
+            blocks.append(Paragraph((f"{label}: ", *spans(entry)) if key else f"{label}: "))
+        blocks += variant.answer * key
+    return Document(sheet.title + ": key" * key, tuple(blocks))
+
+
+def _identity(student: Student) -> list[Block]:
+    return [Paragraph(student.name)] * bool(student.name) + [Paragraph(f"Student ID: {student.id}")]
+
+
+def _conventions(sheet: Sheet) -> Iterator[str]:
+    notation = read_context(sheet.context).notation
+    if notation.p_regressors:
+        yield "Here p counts the regressors and not the intercept."
+    if notation.ssr_residual:
+        yield "Here SSR is the residual sum of squares, and SSE the explained one."
+    if notation.case_rows:
+        yield "Here xᵢ is a row."
+
+
+def _prose(text: str, lines: Sequence[str], place: str) -> list[Block]:
+    context = read_context(lines)
+    try:
+        paragraphs = [" ".join(part.split()) for part in text.split("\n\n") if part.strip()]
+        return [Paragraph(phrase(read_phrase(each, context), context.notation)) for each in paragraphs]
+    except NotationError as error:
+        raise UsageError(f"{place}: {error}") from None
+
+
+def _marks(count: Fraction) -> str:
+    return f"{as_number(count)} mark{'s' * (count != 1)}"
+
+
+def out_of(mark: Fraction | None, most: Fraction) -> str:
+    return "no mark yet" if mark is None else f"{as_number(mark)} out of {as_number(most)}"
+
+
+def feedback_document(sheet: Sheet, marked: Marked) -> Document:
+    blocks = _identity(marked.student)
+    blocks.append(Paragraph(Toned(f"Total: {out_of(marked.total, sheet.marks)}.", "strong")))
+    if marked.set_total:
+        blocks.append(Paragraph(marked.set_total.comment or "The lecturer has set this total."))
+    elif marked.for_review:
+        blocks.append(Paragraph("An answer with no mark has not been given zero: a person will look at it."))
+    for number, question in enumerate(sheet.questions, 1):
+        outcome = marked.outcomes[question.name]
+        blocks += [
+            Heading(f"Question {number}: {out_of(outcome.mark, question.marks)}"),
+            Paragraph(outcome.note),
+        ]
+        blocks += [Heading(b.text, 3) if isinstance(b, Heading) else b for b in outcome.details]
+    return Document(f"{sheet.title}: feedback", tuple(blocks))
+
+
+def commonest_mistakes(students: Sequence[Marked]) -> list[tuple[int, str, str]]:
+    """Return how many students made each mistake in each question, the commonest first."""
+    counts = Counter(
+        (name, mistake)
+        for marked in students
+        for name, outcome in marked.outcomes.items()
+        for mistake in set(outcome.mistakes)
+    )
+    return [(count, *key) for key, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))]
+
+
+def review_rows(students: Sequence[Marked]) -> list[tuple[str, str, str]]:
+    return [(each.student.id, name, it.note) for each in students for name, it in each.for_review.items()]
+
+
+def summary_document(sheet: Sheet, students: Sequence[Marked], problems: Sequence[str]) -> Document:
+    handed_in = [marked for marked in students if marked.files]
+    waiting = sum(bool(marked.for_review) for marked in students)
+    counts = f"{len(handed_in) - waiting} fully marked, {waiting} for review"
+    blocks: list[Block] = [
+        Paragraph(
+            f"Students: {len(students)} ({counts}, {len(students) - len(handed_in)} with no submission)."
+        ),
+        Table(
+            ("Question", "Out of", "Mean", "Full marks", "For review"),
+            tuple(_question_rows(sheet, handed_in)),
+        ),
+    ]
+    if mistakes := commonest_mistakes(students):
+        rows = tuple((str(count), name, mistake) for count, name, mistake in mistakes[:MOST_MISTAKES])
+        blocks += [Heading("The commonest mistakes"), Table(("Students", "Question", "Mistake"), rows, "rll")]
+    return Document(
+        f"{sheet.title}: class summary", (*blocks, *_review_blocks(students), *problem_blocks(problems))
+    )
+
+
+def _question_rows(sheet: Sheet, students: Sequence[Marked]) -> Iterator[tuple[Inline, ...]]:
+    for number, question in enumerate(sheet.questions, 1):
+        marks = [mark for each in students if (mark := each.outcomes[question.name].mark) is not None]
+        mean = as_number(sum(marks, Fraction(0)) / len(marks)) if marks else ""
+        waiting = sum(question.name in each.for_review for each in students)
+        full = marks.count(question.marks)
+        yield f"{number}. {question.name}", as_number(question.marks), mean, str(full), str(waiting)
+
+
+def _review_blocks(students: Sequence[Marked]) -> list[Block]:
+    """One row for each reason, since a whole class can wait for the same one."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for student, question, reason in review_rows(students):
+        groups.setdefault((question, reason), []).append(student)
+    rows = tuple(
+        (question, ", ".join(ids) if len(ids) <= 5 else f"{len(ids)} students", reason)
+        for (question, reason), ids in sorted(groups.items())
+    )
+    return [Heading("For review"), Table(("Question", "Who", "Why"), rows, "lll")] if rows else []
+
+
+def problem_blocks(problems: Sequence[str]) -> list[Block]:
+    return [Heading("Problems"), Items(tuple(problems))] if problems else []
