@@ -59,7 +59,9 @@ def _assumptions(derivation: Derivation, notation: Notation) -> list[Inline]:
 
 def _citations(derivation: Derivation, notation: Notation, catalogue: Catalogue) -> Iterator[Inline]:
     for name in derivation.cited:
-        numbers = [str(k) for k, step in enumerate(derivation.steps, 1) if step.cites == name]
+        numbers = [
+            str(k) for k, step in enumerate(derivation.steps, 1) if name in (step.cites, *step.also_cites)
+        ]
         place = f" (line{'s' * (len(numbers) > 1)} {', '.join(numbers)}): "
         statement = statement_of(catalogue[name])
         yield Code(name), place, math(statement, notation) if statement else catalogue[name].title

@@ -7,25 +7,27 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import mpmath
+import numpy
 
 from derive.catalogue.entry import nearest
 from derive.expression.base import Expr
 from derive.expression.build import count
 from derive.expression.nodes import Named, Number
 from derive.expression.shapes import P1, N, Size
-from derive.model.model import Notation
+from derive.model.model import Model, Notation, Y
 from derive.model.quantities import quantities
 from derive.printing.text import ascii
 from derive.steps.derivation import Derivation
 from numeric.exact.readers import decimal_context
 from numeric.fit import Fit
-from olsproof.document.model import Block, Code, Heading, Inline, Paragraph, Table, Toned
+from olsproof.document.model import Block, Code, Heading, Inline, Items, Paragraph, Table, Toned
 from olsproof.errors import UsageError
 from olsproof.reports.fit_numbers import as_json, number_text
 from olsproof.reports.mathematics import math
 from olsproof.result import Status
 from verify.derivations import PASSING_DIGITS, Confirmation, confirm, value_on
 from verify.evaluation.real import RealData, Unsuited
+from verify.evaluation.survey import survey
 
 SHOWN_DIGITS, JSON_DIGITS = 8, 30
 SHOWN_CASES = 4  # rows and columns, of what has one for each case
@@ -63,36 +65,33 @@ class WorkedNumbers:
         return most_influential(self.data) if self.chosen_case is None else self.chosen_case
 
     @cached_property
-    def values(self) -> list[Value]:
-        """What the entry asks to show, and then the sides of its statement."""
+    def wanted(self) -> list[Expr]:
+        """What the entry asks to show and then the sides of its statement, where the data determine them."""
         if isinstance(self.outcome, Unsuited):
             return []
-        statement = self.derivation.statement
-        wanted = dict.fromkeys(self.derivation.show)
+        statement, listed = self.derivation.statement, list(self.derivation.show)
         if statement and not self.derivation.givens:  # the data need not meet a hypothesis
             sides = (statement.left, statement.right) if statement.left.is_scalar else (statement.left,)
-            wanted = dict.fromkeys([*(expr for expr in wanted if expr not in sides), *sides])
-        return [value for expr in wanted if not isinstance(expr, Number) and (value := self._value(expr))]
+            listed = [*(expr for expr in listed if expr not in sides), *sides]
+        return [expr for expr in dict.fromkeys(listed) if _can_be_shown(expr, self.derivation.model)]
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return [value for expr in self.wanted if (value := self._value(expr))]
 
     def _value(self, expr: Expr) -> Value | None:
         model = self.derivation.model
         cases = {index: self.case for index in expr.free_indices if index.size == N}
-        others = [index for index in expr.free_indices if index not in cases]
-        if len(cases) > 1:
-            return None
-        if not others:
+        term = next((index for index in expr.free_indices if index not in cases), None)
+        if term is None:
             rows = value_on(expr, model, self.data, cases)
             return Value(expr, rows) if rows else None
-        if len(others) > 1 or others[0].size != model.columns or not expr.is_scalar:
-            return None
-        found = [
-            value_on(expr, model, self.data, cases | {others[0]: j}) for j in range(len(self.data.terms))
-        ]
+        found = [value_on(expr, model, self.data, cases | {term: j}) for j in range(len(self.data.terms))]
         return Value(expr, [rows[0] if rows else [None] for rows in found], True) if any(found) else None
 
     @property
     def about_a_case(self) -> bool:
-        return any(index.size == N for value in self.values for index in value.expr.free_indices)
+        return any(index.size == N for expr in self.wanted for index in expr.free_indices)
 
     def to_dict(self, notation: Notation) -> dict[str, Any]:
         confirmed = self.outcome if isinstance(self.outcome, Confirmation) else None
@@ -104,20 +103,27 @@ class WorkedNumbers:
             "line_digits": list(confirmed.line_digits[: len(self.derivation.steps)]) if confirmed else [],
             "notes": list(confirmed.notes) if confirmed else [str(self.outcome)],
             "case": self.data.labels[self.case] if self.about_a_case else None,
-            "values": {ascii(value.expr, notation): _as_json(value) for value in self.values},
+            "values": dict.fromkeys(ascii(expr, notation) for expr in self.wanted)
+            | {ascii(value.expr, notation): _as_json(value) for value in self.values},
         }
 
     def blocks(self, notation: Notation) -> list[Block]:
         data = self.data
-        fit: Inline = (Code(data.formula), f" on {data.n:,} cases of {data.name or 'the data'}")
+        fit = (Code(data.formula), f" on {data.n:,} cases of {data.name or 'the data'}")
         blocks: list[Block] = [Heading("On the data")]
         if isinstance(self.outcome, Unsuited):
             verdict = Toned("The result does not apply to ", "doubt")
             return [*blocks, Paragraph((verdict, *fit, f": {self.outcome}."))]
         blocks.append(Paragraph(("The fit is ", *fit, ". ", *self._agreement(self.outcome))))
-        if not self.values:
-            return [*blocks, Paragraph("The data alone give no value to its quantities.")]
-        return [*blocks, *self._legend(notation), *self._tables(notation)]
+        if not self.wanted:
+            return [*blocks, Paragraph("There are no worked numbers, as the data alone do not determine it.")]
+        return [*blocks, *self._legend(notation), *self._tables(notation), *self._left_out(notation)]
+
+    def _left_out(self, notation: Notation) -> Iterator[Block]:
+        shown = [value.expr for value in self.values]
+        if missing := tuple(math(expr, notation) for expr in self.wanted if expr not in shown):
+            yield Paragraph("These are undefined on the data, or too large to work out:")
+            yield Items(missing)
 
     def _agreement(self, found: Confirmation) -> tuple[Toned | str, ...]:
         notes = "".join(f" {note}" for note in found.notes)
@@ -199,10 +205,18 @@ class WorkedNumbers:
         return sides.get(expr, "")
 
 
+def _can_be_shown(expr: Expr, model: Model) -> bool:
+    """Whether X and y determine it, for one case or, if it is a scalar, for each coefficient."""
+    sizes = [index.size for index in expr.free_indices]
+    fits = sizes in ([], [N]) or (sizes == [model.columns] and expr.is_scalar)
+    needs_more = survey(expr).needs - {model.X, Y, *expr.free_indices}
+    return fits and not needs_more and not isinstance(expr, Number)
+
+
 @lru_cache(maxsize=4)
 def most_influential(data: RealData) -> int:
-    distances = Fit.from_arrays(data.X, data.y, digits=20).cooks_d
-    return max(range(data.n), key=lambda row: distances[row] or 0)
+    distances = Fit.from_arrays(data.X, data.y, digits=20).floats("cooks_d")
+    return int(numpy.nan_to_num(distances).argmax())
 
 
 def row_of(label: str, data: RealData) -> int:

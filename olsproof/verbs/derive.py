@@ -153,7 +153,7 @@ def derive_several(
     if data is None and (formula is not None or case is not None):
         raise UsageError("a formula or a case needs data: give --data too")
     known, reader = library(catalogues), read_context(context)
-    derivations = [derive_entry(name, known, detail) for name in names or known.entries]
+    derivations = [derive_entry(name, known, detail) for name in (known.entries if names is None else names)]
     if data is None:
         return [WorkedDerivation(each, known, reader) for each in derivations]
 
@@ -163,8 +163,7 @@ def derive_several(
     design = real_design(data, formula)
     row = None if case is None else row_of(str(case), design)
     return [
-        WorkedDerivation(each, known, reader, WorkedNumbers(each, design, row, seed))
-        for each in derivations
+        WorkedDerivation(each, known, reader, WorkedNumbers(each, design, row, seed)) for each in derivations
     ]
 
 
