@@ -21,6 +21,7 @@ from numeric.model.quartiles import quartiles
 from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction, RobustRow, Value, WhiteTest
 from numeric.model.solution import Solution
 from numeric.model.solver import GUARD_BITS, Solver
+from numeric.progress import track
 from numeric.tables import decimals
 
 MAX_DIGITS = 1000
@@ -329,7 +330,7 @@ class Fit:
         """For each row, the change in each coefficient when the row is left out, in standard errors."""
         columns = [
             self.solver.settle_rows(partial(cases.dfbetas, column=j), self.reader)
-            for j in range(len(self.terms))
+            for j in track("working out DFBETAS", range(len(self.terms)))
         ]
         return [list(row) for row in zip(*columns, strict=True)]
 

@@ -21,5 +21,13 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 
 
 def track(label: str, items: Sequence[Item]) -> Iterable[Item]:
+    """Yield the items. Loops inside this one go unwatched, so that there is one bar at a time."""
     watcher = _watcher.get()
-    return watcher(items, label) if watcher else items
+    if watcher is None:
+        yield from items
+        return
+    _watcher.set(None)
+    try:
+        yield from watcher(items, label)
+    finally:
+        _watcher.set(watcher)

@@ -21,7 +21,7 @@ _FEW_SLICES = 200
 
 def gram(matrix: Matrix, weights: Column | None = None) -> Array:
     """Return M'WM as an object array: fractions where the columns are exact, and balls elsewhere."""
-    slices = len(matrix.slices(slice(1)).keys) * (len(weights.limbs) + 1 if weights else 1)
+    slices = matrix.capacity * (len(weights.limbs) + 1 if weights else 1)
     total = (_in_long_integers if slices > max(_FEW_SLICES, matrix.rows) else _in_slices)(matrix, weights)
     weights = weights or Column.constant(ONE)
     result = from_flint(total * weights.unit)

@@ -21,26 +21,42 @@ _EXTENDED_DIGITS = 16  # the most that long doubles can usually certify
 class Reader(ABC):
     digits: int
     wants_fractions = False
-    reads_extended = False
 
     @property
     def bits(self) -> int:
         return ceil(self.digits * log2(10))
 
+    @property
+    def reads_extended(self) -> bool:
+        return self.digits <= _EXTENDED_DIGITS and not self.wants_fractions
+
     @abstractmethod
     def read(self, value: Number, final: bool) -> Any:
         """Return the result, or raise Unsure."""
 
+    @abstractmethod
+    def read_extended(self, values: Extended) -> tuple[Any, Array]:
+        """Return a sequence of results that can be assigned to, and which of them are certain."""
+
     def undefined(self, value: Undefined) -> Any:
         return None
 
-    def certain(self, values: Extended) -> Array:
-        """Say which of the values need no more precision."""
-        return np.zeros(values.value.shape, bool)
+    def collect(self, results: list[Any]) -> Any:
+        return results
 
-    def collect(self, quick: Array, others: dict[int, Any]) -> Any:
-        """Make one sequence from certified long doubles and the results for the other rows."""
-        return [others[row] for row in range(len(quick))]
+
+def _leading_digits(values: Extended, digits: int) -> tuple[Array, Array, Array]:
+    """Round to integers times powers of ten. Return both, and where the rounding is certain."""
+    known = ~np.isnan(values.error)
+    exponents = np.floor(np.log10(np.where(known, values.size, 1))).astype(int) - (digits - 1)
+    lowest = int(exponents.min())
+    powers = np.array([np.longdouble(f"1e{-exponent}") for exponent in range(lowest, exponents.max() + 1)])
+    scaled = np.where(known, np.abs(values.value), 0) * powers[exponents - lowest]
+    whole = 0.5 / ROUNDING  # adding this leaves no room for a fractional part
+    nearest = scaled + whole - whole
+    distance, size = np.abs((nearest - scaled).astype(np.float64)), scaled.astype(np.float64)
+    in_range = (size > 10.0 ** (digits - 1)) & (size < min(10.0**digits, whole))
+    return nearest, exponents, in_range & (0.5 - distance > size * (values.error + 3 * ROUNDING))
 
 
 @cache
@@ -80,6 +96,11 @@ class Decimals(Reader):
             return fraction(value)
         return rounded(value, self.digits, final)
 
+    def read_extended(self, values: Extended) -> tuple[list[Decimal], Array]:
+        sizes, exponents, certain = _leading_digits(values, self.digits)
+        integers = np.copysign(sizes, values.value).astype(np.int64).tolist()
+        return list(map(decimal_context(self.digits).scaleb, integers, exponents.tolist())), certain
+
     def undefined(self, value: Undefined) -> Any:
         return value
 
@@ -100,17 +121,13 @@ class Floats(Reader):
     def undefined(self, value: Undefined) -> float:
         return nan
 
-    def certain(self, values: Extended) -> Array:
+    def read_extended(self, values: Extended) -> tuple[Array, Array]:
         margin = values.value * (values.error + 2 * ROUNDING)
-        return np.asarray(
-            (values.value - margin).astype(np.float64) == (values.value + margin).astype(np.float64)
-        )
+        low, high = ((values.value + sign * margin).astype(np.float64) for sign in (-1, 1))
+        return low, low == high
 
-    def collect(self, quick: Array, others: dict[int, Any]) -> Array:
-        with np.errstate(all="ignore"):
-            result = quick.astype(np.float64)
-        result[list(others)] = list(others.values())
-        return result
+    def collect(self, results: list[float]) -> Array:
+        return np.array(results, np.float64)
 
 
 @cache
@@ -125,7 +142,6 @@ class Multiprecision(Reader):
 
     def __init__(self, digits: int) -> None:
         self.digits = digits
-        self.reads_extended = digits <= _EXTENDED_DIGITS
 
     def read(self, value: Number, final: bool) -> Any:
         rounded(value, self.digits, final)
@@ -134,23 +150,8 @@ class Multiprecision(Reader):
     def number(self, mantissa: int, exponent: int) -> Any:
         return _mpmath_context(self.digits).mpf((mantissa, exponent), prec=self.bits + 32)
 
-    def certain(self, values: Extended) -> Array:
-        decades = np.floor(np.log10(np.where(np.isnan(values.error), 1, values.size))).astype(int)
-        lowest = int(decades.min())
-        powers = [
-            np.longdouble(f"1e{self.digits - 1 - decade}") for decade in range(lowest, decades.max() + 1)
-        ]
-        scaled = np.abs(values.value) * np.array(powers)[decades - lowest]
-        whole = 0.5 / ROUNDING  # adding this leaves no room for a fractional part
-        distance, size = (
-            np.abs((scaled + whole - whole - scaled).astype(np.float64)),
-            scaled.astype(np.float64),
-        )
-        in_range = (size > 10.0 ** (self.digits - 1)) & (size < min(10.0**self.digits, whole))
-        return np.asarray(in_range & (0.5 - distance > size * (values.error + 3 * ROUNDING)))
-
-    def collect(self, quick: Array, others: dict[int, Any]) -> Sequence[Any]:
-        return super().collect(quick, others) if len(others) == len(quick) else _Boxed(self, quick, others)
+    def read_extended(self, values: Extended) -> tuple["_Boxed", Array]:
+        return _Boxed(self, values.value, {}), _leading_digits(values, self.digits)[2]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -172,6 +173,9 @@ class _Boxed(Sequence[Any]):
             return self.others[rows]
         numerator, denominator = self.quick[rows].as_integer_ratio()
         return self.reader.number(numerator, 1 - denominator.bit_length())
+
+    def __setitem__(self, row: int, value: Any) -> None:
+        self.others[row] = value
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))

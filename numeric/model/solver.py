@@ -121,20 +121,24 @@ class Solver:
     def settle_rows(self, quantity: Callable[[Cases], Any], reader: Reader, rows: Array | None = None) -> Any:
         """Read a quantity for the given rows, or for all. Only rows that are in doubt climb the ladder."""
         count = self.sample.matrix.rows if rows is None else len(rows)
-        quick, doubtful = np.zeros(count, np.longdouble), np.arange(count)
+        results, doubtful = None, np.arange(count)
         if reader.reads_extended and rows is None:
             first = next(self._ladder(reader))
             with ctx.workprec(first.bits), np.errstate(all="ignore"), suppress(Unsure):
-                values = quantity(self.cases(first, None, ExtendedCases))
-                quick, doubtful = values.value, np.flatnonzero(~reader.certain(values))
+                results, certain = reader.read_extended(quantity(self.cases(first, None, ExtendedCases)))
+                doubtful = np.flatnonzero(~certain)
 
         def pending(solution: Solution, places: list[int] | None) -> Sequence[Number]:
             chosen = np.array(places) if rows is None else rows[places]
-            return list(
-                quantity(self.cases(solution, None if rows is None and len(chosen) == count else chosen))
-            )
+            every = rows is None and len(chosen) == count
+            return list(quantity(self.cases(solution, None if every else chosen)))
 
-        return reader.collect(quick, self._climb(pending, doubtful.tolist(), reader) if len(doubtful) else {})
+        found = self._climb(pending, doubtful.tolist(), reader) if len(doubtful) else {}
+        if results is None:
+            return reader.collect([found[place] for place in range(count)])
+        for place, value in found.items():
+            results[place] = value
+        return results
 
     def cases(self, solution: Solution, rows: Array | None = None, kind: type[Cases] = BallCases) -> Cases:
         if rows is not None:

@@ -116,6 +116,8 @@ def test_long_doubles_balls_and_fractions_agree_on_every_digit(name):
     assert [rounding.create_decimal(str(value)) for value in getattr(ours, name)] == [
         *map(rounding.plus, best)
     ]
+    for digits in (1, 6, 16):
+        assert getattr(ours.decimals(digits), name) == [*map(Context(prec=digits).plus, best)]
     if name in ("residuals", "leverage"):
         assert all(
             abs(Fraction(a) / b - 1) < 1e-39 for a, b in zip(best[:50], ours.exact(name), strict=False)
