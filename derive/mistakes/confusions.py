@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from derive.expression.base import Expr
 from derive.expression.build import count, power
-from derive.expression.nodes import Add, Dimension, Named, Negative, Number
+from derive.expression.nodes import Add, Dimension, Identity, Named, Negative, Number, Trace
 from derive.expression.shapes import ONE, N, Place, Size
 from derive.mistakes.mistake import COUNTS, SYMBOLS, Slip
 from derive.model.model import SIGMA, Model, Y
@@ -44,7 +44,7 @@ def _as_size(node: Expr, model: Model) -> Size | None:
     match node:
         case Number(value):
             return ONE * value
-        case Dimension(symbol):
+        case Dimension(symbol) | Trace(Identity(symbol)):
             return symbol
         case Named("k", builtin=True):
             return model.columns - 1

@@ -64,8 +64,9 @@ def _across_the_line(term: Term, model: Model) -> Iterator[Term]:
 
 def _scalar_dropped(wanted: Callable[[Expr, Model], bool] = lambda *_: True) -> Rewrite:
     def change(term: Term, model: Model) -> Iterator[Term]:
+        alone = len(term.scalars) == 1 and term.shape == SCALAR and abs(term.coefficient) == 1
         for k, (base, _) in enumerate(term.scalars):
-            if wanted(base, model):
+            if wanted(base, model) and not alone:
                 yield term._replace(scalars=term.scalars[:k] + term.scalars[k + 1 :])
 
     return on_terms(change)

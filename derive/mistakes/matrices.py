@@ -6,7 +6,7 @@ from itertools import combinations
 from derive.expression.base import Expr
 from derive.expression.build import identity
 from derive.expression.nodes import Add, Identity, Inverse, Named, Number, Power, Product, Trace, Transpose
-from derive.expression.shapes import ONE
+from derive.expression.shapes import ONE, N
 from derive.mistakes.mistake import (
     INVERSES,
     ORDER,
@@ -19,6 +19,7 @@ from derive.mistakes.mistake import (
     on_words,
 )
 from derive.model.model import Model
+from derive.model.quantities import quantities
 from derive.rules.facts import is_symmetric
 from derive.rules.letters import A
 from derive.rules.pattern import pattern_rule
@@ -111,6 +112,12 @@ def _inverse_of_sum(node: Expr, model: Model) -> Iterator[Expr]:
 
 def _is_projection(expr: Expr) -> bool:
     return isinstance(expr, Named) and expr.builtin and expr.name in PROJECTIONS
+
+
+def _projection_added(node: Expr, model: Model) -> Iterator[Expr]:
+    if node.shape.rows == N and not isinstance(node, Product):
+        q = quantities(model)
+        yield from (times(q(key), node) for key in PROJECTIONS if key in q.table)
 
 
 def _projection_squared(node: Expr, model: Model) -> Iterator[Expr]:
@@ -230,6 +237,12 @@ MATRICES = (
 
 # These explain much, so they are tried last.
 LOST_MATRICES = (
-    Slip("matrix-lost", "A matrix was dropped from a product, as if it were I.", TERMS, _matrix_dropped),
+    Slip(
+        "matrix-lost",
+        "A matrix was dropped from a product, as if it were I.",
+        TERMS,
+        _matrix_dropped,
+        _projection_added,
+    ),
     Slip("stray-matrix", "A product has a matrix in it that does not belong.", TERMS, None, _matrix_dropped),
 )

@@ -37,6 +37,7 @@ HOLDS = [
     ("rank(H) = p", []),
     ("det(X'X - x_i x_i') = (1 - h_ii) det(X'X)", []),
     ("E(C y) = beta", ["let C: p x n", "given C X = I"]),
+    ("C X = I", ["let C: p x n", "given E(C y) = beta"]),
     ("H = H_1 + H_2", [*PARTITIONED, "given X_1' X_2 = 0"]),
     ("betahat = X'y", [*NO_INTERCEPT, "given X'X = I"]),
     ("betahat = X'y / n", ["given X'X = n I"]),

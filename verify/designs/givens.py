@@ -21,7 +21,7 @@ from verify.evaluation.degree import degree
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undefined
 from verify.evaluation.numbers import Scalar, entries, vanishes
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import variables_in
+from verify.evaluation.survey import LAW, survey, variables_in
 
 Cell = tuple[Variable, int, int]  # an entry that can move; in a symmetric matrix its mirror image moves too
 NEWTON_STEPS = 50
@@ -68,11 +68,21 @@ def _covariance_candidates(design: Design) -> Iterator[Design]:
 
 
 def _residuals(design: Design, givens: Sequence[Equation], budget: Budget) -> list[Scalar]:
-    scope, found = Scope(design, budget), []
+    plain, found = Scope(design, budget), []
     for given in givens:
-        for places in placements(given, {i: design.size(i.size) for i in given.free_indices}, None):
-            found += entries(scope.at(places).value(given.left) - scope.at(places).value(given.right))
+        has_moment = LAW in survey(given.left).needs | survey(given.right).needs
+        for scope in [plain, *(_at_each_beta(design, budget) if has_moment else ())]:
+            for places in placements(given, {i: design.size(i.size) for i in given.free_indices}, None):
+                found += entries(scope.at(places).value(given.left) - scope.at(places).value(given.right))
     return found
+
+
+def _at_each_beta(design: Design, budget: Budget) -> Iterator[Scope]:
+    """Whoever gives E(Cy) = beta means it for every beta, so it is asked at each unit vector too."""
+    beta, size = design.model.beta, design.size(design.model.columns)
+    for place in range(size):
+        value = numbers.ONE if beta.is_scalar else numbers.unit(size, place)
+        yield Scope(design.with_values({beta: value}), budget)
 
 
 def _holds(design: Design, givens: Sequence[Equation], budget: Budget) -> bool:
@@ -115,8 +125,7 @@ def _direct_moves(
         if variable == design.X and design.model.structure == "partitioned":
             second_block = [cell for cell in cells if cell[2] >= design.size(P1)]
             yield _by_elimination(design, second_block, givens, budget), variable
-        linear = all(degree(side, frozenset({variable})) <= 1 for side in (givens[-1].left, givens[-1].right))
-        if linear:
+        if all(degree(side, frozenset({variable})) <= 1 for side in (givens[-1].left, givens[-1].right)):
             yield _by_elimination(design, cells, givens, budget), variable
         if design.spread.by_hand and not variable.is_scalar:  # far from typical, but A'A = I in integers
             rows, cols = map(design.size, variable.shape)

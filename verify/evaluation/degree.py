@@ -8,7 +8,7 @@ from math import inf
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.build import rational_value
-from verify.evaluation.survey import LAW, MOMENTS, Need, survey
+from verify.evaluation.survey import LAW, MOMENTS, RANDOM, Need, survey
 
 Degrees = frozenset[tuple[Need, float]]  # of the variables that count
 
@@ -64,6 +64,8 @@ def _of_itself(expr: Expr, degrees: Degrees) -> float:
             if inside[variable]:
                 inside[LAW] = inf
             return of(body, frozenset(inside.items()))
+        case nodes.Expectation(operand) if LAW not in dict(degrees):
+            return of(operand, frozenset(pair for pair in degrees if pair[0] not in RANDOM))
         case _ if isinstance(expr, MOMENTS):
             return inf
     return inf if any(map(of, expr.args)) else 0

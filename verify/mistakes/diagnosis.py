@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import Expectation, Gradient, Inverse, Number, Transpose, Variance
 from derive.expression.shapes import Index
 from derive.mistakes.book import BROAD, TELLING
 from derive.mistakes.confusions import CONFUSIONS, MISCOUNTS
@@ -17,7 +19,7 @@ from derive.model.model import Model
 from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Rewrite
-from derive.rules.terms import is_zero, tidy
+from derive.rules.terms import is_zero, split, tidy
 from verify.claims.fingerprint import same_value
 from verify.evaluation.errors import Budget
 from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition
@@ -52,13 +54,27 @@ def diagnose(
     return next(filter(None, attempts), None)
 
 
-def variants(expr: Expr, slip: Slip, rewrite: Rewrite | None, model: Model) -> Iterator[Expr]:
-    """Yield the rewrite made at each one place, and then at every place."""
-    if rewrite is not None:
-        found = list(islice(rewrites(expr, slip.rule(rewrite), model), MAX_REWRITES))
-        yield from found
-        if len(found) > 1 and (everywhere := rewrite_all(expr, slip.rule(rewrite), model)) not in found:
-            yield everywhere
+def variants(expr: Expr, slip: Slip, rewrite: Rewrite | None, model: Model) -> list[Expr]:
+    """Return the rewrite made at each one place, and then at every place, where a person might write it."""
+    if rewrite is None:
+        return []
+    found = list(islice(rewrites(expr, slip.rule(rewrite), model), MAX_REWRITES))
+    if len(found) > 1 and (everywhere := rewrite_all(expr, slip.rule(rewrite), model)) not in found:
+        found.append(everywhere)
+    return [variant for variant in found if _oddities(variant) <= _oddities(tidy(expr))]
+
+
+@lru_cache(maxsize=4096)
+def _oddities(expr: Expr) -> int:
+    """Count parts such as (2X)', (-X'X)^-1 and the gradient of 1."""
+    match expr:
+        case Transpose(operand) | Inverse(operand):
+            odd = split(operand).coefficient != 1
+        case Gradient(operand) | Expectation(operand) | Variance(operand):
+            odd = isinstance(operand, Number)
+        case _:
+            odd = False
+    return odd + sum(map(_oddities, expr.args))
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ gives a line that is well formed and true.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, permutations
+from itertools import accumulate, combinations, islice, permutations
 
 from derive.errors import NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import Product, Transpose
 from derive.mistakes.mistake import INVERSES, ORDER, SHAPES, TRANSPOSES, Mistake
 from derive.model.model import Model
 from derive.notation.context import Context
@@ -44,9 +45,17 @@ class _Text:
     source: str
     members: list[Tree]
     words: dict[str, str]
+    transposes_a_product: bool  # the line before it does
 
     def of(self, tree: Tree) -> str:
-        return self.source[tree.start : tree.stop]
+        closed, opened = self.loose_braces(tree)
+        return "{" * closed + self.source[tree.start : tree.stop] + "}" * opened
+
+    def loose_braces(self, tree: Tree) -> tuple[int, int]:
+        """Count what a part closes and leaves open. In \\mathbf{X}^T, the part starts at the X."""
+        steps = ((letter == "{") - (letter == "}") for letter in self.source[tree.start : tree.stop])
+        depths = list(accumulate(steps, initial=0))
+        return -min(depths), depths[-1] - min(depths)
 
     def parts(self, kind: str) -> list[Tree]:
         """Return the parts of one kind, the last first, since the slip is usually on the right."""
@@ -64,7 +73,8 @@ class _Text:
     def edited(self, edit: Edit) -> str:
         text = self.source
         for part, new in sorted(edit, key=lambda change: -change[0].start):
-            text = f"{text[: part.start]} {new} {text[part.stop :]}"
+            closed, opened = self.loose_braces(part)
+            text = f"{text[: part.start]} {new} {'}' * closed}{'{' * opened}{text[part.stop :]}"
         return text
 
 
@@ -114,7 +124,7 @@ def _reversed_transposes(text: _Text) -> Iterator[Edit]:
     for product in text.parts("product"):
         for start, stop in combinations(range(len(product.children) + 1), 2):
             run = product.children[start:stop]
-            if len(run) > 1 and all(map(_is_transposed, run)):
+            if len(run) > 1 and (text.transposes_a_product or all(map(_is_transposed, run))):
                 yield [(old, f"({text.of(new)})") for old, new in zip(run, reversed(run), strict=True)]
 
 
@@ -216,10 +226,14 @@ def diagnose_text(
 ) -> Diagnosis | None:
     """`text` is an equation, or the member that follows `before`. `read` gives the members of a text."""
     try:
-        parsed = _Text(text, syntax_of(text, Context(model)), SPELLINGS[dialect_of(text)])
+        trees = syntax_of(text, Context(model))
     except NotationError:
         return None
-    budget = Budget(WORK)
+    if before is None:
+        transposing = _is_transposed(trees[0]) and trees[0].children[0].bare.kind == "product"
+    else:
+        transposing = any(isinstance(e, Transpose) and isinstance(e.operand, Product) for e in before.walk())
+    parsed, budget = _Text(text, trees, SPELLINGS[dialect_of(text)], transposing), Budget(WORK)
     for mistake in MISSHAPES if len(text) <= MAX_LENGTH else ():
         for edit in islice(filter(None, mistake.mendings(parsed)), MAX_EDITS):
             try:

@@ -28,7 +28,7 @@ def plant(expr: Expr, model: Model, rng: Random) -> Iterator[Planted]:
     """
     ranked = []
     for slip in SLIPS:
-        faulty = list(variants(expr, slip, slip.commit, model))
+        faulty = variants(expr, slip, slip.commit, model)
         rng.shuffle(faulty)
         ranked += [(turn + rng.random(), slip, wrong) for turn, wrong in enumerate(faulty)]
     seen = set()
