@@ -285,7 +285,10 @@ class Fit:
         exact_penalty = _exact_number(penalty, "the ridge penalty")
         if exact_penalty <= 0:
             raise DataError(f"the ridge penalty must be positive, not {penalty}")
-        return list(self._settle(lambda s: statistics.ridge(s, exact_penalty, free_intercept)))
+        coefficients = partial(statistics.ridge, penalty=exact_penalty, free_intercept=free_intercept)
+        return list(
+            self.solver.settle(coefficients, self.reader, 2 * (exact_penalty.height_bits() // 64 * 64))
+        )
 
     # Unequal variances
 

@@ -201,7 +201,8 @@ class _Model:
 
     def _new_rows(self, data: Any) -> Callable[[int], Sample]:
         wanted = self._inputs()
-        table = open_table(data, wanted, Reading(decimal=self.reading.decimal))
+        like_the_data = Reading(decimal=self.reading.decimal, encoding=self.reading.encoding)
+        table = open_table(data, wanted, Reading() if hasattr(data, "items") else like_the_data)
         if absent := [name for name in wanted if name not in table.names]:
             raise DataError(f"the new point needs a value for {', '.join(absent)}")
         frame = Frame(table, fitted=self.table)

@@ -74,7 +74,11 @@ class Solver:
 
     def _final_bits(self, bits: int) -> int:
         """A precision at which nothing that data of this length can produce is lost in rounding."""
-        longest = max(self.design.data_bits, *(panel.bits for panel in self.sample.matrix.panels))
+        parts: list[Any] = [
+            *self.sample.matrix.panels,
+            *([self.sample.weights] if self.sample.weights else []),
+        ]
+        longest = max(self.design.data_bits, *(part.bits for part in parts))
         return bits + _ZERO_BITS + 4 * longest + 8 * len(self.design.names)
 
     @cached_property
@@ -90,9 +94,9 @@ class Solver:
             bits *= 2
         raise DataError(_UNSETTLED)
 
-    def _ladder(self, reader: Reader) -> Iterator[Solution]:
+    def _ladder(self, reader: Reader, extra_bits: int = 0) -> Iterator[Solution]:
         """Yield ever dearer solutions. The first is nearly always enough."""
-        bits = max(self._first_bits, reader.bits + GUARD_BITS)
+        bits = max(self._first_bits, reader.bits + GUARD_BITS) + extra_bits
         exact = self.sample.exact
         if not reader.wants_fractions:
             yield self.solution(bits)
@@ -105,8 +109,8 @@ class Solver:
             yield self.solution(bits << doubling, Exactness.EVERYTHING if exact else Exactness.NOTHING, True)
         raise DataError(_UNSETTLED)
 
-    def settle(self, quantity: Callable[[Solution], Any], reader: Reader) -> Any:
-        """Read a quantity: one number, or nested lists of them."""
+    def settle(self, quantity: Callable[[Solution], Any], reader: Reader, extra_bits: int = 0) -> Any:
+        """Read one number, or nested lists of them. `extra_bits` covers a loss that the data do not show."""
         shape: tuple[int, ...] = ()
 
         def pending(solution: Solution, places: list[int] | None) -> Sequence[Number]:
@@ -115,7 +119,7 @@ class Solver:
             shape = values.shape
             return list(values.ravel() if places is None else values.ravel()[places])
 
-        found = self._climb(pending, None, reader)
+        found = self._climb(pending, None, reader, extra_bits)
         return np.array([found[place] for place in range(len(found))], object).reshape(shape).tolist()
 
     def settle_rows(self, quantity: Callable[[Cases], Any], reader: Reader, rows: Array | None = None) -> Any:
@@ -152,9 +156,10 @@ class Solver:
         values_at: Callable[[Solution, list[int] | None], Sequence[Number]],
         places: list[int] | None,
         reader: Reader,
+        extra_bits: int = 0,
     ) -> dict[int, Any]:
         found: dict[int, Any] = {}
-        for solution in self._ladder(reader):
+        for solution in self._ladder(reader, extra_bits):
             with ctx.workprec(solution.bits), suppress(Unsure):
                 values = values_at(solution, places)
                 doubtful = []

@@ -20,6 +20,7 @@ _TRUE = frozenset({"TRUE", "True", "true", "T"})
 _FALSE = frozenset({"FALSE", "False", "false", "F"})
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[-+(]?(?P<currency>[$€£¥]?) ?[-+]?\.?\d[\d.,' ]*(?P<unit>[^\d]*)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([/.-])\d\d?\1\d{2,4}")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -68,7 +69,7 @@ class TextColumn:
             raise self._mixture(is_word, ~is_word & ~missing)
         if words <= _TRUE | _FALSE:
             return Factor.of_truths(_among(texts, _TRUE)[index], state_of(missing))
-        self._refuse_numbers_with_units(words, int(is_word.argmax()))
+        self._refuse_quantities(words, int(is_word.argmax()))
         factor = self._factor(texts, index)
         self._refuse_near_twins(factor)
         return factor
@@ -94,14 +95,19 @@ class TextColumn:
             f"marks a missing value, or write factor({self.name}) if the column holds categories"
         )
 
-    def _refuse_numbers_with_units(self, words: set[str], row: int) -> None:
+    def _refuse_quantities(self, words: set[str], row: int) -> None:
+        """Dates, and numbers that all have one unit, are seldom meant as categories."""
         matches = [_WITH_UNIT.fullmatch(word) for word in words]
         units = {match and (match["currency"], match["unit"].strip(" )")) for match in matches}
-        if len(units) == 1 and None not in units and units != {("", "")}:
-            raise MixedColumn(
-                f"{self._cell(row)}, a number with a unit; remove the units, "
-                f"or write factor({self.name}) if the column holds categories"
-            )
+        if all(map(_DATE.match, words)):
+            problem = "a date; turn the dates into numbers"
+        elif len(units) == 1 and None not in units:
+            problem = "a number with a unit or other marks; remove them"
+        else:
+            return
+        raise MixedColumn(
+            f"{self._cell(row)}, {problem}, or write factor({self.name}) if they are categories"
+        )
 
     def _refuse_near_twins(self, factor: Factor) -> None:
         """Levels such as "low" and "Low." are more often a slip than two groups."""

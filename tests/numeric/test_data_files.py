@@ -107,6 +107,7 @@ def test_doubt_names_the_option_that_settles_it(content, message, option, fitted
         ("größe,y,g\n", "no rows"),
         ("1,2,3\n4,5,6\n", "needs a header row"),
         (CLEAN.replace("2000,a", "2000,A"), "'A' in row 3 (line 4) but 'a' elsewhere"),
+        ("größe,y,g\n2024-01-05,1,a\n2024-02-05,2,b\n", "a date"),
         (CLEAN.replace("2000", "Inf"), "infinite"),
         (CLEAN.replace("2000", "1e99999"), "limit"),
         (CLEAN.replace("2000", '"2,5"'), "decimal mark is a point"),
@@ -124,6 +125,11 @@ def test_faulty_files_get_a_clear_message(content, message, fitted):
     with pytest.raises(DataError) as caught:
         fitted(content)
     assert message in str(caught.value)
+
+
+def test_the_files_decimal_mark_does_not_apply_to_a_typed_point(fitted):
+    ours = fitted(EUROPEAN, "y ~ größe", decimal=",")
+    assert ours.predict({"größe": "2.500"}) == ours.predict({"größe": 2.5})
 
 
 def test_factor_accepts_a_mixed_column(fitted):

@@ -114,6 +114,11 @@ def test_a_tiny_coefficient_among_irrational_columns_is_not_zero():
     assert (line.to_dict()["coef"], line.sse) == (["0", "1", "1e-300"], 0)
 
 
+def test_a_tiny_ridge_penalty_on_dependent_irrational_columns():
+    line = fit("y ~ 0 + log(x) + log(x^2)", {"x": x, "y": y}, digits=6).as_floats
+    assert line.ridge("1e-900") == pytest.approx([line.coef[0] / 5, 2 * line.coef[0] / 5])
+
+
 def test_nearly_dependent_irrational_columns_are_kept():
     assert fit("y ~ log(x) + log(x + 1e-300)", {"x": x + 1, "y": y}).rank == 3
     assert fit("y ~ log(x) + log(3 * x^2)", {"x": x, "y": y}).rank == 2
