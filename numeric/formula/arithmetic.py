@@ -4,7 +4,6 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -48,12 +47,12 @@ class Ledger:
             self.faults.append(reason)
         return self.faults.index(reason) + 1
 
-    def note(self, values: Column | Array) -> None:
-        if isinstance(values, Column):
-            self.longest = max(self.longest, _length(values))
+    def note(self, argument: Numbers, values: list[Number]) -> None:
+        if isinstance(argument.values, Column) and argument.values.error:
+            lengths = [argument.values.bits]
         else:
-            heights = (value.height_bits() for value in values if isinstance(value, fmpq))
-            self.longest = max(self.longest, max(heights, default=0))
+            lengths = [value.height_bits() for value in values if type(value) is fmpq]
+        self.longest = max([self.longest, *lengths])
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,15 @@ class Calculator:
     ledger: Ledger
 
     def elementwise(self, function: Callable[..., Number], *arguments: Numbers) -> Numbers:
-        for argument in arguments:
-            self.ledger.note(argument.values)
         first, *others = arguments
         if (column := exact_column(first)) and all(len(other.values) == 1 for other in others):
             distinct, index = column.distinct()  # data repeat themselves
-            inputs: list[Any] = [distinct, *(repeat(other.each()[0]) for other in others)]
+            inputs = [distinct, *(other.each().tolist() * len(distinct) for other in others)]
         else:
             inputs = [each.tolist() for each in np.broadcast_arrays(*(each.each() for each in arguments))]
             index = np.arange(len(inputs[0]))
+        for argument, values in zip(arguments, inputs, strict=True):
+            self.ledger.note(argument, values)
         results = list(map(function, track("evaluating", inputs[0]), *inputs[1:]))
         faults = np.zeros(len(results), np.int32)
         for place in [place for place, result in enumerate(results) if type(result) is Undefined]:
