@@ -95,7 +95,8 @@ def rows(block: Equations, room: float, words: Callable[[Inline], str]) -> list[
             reason, *rest = map(words, _wrap(line.reason, margin))
             laid += [Row(last, reason, line.label), *(Row("&", part, aside=True) for part in rest)]
         else:
-            parts = _wrap(("[", *spans(line.reason), "]"), right_room - 2)
+            opening = "[since " if isinstance(spans(line.reason)[0], Math) else "["  # not a further line
+            parts = _wrap((opening, *spans(line.reason), "]"), right_room - 2)
             laid += [Row(last, "", line.label), *(Row(rf"&\qquad {words(p)}", aside=True) for p in parts)]
     return laid
 
