@@ -17,8 +17,8 @@ from derive.kernel.words import Alphabet, Form, Terms, gather
 
 
 class Algebra:
-    def __init__(self, capacity: int) -> None:
-        self.field, self.alphabet = Field(capacity), Alphabet()
+    def __init__(self, field: Field) -> None:
+        self.field, self.alphabet = field, Alphabet()
         self.rules: dict[str, Terms] = {}
         self._normal: dict[str, Terms] = {}
         self._traces: dict[str, Scalar] = {}

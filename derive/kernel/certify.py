@@ -1,6 +1,6 @@
 """The kernel's one question: are these two expressions equal, and under which assumptions?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, product
@@ -12,13 +12,15 @@ from derive.expression.shapes import Index, P, Position
 from derive.expression.traverse import reach
 from derive.kernel.blocks import LARGEST_SPLIT
 from derive.kernel.facts import Facts
-from derive.kernel.limits import ATOMS, GiveUp, OutOfAtoms, OutOfWork
+from derive.kernel.limits import ATOMS, WORK, GiveUp, OutOfAtoms, OutOfWork
+from derive.kernel.scalars import Field
 from derive.kernel.translate import Scope, Translator
 from derive.model.assumptions import Assumption
 from derive.model.model import LAMBDA, Model
 
 MOST_INDICES = 4
 
+Start = Callable[[int], Facts]  # a fresh state, with room for that many atoms
 Case = dict[Index, Index | Position]  # each free index, and the index or fixed place that stands for it
 
 
@@ -38,8 +40,8 @@ class Uncertified:
     out_of_work: bool = False
 
 
-def holds(equation: Equation, model: Model) -> bool:
-    return isinstance(_attempt(equation, model), Certified)
+def holds(equation: Equation, model: Model, work: int = WORK) -> bool:
+    return isinstance(_attempt(equation, model, work), Certified)
 
 
 def certify(equation: Equation, model: Model) -> Certified | Uncertified:
@@ -64,11 +66,11 @@ def certify(equation: Equation, model: Model) -> Certified | Uncertified:
     return result
 
 
-def _attempt(equation: Equation, model: Model) -> Certified | Uncertified:
+def _attempt(equation: Equation, model: Model, work: int = WORK) -> Certified | Uncertified:
     sides = [side for each in (equation, *model.givens) for side in (each.left, each.right)]
     nodes = list(reach(*sides, model.covariance))
     try:
-        used = _by_cases(equation, model, nodes)
+        used = _by_cases(equation, lambda atoms: Facts(model, nodes, Field(atoms, work)))
     except RecursionError:
         return Uncertified("the proof is nested too deeply", out_of_work=True)
     except GiveUp as error:
@@ -96,12 +98,12 @@ def _needs_full_rank(node: Expr, model: Model) -> bool:
     return model.X in inside and LAMBDA not in inside
 
 
-def _by_cases(equation: Equation, model: Model, nodes: Sequence[Expr]) -> set[Assumption] | None:
+def _by_cases(equation: Equation, start: Start) -> set[Assumption] | None:
     """Try once for any values of the free indices, and then once for each way that they can coincide."""
     indices = equation.free_indices
     listed = any(_is_listed(index) for index in indices)
     if not listed:
-        used = _prove(equation, model, nodes, dict(zip(indices, indices, strict=True)), equation.distinct)
+        used = _prove(equation, start, dict(zip(indices, indices, strict=True)), equation.distinct)
         if used is not None or len({index.size for index in indices}) == len(indices):
             return used
     if len(indices) > MOST_INDICES:
@@ -110,7 +112,7 @@ def _by_cases(equation: Equation, model: Model, nodes: Sequence[Expr]) -> set[As
     for case in _cases(indices):
         if all(len({case.get(index, index) for index in pair}) == len(pair) for pair in equation.distinct):
             leaders = [place for place in dict.fromkeys(case.values()) if isinstance(place, Index)]
-            part = _prove(equation, model, nodes, case, frozenset(map(frozenset, combinations(leaders, 2))))
+            part = _prove(equation, start, case, frozenset(map(frozenset, combinations(leaders, 2))))
             if part is None:
                 return None
             used |= part
@@ -134,12 +136,12 @@ def _cases(indices: Sequence[Index]) -> Iterator[Case]:
 
 
 def _prove(
-    equation: Equation, model: Model, nodes: Sequence[Expr], case: Case, distinct: frozenset[frozenset[Index]]
+    equation: Equation, start: Start, case: Case, distinct: frozenset[frozenset[Index]]
 ) -> set[Assumption] | None:
     for capacity in ATOMS[:-1]:
         with suppress(OutOfAtoms):
-            return _compare(equation, Facts(model, nodes, capacity), case, distinct)
-    return _compare(equation, Facts(model, nodes, ATOMS[-1]), case, distinct)
+            return _compare(equation, start(capacity), case, distinct)
+    return _compare(equation, start(ATOMS[-1]), case, distinct)
 
 
 def _compare(

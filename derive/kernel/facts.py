@@ -9,15 +9,15 @@ from derive.kernel import roots
 from derive.kernel.blocks import Blocks
 from derive.kernel.inverses import Inverses
 from derive.kernel.moments import NEW_ERROR_ATOM
-from derive.kernel.scalars import Atom, Scalar
+from derive.kernel.scalars import Atom, Field, Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
 from derive.model.model import NEW_ERROR, Model, Y
 
 
 class Facts:
-    def __init__(self, model: Model, nodes: Sequence[Expr], capacity: int) -> None:
-        self.model, self.algebra = model, IndexedAlgebra(capacity)
+    def __init__(self, model: Model, nodes: Sequence[Expr], field: Field) -> None:
+        self.model, self.algebra = model, IndexedAlgebra(field)
         self.blocks = Blocks(self.algebra, nodes)
         self.inverses = Inverses(self.blocks)
         self._variables: dict[Variable, Form] = {}

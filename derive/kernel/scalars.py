@@ -8,7 +8,7 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from derive.kernel.limits import WORK, GiveUp, OutOfAtoms, OutOfWork
+from derive.kernel.limits import GiveUp, OutOfAtoms, OutOfWork
 
 Monomial = dict["Atom", int]
 
@@ -153,7 +153,7 @@ class Scalar:
 class Field:
     """The atoms of one proof, what is known about them, and the work that is left."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, work: int) -> None:
         self.ring = fmpq_mpoly_ctx.get(("a", capacity), "degrevlex")
         self.unit = self.ring.constant(1)
         self.one, self.zero = self.polynomial(self.unit), self.constant(0)
@@ -162,12 +162,12 @@ class Field:
         self.squares: dict[int, fmpq_mpoly] = {}  # of the atoms that are roots and signs
         self.solved: dict[Atom, Scalar] = {}
         self.vanishing: list[fmpq_mpoly] = []  # zero by hypothesis, but not solvable for an atom
-        self.work_left = WORK
+        self.work_left = work
 
     def spend(self, work: int) -> None:
         self.work_left -= work
         if self.work_left < 0:
-            raise OutOfWork(f"the proof needs more than {WORK:,} steps of algebra")
+            raise OutOfWork("the proof needs more algebra than the limit allows")
 
     def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
         if right is self.unit:

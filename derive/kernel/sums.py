@@ -12,13 +12,13 @@ from derive.kernel.algebra import Algebra
 from derive.kernel.contraction import contract, copies, only_through
 from derive.kernel.limits import GiveUp
 from derive.kernel.roots import FUNCTIONS
-from derive.kernel.scalars import Atom, Monomial, Scalar
+from derive.kernel.scalars import Atom, Field, Monomial, Scalar
 from derive.kernel.words import Form, Terms, gather
 
 
 class IndexedAlgebra(Algebra):
-    def __init__(self, capacity: int) -> None:
-        super().__init__(capacity)
+    def __init__(self, field: Field) -> None:
+        super().__init__(field)
         self.diagonals: dict[str, tuple[Scalar, str]] = {}  # the entry, and the unit vector it is written in
         self._diagonal_letters: dict[tuple[Scalar, str], str] = {}
         self._ones: dict[Size, str] = {}

@@ -87,12 +87,14 @@ class _Search:
         one_sided, named = names(left) ^ names(right), names(left + right)
         deeper = named | names(all_parts(self.link, named))
         intercept = (INTERCEPT,) if self.model.intercept and self.model.columns == P else ()
-        direct = self._bearing(known, frozenset())
         yield ()
         yield self._definitions(names(left) - names(right))
         yield self._definitions(names(right) - names(left))
+        direct = self._bearing(known, frozenset())
+        yield _substitutions(direct, [node for node in left if node not in right])
+        yield _substitutions(direct, [node for node in right if node not in left])
+        yield from ((fact,) for fact in direct[:2])
         yield self._definitions(one_sided)
-        yield from ((fact,) for fact in direct[:3])
         yield tuple(fact for fact in direct if fact.kind != "result")
         yield direct
         for unfolded in (one_sided, named, deeper, deeper | names(all_parts(self.link, deeper))):
@@ -117,17 +119,16 @@ class _Search:
         changed, present = (before - after) + (after - before), operators(left + right)
 
         absent = SHORTHAND - at_hand
+        changed_words = words(tuple(part for node in changed for part in parts(node, unfolded)))
 
         def bears(fact: Fact) -> bool:
-            nodes = tuple(node for equation in fact.equations for node in all_parts(equation, absent))
-            fits = words(nodes) <= at_hand and operators(nodes) <= present
+            used, needed = _profile(fact, absent)
+            fits = used <= at_hand and needed <= present and bool(used & changed_words)
             return fits and (fact.kind != "result" or _is_true(fact, self.model))
 
         def remoteness(fact: Fact) -> tuple[int, int]:
-            sides = [parts(side, unfolded | absent) for each in fact.equations for side in each.sides]
-            return -sum(side[0] in changed for side in sides), len(
-                words(sum(sides, ())) ^ words(tuple(changed))
-            )
+            sides = [parts(side, unfolded | absent)[0] for each in fact.equations for side in each.sides]
+            return -sum(side in changed for side in sides), len(_profile(fact, absent)[0] ^ changed_words)
 
         nearest = sorted(filter(bears, known), key=remoteness)
         chosen = {fact for kind in KINDS for fact in [f for f in nearest if f.kind == kind][:MOST_OF_A_KIND]}
@@ -168,6 +169,26 @@ class _Search:
             return tuple(law for kinds, law in laws.items() if any(isinstance(c, kinds) for c in changed))
 
         return Explanation(facts, used(LAWS), used(LESSER_LAWS))
+
+
+def _substitutions(facts: Sequence[Fact], gone: Sequence[Expr]) -> tuple[Fact, ...]:
+    """Choose, for each of the outermost parts that a link replaces, the first fact that gives its value."""
+    chosen: dict[Fact, None] = {}
+    covered: set[Expr] = set()
+    for node in gone:
+        for fact in facts:
+            if node not in covered and any(
+                parts(side)[0] == node for e in fact.equations for side in e.sides
+            ):
+                chosen[fact] = None
+                covered.update(parts(node))
+    return tuple(chosen)
+
+
+@lru_cache(maxsize=20_000)
+def _profile(fact: Fact, unfolded: frozenset[str]) -> tuple[frozenset[str], frozenset[type[Expr]]]:
+    nodes = tuple(node for equation in fact.equations for node in all_parts(equation, unfolded))
+    return words(nodes), operators(nodes)
 
 
 @lru_cache(maxsize=4096)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Literal, get_args
 
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Variance
+from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Unit, Variance
 from derive.expression.shapes import ONE, Index, Place, Position
 from derive.expression.traverse import reindex
-from derive.links.blinkers import Blinkers, tabulated
-from derive.links.vocabulary import all_parts, is_random, operators
+from derive.links.blinkers import NOISE, Blinkers
+from derive.links.vocabulary import MOMENTS, all_parts, degree, is_random, parts, words
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
 
@@ -35,6 +35,7 @@ def definition(name: str, model: Model) -> Fact:
     return Fact("definition", f"the definition of {quantities(model).table[name].meaning}", unfolds=name)
 
 
+@lru_cache(maxsize=64)
 def assumptions(model: Model) -> list[Fact]:
     eps, mean = quantities(model)("eps"), Product((model.X, model.beta))
     outer = Expectation(Product((eps, Transpose(eps))))
@@ -62,7 +63,8 @@ class Instances:
     def __init__(self, link: Equation, blinkers: Blinkers) -> None:
         self.link, self.blinkers = link, blinkers
         self._parts = all_parts(link, blinkers.unfolded)
-        self._has_moments = Expectation in operators(self._parts)
+        moments = [node for node in self._parts if isinstance(node, MOMENTS)]
+        self._averaged = words(tuple(part for moment in moments for part in parts(moment, blinkers.unfolded)))
 
     @cached_property
     def _places(self) -> list[Place]:
@@ -71,17 +73,26 @@ class Instances:
 
     def of(self, fact: Equation) -> Iterator[Equation]:
         for equation in self._placed(fact):
-            if self._has_moments and (is_random(equation.left) or is_random(equation.right)):
-                mean = Equation(Expectation(equation.left), Expectation(equation.right))
-                yield self.blinkers.equation(mean)
-                if equation.left.shape.cols == ONE:
-                    yield self.blinkers.in_every_outcome(equation)
-            yield self.blinkers.equation(equation)
+            yield from map(self.blinkers.equation, [*self._moments_of(equation), equation])
+
+    def _moments_of(self, fact: Equation) -> Iterator[Equation]:
+        """Equal things have equal moments, and a linear one is known by its mean and its covariances."""
+        left, right = fact.sides
+        random = tuple(node for node in all_parts(fact, self.blinkers.unfolded) if is_random(node))
+        if not words(random) & self._averaged:
+            return
+        yield Equation(Expectation(left), Expectation(right))
+        if left.shape.cols == ONE and max(degree(left), degree(right)) == 1:
+            yield Equation(Covariance(left, NOISE), Covariance(right, NOISE))
+        elif left.is_scalar:
+            yield Equation(Variance(left), Variance(right))
 
     def _placed(self, fact: Equation) -> Iterator[Equation]:
         indices = fact.free_indices
         if len(indices) == 1 and fact.left.shape.cols == ONE and self._has_sum_over(indices[0]):
-            left, right = (Transpose(tabulated(side, indices[0])) for side in fact.sides)
+            left, right = (
+                Sum(Product((Unit(indices[0]), Transpose(side))), indices[0]) for side in fact.sides
+            )
             yield Equation(left, right)
         for places in product(*([p for p in self._places if p.size == index.size] for index in indices)):
             moved: dict[Index, Place] = dict(zip(indices, places, strict=True))

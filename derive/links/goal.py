@@ -35,7 +35,7 @@ class Link:
 
 class Assessment:
     def __init__(self, links: Sequence[Link], goal: Equation | None, model: Model) -> None:
-        self.links, self.model = tuple(links), model
+        self.links, self.goal, self.model = tuple(links), goal, model
         self._likeness = None if goal is None else Likeness(goal, model)
 
     def reason(self, at: int) -> tuple[str, ...] | None:
@@ -110,8 +110,7 @@ class Assessment:
     @cached_property
     def _known(self) -> list[Fact]:
         """The assumptions, and the results that are neither the goal nor built on it."""
-        stated = self._likeness.states_goal if self._likeness else lambda _: False
-        return [*assumptions(self.model), *catalogue_results(self.model, stated)]
+        return [*assumptions(self.model), *catalogue_results(self.model, self.goal)]
 
     def _chains(self, chosen: Sequence[int]) -> list[tuple[list[Expr], frozenset[frozenset[Index]]]]:
         """Group the members that the chosen links make equal, each group with its restrictions."""

@@ -2,12 +2,13 @@
 
 from functools import lru_cache
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Covariance, Expectation, Gradient, Inverse, Named, Variable, Variance
 from derive.model.model import NEW_ERROR, Y
 
-MOMENTS = (Expectation, Variance, Covariance)
+MOMENTS = (n.Expectation, n.Variance, n.Covariance)
+LINEAR = (n.Variable, n.Named, n.Add, n.Negative, n.Transpose, n.Trace, n.Entry, n.DropRow, n.Sum, n.Grid)
 
 # These only pick out entries or blocks, or take a root, so using their definitions is no step.
 SPELLINGS = frozenset(
@@ -37,7 +38,7 @@ ABBREVIATIONS = frozenset(
 )
 
 
-def is_spelling(name: Named) -> bool:
+def is_spelling(name: n.Named) -> bool:
     """A user's own names are spellings too: they are shorthand for what defines them."""
     return not name.builtin or name.name in SPELLINGS
 
@@ -45,7 +46,7 @@ def is_spelling(name: Named) -> bool:
 @lru_cache(maxsize=20_000)
 def parts(expr: Expr, unfolded: frozenset[str] = frozenset()) -> tuple[Expr, ...]:
     """Return every node as often as it occurs, looking through spellings and the unfolded names."""
-    if isinstance(expr, Named) and (is_spelling(expr) or expr.name in unfolded):
+    if isinstance(expr, n.Named) and (is_spelling(expr) or expr.name in unfolded):
         return parts(expr.definition, unfolded)
     return (expr, *(part for child in expr.args for part in parts(child, unfolded)))
 
@@ -56,22 +57,32 @@ def all_parts(equation: Equation, unfolded: frozenset[str] = frozenset()) -> tup
 
 def names(nodes: tuple[Expr, ...]) -> frozenset[str]:
     """Return the built-in names among the nodes, which are the ones that can be unfolded."""
-    return frozenset(node.name for node in nodes if isinstance(node, Named))
+    return frozenset(node.name for node in nodes if isinstance(node, n.Named))
 
 
 def words(nodes: tuple[Expr, ...]) -> frozenset[str]:
-    return frozenset(node.name for node in nodes if isinstance(node, Named | Variable))
+    return frozenset(node.name for node in nodes if isinstance(node, n.Named | n.Variable))
 
 
 def operators(nodes: tuple[Expr, ...]) -> frozenset[type[Expr]]:
     """Return which of inverse, gradient and moment occur. Every moment counts as Expectation."""
-    kinds = (Expectation if isinstance(node, MOMENTS) else type(node) for node in nodes)
-    return frozenset(kinds) & {Inverse, Gradient, Expectation}
+    kinds = (n.Expectation if isinstance(node, MOMENTS) else type(node) for node in nodes)
+    return frozenset(kinds) & {n.Inverse, n.Gradient, n.Expectation}
+
+
+def is_random(expr: Expr) -> bool:
+    return degree(expr) > 0
 
 
 @lru_cache(maxsize=20_000)
-def is_random(expr: Expr) -> bool:
+def degree(expr: Expr) -> int:
+    """Return 0 for a constant, 1 for what is linear in the errors as it is written, and more otherwise."""
     if isinstance(expr, MOMENTS):
-        return False
-    children = [expr.definition] if isinstance(expr, Named) else expr.args
-    return expr in (Y, NEW_ERROR) or any(map(is_random, children))
+        return 0
+    inner = [degree(child) for child in ([expr.definition] if isinstance(expr, n.Named) else expr.args)]
+    if isinstance(expr, n.Product):
+        return sum(inner)
+    if isinstance(expr, n.Quotient):
+        return inner[0] + 2 * inner[1]
+    highest = max(inner, default=int(expr in (Y, NEW_ERROR)))
+    return highest if isinstance(expr, LINEAR) else 2 * highest
