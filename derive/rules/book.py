@@ -37,6 +37,7 @@ AT_ONCE = (
     moments.covariance_itself,
     moments.variance_entry,
     moments.variance_multiple,
+    moments.covariance_multiple,
     moments.variance_linear,
     moments.covariance_linear,
     moments.second_moment,
@@ -45,6 +46,7 @@ AT_ONCE = (
     moments.error_quadratic_variance,
     moments.quadratic_variance,
     moments.quadratic_covariance,
+    moments.normal_power,
     matrices.trace_linear,
     matrices.trace_identity,
     matrices.trace_transpose,
@@ -68,6 +70,7 @@ AT_ONCE = (
 WORTH_TRYING = (
     algebra.expand,
     algebra.expand_one,
+    algebra.expand_pair,
     algebra.collect_coefficients,
     algebra.norm,
     algebra.log_of_product,
@@ -80,7 +83,9 @@ WORTH_TRYING = (
     moments.covariance_of_sum,
     moments.variance_of_sum,
     moments.covariance_swap,
+    textbook.uncorrelated_responses,
     matrices.rank_idempotent,
+    regression.sum_as_mean,
     sums.sum_as_matrix,
     sums.sum_split,
     regression.model_equation,
@@ -109,7 +114,6 @@ ON_REQUEST = (
     textbook.expand_last,
     textbook.fitted_from_residual,
     textbook.studentise,
-    textbook.uncorrelated_responses,
 )
 
 RULES = {rule.name: rule for rule in (*AT_ONCE, *WORTH_TRYING, *FOR_BLOCKS, *FOR_SIMPLIFYING, *ON_REQUEST)}

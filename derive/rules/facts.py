@@ -146,6 +146,15 @@ def size(expr: Expr) -> int:
 
 
 @remembered
+def brackets(expr: Expr) -> int:
+    """Count the sums of matrices that stand as factors."""
+    inside = (
+        (f.operand if isinstance(f, Transpose) else f for f in expr.args) if isinstance(expr, Product) else ()
+    )
+    return sum(isinstance(f, Add) and not f.is_scalar for f in inside) + sum(map(brackets, expr.args))
+
+
+@remembered
 def depth(expr: Expr) -> int:
     """Count the definitions that lie between this and the model's variables, on the longest way."""
     if isinstance(expr, Named):

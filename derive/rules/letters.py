@@ -7,5 +7,6 @@ M, Q = size_symbol("m"), size_symbol("q")
 
 A, B = Variable("A", Shape(M, M)), Variable("B", Shape(M, M))  # square, of one size
 U, V = Variable("U", Shape(M, Q)), Variable("V", Shape(Q, M))  # any shapes for which UV is square
-a = Variable("a", Shape(M, ONE))
+INVERTIBLE = Variable("G", Shape(M, M), frozenset({"invertible"}))
+a, b = Variable("a", Shape(M, ONE)), Variable("b", Shape(M, ONE))
 c, d = Variable("c", SCALAR), Variable("d", SCALAR)

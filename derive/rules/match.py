@@ -26,7 +26,7 @@ from derive.expression.nodes import (
     Variable,
     Zero,
 )
-from derive.expression.shapes import Index, Place, Shape, Size
+from derive.expression.shapes import ONE, Index, Place, Shape, Size
 from derive.expression.traverse import reindex
 from derive.rules.facts import flipped, is_invertible, is_symmetric, transposed
 from derive.rules.fingerprint import alike
@@ -131,7 +131,7 @@ class Matcher:
             case Transpose(inner), _ if inner in self.variables:
                 if isinstance(expr, Transpose):
                     yield from self._variable(inner, expr.operand, binding)
-                elif inner in binding or isinstance(expr, Product):
+                elif inner in binding or inner.shape.cols == ONE:  # any row is a transposed column
                     yield from self._variable(inner, transposed(expr), binding)
             case _ if type(pattern) is not type(expr):
                 return

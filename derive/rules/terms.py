@@ -184,7 +184,7 @@ def multiply(terms: Sequence[Term]) -> Term:
         scalars += term.scalars
         if term.shape != SCALAR:
             shape = term.shape if shape == SCALAR else Shape(shape.rows, term.shape.cols)
-        for letter in term.word:
+        for letter in term.word if coefficient else ():
             word.append(letter)
             if letter.shape.rows is ONE:
                 row_at = len(word) - 1

@@ -13,14 +13,13 @@ from derive.rules import book
 from derive.rules.entries import with_subscripts
 from derive.rules.facts import marks, names_in, size
 from derive.rules.fingerprint import alike
-from derive.rules.rule import Rule
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep, weakest
 from derive.steps.lemmas import hypotheses, lemmas_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
-from derive.steps.search.prover import KERNEL, Prover, forwards
+from derive.steps.search.prover import KERNEL, TIDY, Prover, forwards
 from derive.steps.search.simplifying import simplest_trail
 
 # Rules that only say the same thing in other symbols.
@@ -56,7 +55,7 @@ def simplify(
     trail = simplest_trail(expr, moves)
     links = forwards(trail)
     if not links and size(trail.expr) < size(expr) and with_subscripts(trail.expr, model) != expr:
-        links = [(Rule.stated("tidy", ("work out the numbers, and drop I and 0",)), trail.expr)]
+        links = [(TIDY, trail.expr)]
     engine = Engine(model, model)
     with suppress(RefusedStep):  # the lines before it stand
         engine.chain(expr, links)

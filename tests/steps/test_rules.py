@@ -33,6 +33,7 @@ def read(text):
         ("H X = X", "2 a'H X v", "2 a'X v"),  # a run of factors
         ("H X = X", "X'H a", "X'a"),  # transposed
         ("X'e = 0", "e'X v + c", "c"),
+        ("M X = 0", "c + a'M X v", "c"),  # a zero that is not square
         ("y - yhat = e", "a - 2 yhat + 2 y", "a + 2 e"),  # some terms, in any order, scaled
         ("y - yhat = e", "y_j - yhat_j", "e_j"),  # entry by entry
         ("x_i'(X'X)^-1 x_i = h_ii", "1/(1 - x_j'(X'X)^-1 x_j)", "1/(1 - h_jj)"),  # any index

@@ -38,7 +38,7 @@ from derive.rules.terms import Term, Word, cancelled, join, letters, plus, remem
 
 TERMS = (Product, Quotient, Negative, Power)
 MOST_TERMS = 9  # that multiplying out may make in one line
-HIGHEST_POWER = 6  # of a matrix that is written out as a product
+HIGHEST_POWER = 24  # of a matrix that is written out as a product
 
 
 def summands(factor: Expr) -> tuple[Expr, ...]:
@@ -101,6 +101,18 @@ def expand_keeping(group: Add, shown: Expr) -> Rule:
         return _every_product([regrouped(factor) for factor in _factors(node, scalar_brackets=True)])
 
     return Rule("expand", ("multiply out, keeping ", shown, " together"), rewrite, TERMS, needs=marks(group))
+
+
+@rule("expand-pair", "multiply two of the brackets together", Product)
+def expand_pair(node: Product, model: Model) -> Iterator[Expr]:
+    """Among three brackets or more, so that their product can shrink before it meets the rest."""
+    places = [
+        k for k, factor in enumerate(node.factors) if len(summands(factor)) > 1 and not factor.is_scalar
+    ]
+    if len(places) > 2:
+        start, stop = places[0], places[1] + 1
+        for total in multiplied_out(node.factors[start:stop]):
+            yield times(*node.factors[:start], total, *node.factors[stop:])
 
 
 @rule("expand-scalars", "multiply out", *TERMS)

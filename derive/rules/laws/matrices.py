@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from derive.expression.base import Expr
-from derive.expression.build import count, identity, minus, power, product
+from derive.expression.build import add, count, identity, minus, power, product
 from derive.expression.equation import Equation
 from derive.expression.nodes import (
     Add,
@@ -26,7 +26,7 @@ from derive.kernel.certify import holds
 from derive.model.model import Model
 from derive.rules.facts import flipped, is_diagonal, is_invertible, is_symmetric
 from derive.rules.fingerprint import alike
-from derive.rules.letters import A, B, M, c
+from derive.rules.letters import INVERTIBLE, A, B, M, a, b, c
 from derive.rules.pattern import pattern_rule
 from derive.rules.rule import rule
 from derive.rules.terms import Term, join, letters, over, plus, split, times
@@ -213,6 +213,12 @@ def rank_full(node: Rank, model: Model) -> Iterator[Expr]:
 
 
 determinant_rules = (
+    pattern_rule(
+        "determinant-update",
+        "det(A + abᵀ) = det(A)(1 + bᵀA⁻¹a)",
+        Determinant(add(INVERTIBLE, product(a, Transpose(b)))),
+        product(Determinant(INVERTIBLE), add(Number(1), product(Transpose(b), Inverse(INVERTIBLE), a))),
+    ),
     pattern_rule(
         "determinant-product",
         "det(AB) = det(A) det(B)",

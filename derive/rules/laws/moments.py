@@ -11,6 +11,7 @@ from derive.expression.nodes import (
     Expectation,
     Negative,
     Number,
+    Power,
     Sum,
     Trace,
     Transpose,
@@ -128,8 +129,23 @@ def variance_entry(node: Expr, model: Model) -> Iterator[Expr]:
 
 @rule("variance-multiple", "Var(cv) = c² Var(v) for constant c", Variance)
 def variance_multiple(node: Variance, model: Model) -> Iterator[Expr]:
-    if not split(_linear(node.operand)[0]).word:
-        yield from variance_linear.rewrite(node, model)
+    scale, rest = _scaled(node.operand)
+    yield times(scale, scale, Variance(rest))
+
+
+@rule("covariance-multiple", "constant factors come out of a covariance", Covariance)
+def covariance_multiple(node: Covariance, model: Model) -> Iterator[Expr]:
+    (first, left), (second, right) = _scaled(node.left), _scaled(node.right)
+    yield times(first, second, Covariance(left, right))
+
+
+def _scaled(column: Expr) -> tuple[Expr, Expr]:
+    """Return c and v, where the column is cv, c is constant, and v is a name or one entry of it."""
+    matrix, vector = _linear(column)
+    word = split(matrix).word
+    if not all(map(is_unit, word)):
+        return Number(1), column
+    return join(split(matrix).factor), times(*word, vector)
 
 
 @rule("variance-linear", "Var(Av) = A Var(v) Aᵀ for constant A", Variance)
@@ -258,3 +274,20 @@ def quadratic_covariance(node: Covariance, model: Model) -> Iterator[Expr]:
         if model.normal and is_affine(linear) and (form := _quadratic(other)):
             column = times(Number(2), _covariance(linear, form[0]), form[1], Expectation(form[0]))
             yield column if linear is node.left else Transpose(column)
+
+
+@rule(
+    "normal-power",
+    "E(z³) = μ³ + 3μv and E(z⁴) = μ⁴ + 6μ²v + 3v² for normal z with mean μ and variance v",
+    Expectation,
+)
+def normal_power(node: Expectation, model: Model) -> Iterator[Expr]:
+    match node.operand:
+        case Power(base, Number(3 | 4 as order)) if model.normal and base.is_scalar and is_affine(base):
+            centre, spread = Expectation(base), Variance(base)
+            weights = (1, 3) if order == 3 else (1, 6, 3)
+            terms = (
+                times(Number(w), power(centre, order - 2 * k), power(spread, k))
+                for k, w in enumerate(weights)
+            )
+            yield plus(terms, node.shape)

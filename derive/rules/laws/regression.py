@@ -14,6 +14,7 @@ from derive.expression.nodes import (
     Number,
     Ones,
     Product,
+    Sum,
     Transpose,
     Unit,
     Variable,
@@ -24,7 +25,7 @@ from derive.model.quantities import quantities
 from derive.rules.facts import transposed
 from derive.rules.pattern import Pattern
 from derive.rules.rule import rule
-from derive.rules.terms import is_unit, letters, over, plus, times
+from derive.rules.terms import is_unit, letters, over, plus, tidy, times
 
 
 @rule("model", "the model: y = Xβ + ε", Variable)
@@ -37,6 +38,19 @@ def model_equation(node: Variable, model: Model) -> Iterator[Expr]:
 def fit_plus_residual(node: Variable, model: Model) -> Iterator[Expr]:
     if node == Y:
         yield add(quantities(model)("yhat"), quantities(model)("e"))
+
+
+@rule("sum-as-mean", "a sum is n times the mean", Sum)
+def sum_as_mean(node: Sum, model: Model) -> Iterator[Expr]:
+    q = quantities(model)
+    for entry, mean in (("y_i", "ybar"), ("x_i", "xbar")):
+        if (
+            mean in q.table
+            and node.without is None
+            and node.index.size == N
+            and node.body == tidy(q(entry, node.index))
+        ):
+            yield times(count(N), q(mean))
 
 
 @rule("intercept", "the model has an intercept: the first column of X is 1", Ones)

@@ -1,4 +1,4 @@
-"""Moves that a textbook makes in one line. The search leaves them alone: an entry asks for them."""
+"""Moves that a textbook makes in one line."""
 
 from collections.abc import Iterator
 

@@ -4,20 +4,31 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Gradient, Inverse, Named, Norm, Product, Sum, Trace, Transpose, Variable
-from derive.rules.facts import MOMENTS, depth, size
+from derive.expression.nodes import (
+    Determinant,
+    Gradient,
+    Inverse,
+    Named,
+    Norm,
+    Product,
+    Rank,
+    Sum,
+    Trace,
+    Transpose,
+    Variable,
+)
+from derive.rules.facts import MOMENTS, depth
 from derive.rules.terms import letters, remembered
-
-PER_SYMBOL = 0.2
 
 
 def distance(left: Expr, right: Expr) -> float:
     """What only one side has must go: a name, the more so the deeper it is; an operator; a product."""
     first, second = _features(left), _features(right)
-    unshared = sum(first[key] for key in first if key not in second) + sum(
-        second[key] for key in second if key not in first
-    )
-    return unshared + PER_SYMBOL * (size(left) + size(right))
+    return _only_in(first, second) + _only_in(second, first)
+
+
+def _only_in(these: dict[Hashable, float], those: dict[Hashable, float]) -> float:
+    return sum(weight for feature, weight in these.items() if feature not in those)
 
 
 @remembered
@@ -33,7 +44,7 @@ def _features(expr: Expr) -> dict[Hashable, float]:
         case Product():
             bare = [letter.operand if isinstance(letter, Transpose) else letter for letter in letters(expr)]
             features |= {frozenset(pair): 0.3 for pair in pairwise(bare)}
-        case _ if isinstance(expr, (*MOMENTS, Gradient, Sum, Trace, Norm)):
+        case _ if isinstance(expr, (*MOMENTS, Gradient, Sum, Trace, Norm, Determinant, Rank)):
             features[type(expr).__name__] = features[expr] = 1.5
         case Inverse():
             features[expr] = 1

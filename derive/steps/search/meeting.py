@@ -6,24 +6,28 @@ nodes examined, so the same claim gets the same proof on any machine.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from derive.expression.base import Expr
-from derive.rules.facts import size
+from derive.rules.apply import rewrite_all
+from derive.rules.facts import brackets, size
 from derive.rules.fingerprint import Fingerprint, fingerprint
+from derive.rules.laws.algebra import MOST_TERMS, expand
 from derive.rules.rule import Rule
 from derive.steps.search.distance import distance
-from derive.steps.search.moves import Moves
+from derive.steps.search.moves import Moves, Option
 from derive.steps.search.rearranging import only_reordered
-from derive.steps.search.trail import Trail, line_cost
+from derive.steps.search.trail import Trail, line_cost, most_terms
 
 MOST_WORK = 8000
 POLISH = 40  # the work spent on finding a neater proof, for each line of the best so far
 NEAT_ENOUGH = 2.5  # a proof that costs no more is kept
 WIDEST = 80  # symbols in a line, unless the claim itself is wider
-EFFORT = 0.4  # the weight of the lines so far, against the distance still to go
+# Two orders take turns. Each weighs the lines so far, and the symbols left, against the distance to go.
+CAREFUL = (1.0, 0.1)  # finds the neatest of the short proofs
+GREEDY = (0.15, 0.35)  # finds a long one at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +58,11 @@ class Search:
         """Any one of the goals will do. The first is the claim itself."""
         self.moves, self.goals = moves, goals
         self.widest = max(WIDEST, 2 * size(goals[0].left), 2 * size(goals[0].right))
+        self.longest = max(MOST_TERMS, most_terms(goals[0].left) + most_terms(goals[0].right))
         self.best: Meeting | None = None
         self._best_cost, self._stop = float("inf"), float(MOST_WORK)
-        self._queue: list[tuple[float, int, Goal, Trail, Trail]] = []
+        self._queues: list[list[tuple[float, int, Goal, Trail, Trail]]] = [[], []]
+        self._tried: set[int] = set()
         self._order = count()
         self._queued: dict[tuple[Expr, Expr], float] = {}
         self._next: dict[Trail, list[tuple[Rule, Trail]]] = {}
@@ -71,10 +77,14 @@ class Search:
         claim = self.goals[0]
         closest = Meeting(claim, Trail.start(claim.left), Trail.start(claim.right), met=False)
         nearness = distance(claim.left, claim.right)
-        while self._queue and self._best_cost > NEAT_ENOUGH and self.moves.work < self._stop:
-            score, _, goal, left, right = heapq.heappop(self._queue)
-            if goal.handicap + left.cost + right.cost + 1 >= self._best_cost:
+        for turn in count():
+            queue = self._queues[0 if self.best else turn % 2]
+            if not queue or self._best_cost <= NEAT_ENOUGH or self.moves.work >= self._stop:
+                break
+            score, order, goal, left, right = heapq.heappop(queue)
+            if order in self._tried or goal.handicap + left.cost + right.cost + 1 >= self._best_cost:
                 continue
+            self._tried.add(order)
             self.moves.work += 1
             if goal is claim and score < nearness and _no_wider(goal, left, right):
                 nearness, closest = score, Meeting(goal, left, right, met=False)
@@ -97,19 +107,41 @@ class Search:
         cost = goal.handicap + left.cost + right.cost
         if cost < self._queued.get((left.expr, right.expr), self._best_cost):
             self._queued[left.expr, right.expr] = cost
-            score = distance(left.expr, right.expr) + EFFORT * cost
-            heapq.heappush(self._queue, (score, next(self._order), goal, left, right))
+            apart, symbols, order = (
+                distance(left.expr, right.expr),
+                size(left.expr) + size(right.expr),
+                next(self._order),
+            )
+            for queue, (per_line, per_symbol) in zip(self._queues, (CAREFUL, GREEDY), strict=True):
+                heapq.heappush(
+                    queue, (apart + per_line * cost + per_symbol * symbols, order, goal, left, right)
+                )
 
     def _successors(self, goal: Goal, side: int, trail: Trail) -> list[tuple[Rule, Trail]]:
         if trail not in self._next:
-            self._next[trail] = []
-            for rule, result, surcharge in self.moves.options(trail.expr):
-                option = trail.then(rule, result, surcharge)
-                if size(result) <= self.widest and option.cost < self._best_cost:
-                    settled = self._settled(goal, side, option)
-                    if self._cheapest(goal, side, settled) is settled:
-                        self._next[trail].append((rule, settled))
+            options = self.moves.options(trail.expr)
+            self._next[trail] = [
+                (option[0], each) for option in options for each in self._after(goal, side, trail, option)
+            ]
         return self._next[trail]
+
+    def _after(self, goal: Goal, side: int, trail: Trail, option: Option) -> Iterator[Trail]:
+        """Yield where a move leads. A new bracket looks worse until it is multiplied out, so try that too."""
+        moved = trail.then(*option)
+        if (
+            size(moved.expr) > self.widest
+            or most_terms(moved.expr) > self.longest
+            or moved.cost >= self._best_cost
+        ):
+            return
+        settled = self._settled(goal, side, moved)
+        if self._cheapest(goal, side, settled) is not settled:
+            return
+        yield settled
+        if brackets(settled.expr) > brackets(trail.expr) and not option[2]:
+            expanded = rewrite_all(settled.expr, expand, self.moves.model)
+            if expanded != settled.expr and brackets(expanded) < brackets(settled.expr):
+                yield from self._after(goal, side, settled, (expand, expanded, 0))
 
     def _settled(self, goal: Goal, side: int, trail: Trail) -> Trail:
         """Use the rules that always help. A form that the next line only collects is no place to meet."""

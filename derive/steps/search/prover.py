@@ -24,16 +24,19 @@ from derive.steps.search.trail import Trail
 
 KERNEL = Rule.stated("kernel", ("the kernel brings both to one normal form; no smaller steps were found",))
 
+SAME = Rule.stated("same", ("the two sides are one expression",))
+TIDY = Rule.stated("tidy", ("regroup the factors and work out the numbers",))
+
 # Rules that read as naturally from right to left.
 TWO_WAY = frozenset(
     {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"}
     | {"transpose-product", "transpose-symmetric", "transpose-sum", "combine-inverses", "inverse-product"}
     | {"trace-cycle", "trace-linear", "trace-constant", "variance-entry", "variance-multiple"}
-    | {"expand", "expand-one", "expand-inside", "sum-as-matrix", "sum-constant", "sum-split"}
+    | {"expand", "expand-one", "expand-inside", "sum-as-matrix", "sum-as-mean", "sum-constant", "sum-split"}
 )
 # What a rule is called when it is read from right to left, if that differs.
 BACKWARDS = {
-    "expand": "take out the common factors",
+    "expand": "factorise",
     "expand-one": "take out the common factor",
     "expand-inside": "factorise",
     "sum-as-matrix": "write the product as a sum",
@@ -126,10 +129,10 @@ def _reads_backwards(trail: Trail) -> bool:
 
 def _write(meeting: Meeting, left: Expr, right: Expr, engine: Engine) -> None:
     turned = replace(meeting, left=meeting.right, right=meeting.left)
-    if _reads_backwards(meeting.right):
-        engine.chain(
-            left, _one_chain(meeting) or [(rearrangement(tidy(left), tidy(right)), tidy(right))], right
-        )
+    if tidy(left) == tidy(right):
+        engine.chain(left, [(SAME if left == right else TIDY, tidy(right))], right)
+    elif _reads_backwards(meeting.right):
+        engine.chain(left, _one_chain(meeting), right)
     elif _reads_backwards(meeting.left):
         engine.chain(right, _one_chain(turned), left)
     else:

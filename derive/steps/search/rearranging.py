@@ -41,6 +41,8 @@ def _algebra(before: Expr, after: Expr) -> str:
     if isinstance(before, Sum) and isinstance(after, Sum) and before.index != after.index:
         return "rename the index of the sum"
     if _roots(before) != _roots(after):
+        if not _roots(before) or not _roots(after):
+            return "a root undoes the square of what is positive"
         return "the root of a product is the product of the roots"
     if gained == 0 and fractions[0] == fractions[1] and size(before) == size(after):
         if any(

@@ -22,7 +22,7 @@ AFTERTHOUGHTS = frozenset(
     | {"drop-brackets", "trace-identity", "trace-constant", "count-ones", "sum-constant"}
 )
 SYMBOLS_PER_LINE = 20  # reading this many symbols costs as much as reading one more line
-EASY_TERMS = 4  # each further term of a sum costs most of a line
+EASY_TERMS = 4  # each further term of a sum costs more than the one before
 
 
 @remembered
@@ -31,7 +31,7 @@ def most_terms(expr: Expr) -> int:
 
 
 def line_cost(expr: Expr) -> float:
-    return 1 + size(expr) / SYMBOLS_PER_LINE + 0.6 * max(0, most_terms(expr) - EASY_TERMS)
+    return 1 + size(expr) / SYMBOLS_PER_LINE + 0.3 * max(0, most_terms(expr) - EASY_TERMS) ** 2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
