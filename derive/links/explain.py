@@ -97,6 +97,8 @@ class _Search:
         yield self._definitions(one_sided)
         yield tuple(fact for fact in direct if fact.kind != "result")
         yield direct
+        for name in sorted(one_sided):
+            yield self._definitions(frozenset({name})) + direct[:3]
         for unfolded in (one_sided, named, deeper, deeper | names(all_parts(self.link, deeper))):
             yield self._definitions(unfolded)
             yield self._definitions(unfolded) + self._bearing(known, unfolded) + intercept
