@@ -1,17 +1,17 @@
 """The exact Gram matrix: the one pass over the rows that a fit needs."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
 from numeric.exact.column import Column
-from numeric.exact.limbs import BITS, EXACT_DEPTH, Array
+from numeric.exact.limbs import BITS, Array
 from numeric.exact.linear import from_flint
-from numeric.exact.matrix import Key, Matrix, Rows, blocks
+from numeric.exact.matrix import Key, Matrix, Rows, Slices
 from numeric.exact.numbers import ONE, ball
-from numeric.parallel import in_parallel
 
 Products = tuple[list[Key], Array]  # of each pair of slices, for each limb of the weights
 
@@ -47,28 +47,16 @@ def _in_long_integers(matrix: Matrix, weights: Column | None) -> fmpq_mat:
 
 def _in_slices(matrix: Matrix, weights: Column | None) -> fmpq_mat:
     total = fmpq_mat(matrix.width, matrix.width)
-    products = _all_products(matrix, weights)
+    products = matrix.sweep("summing products", partial(_products, weights))
     while (part := _total(matrix, islice(products, _BLOCKS_PER_TOTAL))) is not None:
         total += part
     return total
 
 
-def _all_products(matrix: Matrix, weights: Column | None) -> Iterator[Products]:
-    """Rows that need extra slices would slow their whole blocks, so they are gathered for the end."""
-    skipped = np.zeros(matrix.rows, bool)
-
-    def products(rows: Rows) -> Products:
-        slices = matrix.slices(rows, may_skip=isinstance(rows, slice) and matrix.rows > EXACT_DEPTH)
-        values = slices.values
-        if slices.skipped.any():
-            skipped[rows] = slices.skipped
-            values[:, np.flatnonzero(slices.skipped)] = 0
-        weighted = _weighted(values, weights.limbs[:, rows]) if weights else [values]
-        return slices.keys, np.array([left @ values.T for left in weighted], np.int64)
-
-    yield from in_parallel("summing products", products, blocks(matrix.rows))
-    if len(rest := np.flatnonzero(skipped)):
-        yield from in_parallel("summing products", products, [rest[block] for block in blocks(len(rest))])
+def _products(weights: Column | None, rows: Rows, slices: Slices) -> Products:
+    values = slices.values
+    weighted = _weighted(values, weights.limbs[:, rows]) if weights else [values]
+    return slices.keys, np.array([left @ values.T for left in weighted], np.int64)
 
 
 def _total(matrix: Matrix, products: Iterator[Products]) -> fmpq_mat | None:

@@ -4,7 +4,7 @@ A slice is a row of small integers, held as doubles, so that products of slices 
 column is a sum of slices times powers of two. This is the error-free splitting of Ozaki and others.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import BITS, EXACT_DEPTH, Array
 from numeric.exact.numbers import ONE, ZERO, power_of_two
+from numeric.parallel import Outcome, in_parallel
 
 Rows = slice | Array
 Key = tuple[int, int]  # a slice's column, and the power of two that it counts in
@@ -158,6 +159,29 @@ class Matrix:
             panel.cut(rows, first, slices)
             first += len(panel.units)
         return slices
+
+    def sweep(
+        self, label: str, job: Callable[[Rows, Slices], Outcome], rows: Array | None = None
+    ) -> Iterator[Outcome]:
+        """Run a job on each block of the given rows, or of all, with the block's places among them.
+
+        A row that needs extra slices would slow its whole block. It is zero there, and comes again last.
+        """
+        count = self.rows if rows is None else len(rows)
+        some = None if rows is None or np.array_equal(rows, np.arange(self.rows)) else rows
+        skipped = np.zeros(count, bool)
+
+        def run(places: Rows) -> Outcome:
+            may_skip = isinstance(places, slice) and count > EXACT_DEPTH
+            slices = self.slices(places if some is None else some[places], may_skip)
+            if slices.skipped.any():
+                skipped[places] = slices.skipped
+                slices.values[:, np.flatnonzero(slices.skipped)] = 0
+            return job(places, slices)
+
+        yield from in_parallel(label, run, blocks(count))
+        if len(rest := np.flatnonzero(skipped)):
+            yield from in_parallel(label, run, [rest[block] for block in blocks(len(rest))])
 
     def scale(self, key: Key) -> fmpq:
         return self.units[key[0]] * power_of_two(key[1])

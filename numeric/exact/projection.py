@@ -1,6 +1,7 @@
 """The product of a tall matrix and a small one, row by row, in fixed point with a bound on its error."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from flint import fmpq
@@ -8,9 +9,8 @@ from flint import fmpq
 from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import BITS, EXACT_DEPTH, Array
-from numeric.exact.matrix import Key, Matrix, blocks
+from numeric.exact.matrix import Key, Matrix, Rows, Slices, blocks
 from numeric.exact.numbers import ZERO, Unsure, magnitude, midpoint, power_of_two, radius
-from numeric.parallel import in_parallel
 
 _SLICES_AT_ONCE = EXACT_DEPTH // 2  # leaves room below 2**53 for the carries
 
@@ -27,7 +27,7 @@ class Projection:
         bounds, errors = np.array(matrix.bounds, object), np.array(matrix.errors, object)
         self._unit = power_of_two(magnitude(max(bounds @ sizes)) - bits)
         self._inherited_error = max((bounds + errors) @ radii + errors @ sizes)
-        self._depth = bits // BITS + 3
+        self._depth = (bits + 2) // BITS + 2  # limbs that hold any factor or result, in the finer unit
         self._factors: dict[Key, Array] = {}
 
     def column(self, rows: Array) -> Column:
@@ -48,32 +48,32 @@ class Projection:
         return fmpq(self._inherited_error + self._unit * (len(self._factors) + 1) / 2)
 
     def _by_blocks(self, rows: Array, finish: Callable[[Array], Array]) -> Array:
-        def job(block: slice) -> Array:
-            return finish(self._product(rows[block]))
+        def job(places: Rows, slices: Slices) -> tuple[Rows, Array]:
+            return places, finish(self._product(slices))
 
-        parts = list(in_parallel("working through the rows", job, blocks(len(rows))))
-        whole = np.zeros((max(map(len, parts)), len(rows)), np.int32)
-        for block, part in zip(blocks(len(rows)), parts, strict=True):
-            whole[: len(part), block] = part
+        parts = list(self._matrix.sweep("working through the rows", job, rows))
+        whole = np.zeros((max(len(part) for _, part in parts), len(rows)), np.int32)
+        for places, part in parts:
+            whole[: len(part), places] = part
         return whole
 
-    def _product(self, rows: Array) -> Array:
+    def _product(self, slices: Slices) -> Array:
         """Return limbs as doubles, indexed by limb, column and row. The factors are one limb finer."""
-        consecutive = (np.diff(rows) == 1).all()
-        slices = self._matrix.slices(slice(rows[0], rows[-1] + 1) if consecutive else rows)
         keys, values = slices.keys, slices.values
         self._learn([key for key in keys if key not in self._factors])
         factors = np.array([self._factors[key] for key in keys])
         while factors.shape[1] > 1 and not factors[:, -1].any():
             factors = factors[:, :-1]
-        left, shape = factors.reshape(len(keys), -1).T, (*factors.shape[1:], len(rows))
-        total: list[Array] = []
+        left = factors.reshape(len(keys), -1).T
+        total = np.zeros((self._depth, factors.shape[2], values.shape[1]))
+        low = total[: factors.shape[1]].reshape(len(left), -1)
         for part in blocks(len(keys), _SLICES_AT_ONCE):
-            product = list((left[:, part] @ values[part]).reshape(shape))
-            for earlier, limb in zip(total, product, strict=False):
-                limb += earlier
-            total = _carried(product + total[len(product) :])
-        return np.array(total[1:] or [total[0] * 0])
+            if part.start:
+                low += left[:, part] @ values[part]
+            else:
+                np.matmul(left[:, part], values[part], out=low)
+            _carry(total)
+        return total[1:]
 
     def _learn(self, keys: list[Key]) -> None:
         """Put in fixed point what each of these slices is multiplied by."""
@@ -90,15 +90,11 @@ class Projection:
         self._factors.update(zip(keys, by_key, strict=True))
 
 
-def _carried(wide: list[Array]) -> list[Array]:
+def _carry(wide: Array) -> None:
     """Balance limbs that are doubles, in place."""
-    for k, limb in enumerate(wide):
+    for limb, higher in pairwise(wide):
         carry = limb * 2.0**-BITS
         np.rint(carry, out=carry)
-        if k + 1 < len(wide):
-            wide[k + 1] += carry
-        elif carry.any():
-            wide.append(carry.copy())
+        higher += carry
         carry *= 2.0**BITS
         limb -= carry
-    return wide

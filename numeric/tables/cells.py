@@ -77,7 +77,7 @@ class Cells:
         Cells too near the end of the buffer come out blank.
         """
         lengths = np.minimum(self.ends - self.starts, WINDOW).astype(np.uint8)
-        width = max(8, -(-int(lengths.max()) // 8) * 8)
+        width = max(8, -(-int(lengths.max(initial=0)) // 8) * 8)
         last = len(self.buffer) - width
         lengths[self.starts > last] = 0
         windows = np.ndarray(last + 1, f"V{width}", self.buffer, strides=(1,))

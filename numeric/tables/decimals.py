@@ -9,10 +9,12 @@ from flint import fmpq
 from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
+from numeric.exact.matrix import blocks
 from numeric.tables.cells import Cells
 
 MAX_LENGTH = 1200  # characters in one number
 MAX_EXPONENT = 1200
+_CELLS_AT_ONCE = 1 << 14
 
 _PLAIN_CHARACTERS = str.maketrans("\u2212\u00a0\u202f\u2009\u2019", "-   '")
 
@@ -61,10 +63,9 @@ class Scan:
 
 
 def scan(cells: Cells) -> Scan:
-    characters = cells.characters()
-    found = _scan_fixed(characters, cells)
+    found = _scan_fixed(cells)
     others = np.flatnonzero(~found.plain)
-    is_e = (characters[:, others] | 32) == ord("e")
+    is_e = (cells[others].characters() | 32) == ord("e")
     rows = others[is_e.any(axis=0)]
     if len(rows):
         split = cells.starts[rows] + is_e.argmax(axis=0)[is_e.any(axis=0)]
@@ -72,16 +73,21 @@ def scan(cells: Cells) -> Scan:
             Cells(cells.buffer, cells.starts[rows], split),
             Cells(cells.buffer, split + 1, cells.ends[rows]),
         )
-        front, back = (_scan_fixed(part.characters(), part) for part in parts)
+        front, back = map(_scan_fixed, parts)
         found.plain[rows] = front.plain & back.plain & (back.marks == 0) & (back.digits <= MAX_EXPONENT)
         found.digits[rows], found.marks[rows] = front.digits, front.marks
         found.exponents[rows] = front.exponents + back.signs * back.digits.astype(np.int64)
     return found
 
 
-def _scan_fixed(characters: Array, cells: Cells) -> Scan:
-    """Read cells made of a sign, digits and at most one mark."""
-    lengths = cells.ends - cells.starts
+def _scan_fixed(cells: Cells) -> Scan:
+    """Read cells made of a sign, digits and at most one mark, as many at a time as stay in the cache."""
+    parts = [vars(_scan_block(cells[block])).values() for block in blocks(len(cells), _CELLS_AT_ONCE)]
+    return Scan(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _scan_block(cells: Cells) -> Scan:
+    characters, lengths = cells.characters(), cells.ends - cells.starts
     values = characters - np.uint8(ord("0"))
     is_digit = (values < 10).view(np.uint8)
     is_mark = ((characters | 2) == ord(".")).view(np.uint8)  # a comma's code is two less

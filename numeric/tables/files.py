@@ -64,13 +64,14 @@ def _line_end(data: bytes, lines: int) -> int:
 
 def _cell_ends(codes: Array, separator: int, start: int) -> tuple[Array, int]:
     """Return where the cells end, and the number of lines."""
+    kind = np.int32 if len(codes) < 2**31 else np.int64
 
     def search(offset: int) -> tuple[Array, int]:
         part = codes[offset : offset + _CHUNK_BYTES]
         is_end = part == _NEWLINE
         lines = int(np.count_nonzero(is_end))
         is_end |= part == separator
-        return np.flatnonzero(is_end) + offset, lines
+        return np.flatnonzero(is_end).astype(kind) + offset, lines
 
     ends, lines = zip(
         *in_parallel("splitting the file", search, range(start, len(codes), _CHUNK_BYTES)), strict=True

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 
 from numeric.errors import DataError
 from numeric.exact import gram as gram_module
-from numeric.exact import limbs
+from numeric.exact import limbs, projection
 from numeric.exact.numbers import fraction
 from numeric.reference import private_context, reference_fit
 from olsproof import fit, fit_arrays
@@ -122,6 +122,13 @@ def test_long_doubles_balls_and_fractions_agree_on_every_digit(name):
         assert all(
             abs(Fraction(a) / b - 1) < 1e-39 for a, b in zip(best[:50], ours.exact(name), strict=False)
         )
+
+
+def test_slices_can_be_multiplied_a_few_at_a_time(monkeypatch):
+    X, y, _ = tall(2100)
+    expected = fit_arrays(X, y).floats("cooks_d").tolist()
+    monkeypatch.setattr(projection, "_SLICES_AT_ONCE", 4)
+    assert fit_arrays(X, y).floats("cooks_d").tolist() == expected
 
 
 def test_deletion_statistics_equal_real_refits():
