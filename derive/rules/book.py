@@ -25,6 +25,9 @@ AT_ONCE = (
     algebra.collect,
     algebra.drop_brackets,
     sums.sum_complete,
+    sums.sum_transpose,
+    sums.sum_absorb,
+    sums.sum_diagonal,
     sums.sum_constant,
     moments.error_mean,
     moments.response_mean,
@@ -64,6 +67,7 @@ AT_ONCE = (
     calculus.gradient_quadratic,
     calculus.gradient_form,
     calculus.chain_rule,
+    calculus.product_rule,
 )
 
 # These may help. The search tries each, and keeps what brings the two sides closer.
@@ -74,6 +78,7 @@ WORTH_TRYING = (
     algebra.collect_coefficients,
     algebra.norm,
     algebra.log_of_product,
+    algebra.log_of_power,
     matrices.transpose_sum,
     matrices.inverse_product,
     matrices.combine_inverses,
@@ -88,6 +93,7 @@ WORTH_TRYING = (
     regression.sum_as_mean,
     sums.sum_as_matrix,
     sums.sum_split,
+    sums.sum_gather,
     regression.model_equation,
     regression.fit_plus_residual,
     regression.by_columns,

@@ -7,7 +7,7 @@ from itertools import product as combinations
 from math import prod
 
 from derive.expression.base import Expr
-from derive.expression.build import count, identity, inner, number, power, rational_value, sqrt
+from derive.expression.build import count, identity, inner, number, power, product, rational_value, sqrt
 from derive.expression.nodes import (
     Add,
     Exp,
@@ -31,7 +31,7 @@ from derive.model.model import Model
 from derive.rules.facts import marks, transposed
 from derive.rules.fingerprint import fingerprint
 from derive.rules.laws.scalars import simplest
-from derive.rules.letters import M, c
+from derive.rules.letters import M, c, d
 from derive.rules.pattern import pattern_rule
 from derive.rules.rule import Rule, rule
 from derive.rules.terms import Term, Word, cancelled, join, letters, plus, remembered, split, terms_of, times
@@ -284,5 +284,6 @@ def log_of_product(node: Log, model: Model) -> Iterator[Expr]:
         yield plus((times(number(k), Log(base)) for base, k in parts if base != Number(1)), SCALAR)
 
 
+log_of_power = pattern_rule("log-of-power", "log(cᵈ) = d log(c)", Log(Power(c, d)), product(d, Log(c)))
 log_of_exp = pattern_rule("log-of-exp", "log undoes exp", Log(Exp(c)), c)
 count_ones = pattern_rule("count-ones", "1ᵀ1 counts the entries", inner(Ones(M), Ones(M)), count(M))

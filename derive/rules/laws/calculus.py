@@ -6,7 +6,7 @@ from functools import partial
 
 from derive.expression.base import Expr
 from derive.expression.build import add, identity, number, zero
-from derive.expression.nodes import Add, At, Exp, Gradient, Log, Named, Sum, Variable
+from derive.expression.nodes import Add, At, Exp, Gradient, Inverse, Log, Named, Negative, Sum, Variable
 from derive.expression.shapes import ONE, Shape
 from derive.model.model import Model
 from derive.rules.facts import MOMENTS, depends_on, is_symmetric, transposed
@@ -104,6 +104,23 @@ def chain_rule(node: Gradient, model: Model) -> Iterator[Expr]:
                 (base, cancelled(multiply([term, Term(k, ((base, -1),))]))) for base, k in term.scalars
             ]
             yield plus((times(join(rest), slope(base)) for base, rest in lowered), node.shape)
+
+
+@rule("product-rule", "the product rule, with d(A⁻¹) = −A⁻¹(dA)A⁻¹", Gradient)
+def product_rule(node: Gradient, model: Model) -> Iterator[Expr]:
+    """For a vector or a matrix, differentiated by a scalar."""
+    if not node.wrt.is_scalar or node.body.is_scalar:
+        return
+    term = split(node.body)
+    factors = (join(term.factor), *term.word, identity(node.shape.cols))
+    if isinstance(node.body, Inverse):
+        yield Negative(times(node.body, replace(node, body=node.body.operand), node.body))
+    elif term.word != (node.body,):
+        moving = [k for k, factor in enumerate(factors) if _varies(node)(factor)]
+        yield plus(
+            (times(*factors[:k], replace(node, body=factors[k]), *factors[k + 1 :]) for k in moving),
+            node.shape,
+        )
 
 
 def substituted(expr: Expr, variable: Variable, value: Expr) -> Expr:

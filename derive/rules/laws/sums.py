@@ -1,12 +1,13 @@
 """Rules for sums over an index, and for entries."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.expression.base import Expr
 from derive.expression.build import count, identity, minus, number, power
 from derive.expression.nodes import Add, Number, Ones, Product, Sum, Trace, Transpose, Unit
 from derive.expression.shapes import ONE, Index, Position
-from derive.expression.traverse import reindex
+from derive.expression.traverse import fresh_index, reindex
 from derive.model.model import Model
 from derive.rules.facts import flipped, is_diagonal, transposed
 from derive.rules.laws.algebra import multiplied_out, summands
@@ -43,6 +44,74 @@ def _varying_run(word: Word, index: Index) -> tuple[int, int]:
 @rule("sum-split", "sum term by term", Sum)
 def sum_split(node: Sum, model: Model) -> Iterator[Expr]:
     yield plus((Sum(term, node.index, node.without) for term in terms_of(node.body)), node.shape)
+
+
+@rule("sum-gather", "write as one sum", Add)
+def sum_gather(node: Add, model: Model) -> Iterator[Expr]:
+    """Gather sums over the same places, and with them any multiple of the number of places."""
+    first = next(
+        (base for term in node.terms for base, _ in split(term).scalars if isinstance(base, Sum)), None
+    )
+    if first is None or not node.is_scalar or first.index in node.free_indices:
+        return
+    bodies = [body for term in node.terms if (body := _summand(term, first.index))]
+    if len(bodies) == len(node.terms):
+        yield Sum(plus(bodies, node.shape), first.index)
+
+
+def _summand(expr: Expr, index: Index) -> Expr | None:
+    term = split(expr)
+    for base, exponent in term.scalars:
+        rest = join(term._replace(scalars=tuple(pair for pair in term.scalars if pair != (base, 1))))
+        if exponent == 1 and isinstance(base, Sum) and base.without is None and base.index.size == index.size:
+            return times(rest, reindex(base.body, {base.index: index}))
+        if exponent == 1 and base == count(index.size):
+            return rest
+    return None
+
+
+@rule("sum-transpose", "transpose term by term", Transpose)
+def sum_transpose(node: Transpose, model: Model) -> Iterator[Expr]:
+    if isinstance(node.operand, Sum):
+        yield node.operand.map(transposed)
+
+
+@rule("sum-absorb", "multiply term by term", Product)
+def sum_absorb(node: Product, model: Model) -> Iterator[Expr]:
+    """A sum of unit vectors, as diag(v) is, takes in the matrix that they will pick from."""
+    for k, (left, right) in enumerate(pairwise(node.factors)):
+        if left.is_scalar:
+            continue
+        if isinstance(right, Sum) and _edge(right, 0) == Unit(right.index):
+            total = _apart(right, left)
+            yield times(*node.factors[:k], total.func(times(left, total.body)), *node.factors[k + 2 :])
+        elif isinstance(left, Sum) and _edge(left, -1) == Transpose(Unit(left.index)):
+            total = _apart(left, right)
+            yield times(*node.factors[:k], total.func(times(total.body, right)), *node.factors[k + 2 :])
+
+
+def _edge(total: Sum, end: int) -> Expr | None:
+    word = split(total.body).word
+    return word[end] if word else None
+
+
+def _apart(total: Sum, other: Expr) -> Sum:
+    """Rename the index of the sum if the other expression uses it too."""
+    taken = {*other.free_indices, *(node.index for node in other.walk() if isinstance(node, Sum))}
+    if total.index not in taken:
+        return total
+    index = fresh_index(total.index.size, taken | total.body.free_indices)
+    return Sum(reindex(total.body, {total.index: index}), index, total.without)
+
+
+@rule("sum-diagonal", "I is 0 off its diagonal, so one term is left", Sum)
+def sum_diagonal(node: Sum, model: Model) -> Iterator[Expr]:
+    for base, exponent in split(node.body).scalars if node.without is None else ():
+        match letters(base):
+            case Transpose(Unit(row)), Unit(col) if exponent > 0 and (row == node.index) != (
+                col == node.index
+            ):
+                yield reindex(node.body, {node.index: col if row == node.index else row})
 
 
 @rule("sum-complete", "add and take away the term that is left out", Sum)

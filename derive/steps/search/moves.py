@@ -73,7 +73,13 @@ class Moves:
         folded = dict.fromkeys([*wanted, *(q(key) for key in ALWAYS_FOLDED if key in q.table)])
         cited = (rule for fact in facts for rule in fact.worth_trying)
         self._worth_trying = Rulebook(
-            [*cited, *(fold(name) for name in folded if name not in self._parts), *book.WORTH_TRYING, *more]
+            [
+                *cited,
+                *(fold(name) for name in folded if name not in self._parts),
+                *(part.closed for part in parts(model)),
+                *book.WORTH_TRYING,
+                *more,
+            ]
         )
         self._first: dict[Expr, tuple[int, Expr]] = {}
         self._options: dict[Expr, dict[Rule, list[Expr]]] = {}

@@ -32,7 +32,16 @@ TWO_WAY = frozenset(
     {"unfold", "fold", "entry", "norm", "norm-squared", "write-out-power", "symmetric"}
     | {"transpose-product", "transpose-symmetric", "transpose-sum", "combine-inverses", "inverse-product"}
     | {"trace-cycle", "trace-linear", "trace-constant", "variance-entry", "variance-multiple"}
-    | {"expand", "expand-one", "expand-inside", "sum-as-matrix", "sum-as-mean", "sum-constant", "sum-split"}
+    | {
+        "expand",
+        "expand-one",
+        "expand-inside",
+        "sum-as-matrix",
+        "sum-as-mean",
+        "sum-constant",
+        "sum-split",
+        "sum-gather",
+    }
 )
 # What a rule is called when it is read from right to left, if that differs.
 BACKWARDS = {
@@ -41,7 +50,8 @@ BACKWARDS = {
     "expand-inside": "factorise",
     "sum-as-matrix": "write the product as a sum",
     "sum-constant": "take the constant into the sum",
-    "sum-split": "gather into one sum",
+    "sum-split": "write as one sum",
+    "sum-gather": "sum term by term",
     "collect": "add and subtract the same term",
     "collect-coefficients": "split the coefficient",
     "cancel": "multiply above and below by the same factor",

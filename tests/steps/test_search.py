@@ -1,0 +1,135 @@
+"""Found proofs read like a textbook's: no gaps, no walls, no idle lines and no vague reasons."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from derive.expression.equation import Equation
+from derive.kernel.certify import certify
+from derive.notation.context import read_context
+from derive.notation.reader import read_equation, read_expression
+from derive.printing.text import unicode
+from derive.rules.fingerprint import alike
+from derive.rules.terms import tidy
+from derive.steps.find import find_steps, simplify
+from derive.steps.script import derive_entry
+from derive.steps.search import meeting
+from derive.steps.search.trail import most_terms
+
+CASES = Path(__file__).parents[1] / "cases" / "claims.jsonl"
+ROWS = [json.loads(line) for line in CASES.read_text(encoding="utf-8").splitlines()]
+TRUE_CLAIMS = {row["id"]: (row["claim"], *row["with"]) for row in ROWS if row["truth"] == "true"}
+HEADLINE = (
+    "normal-equations hat-symmetric hat-idempotent hat-trace beta-variance sums-of-squares cooks-distance"
+)
+WALL = 7  # terms in one sum
+
+
+@cache
+def proof(claim, *lines, detail="brief"):
+    context = read_context(lines)
+    return find_steps(read_equation(claim, context), context.model, detail)
+
+
+def words(phrase):
+    return "".join(part if isinstance(part, str) else unicode(part) for part in phrase)
+
+
+def assert_reads_well(derivation):
+    assert derivation.steps
+    for previous, step in zip((None, *derivation.steps), derivation.steps, strict=False):
+        assert step.rule != "kernel"
+        assert unicode(step.equation.left) != unicode(step.equation.right)
+        assert most_terms(step.equation.right) < WALL or step.equation.right in derivation.statement.sides
+        assert words(step.reason)
+        assert "simplif" not in words(step.reason)
+        if step.kind == "continues":
+            assert step.equation.left == previous.equation.right
+
+
+@pytest.mark.parametrize("case", TRUE_CLAIMS)
+def test_a_true_claim_gets_a_readable_proof(case):
+    assert_reads_well(proof(*TRUE_CLAIMS[case]))
+
+
+@pytest.mark.parametrize("name", HEADLINE.split())
+def test_a_headline_result_is_computed_line_by_line(name):
+    derivation = derive_entry(name)
+    assert_reads_well(derivation)
+    assert len(derivation.steps) >= 3
+    assert all(step.rule != "stated" for step in derivation.steps)
+
+
+def test_cooks_distance_goes_from_its_definition_through_sherman_morrison():
+    derivation = derive_entry("cooks-distance")
+    assert "definition of Dᵢ" in [words(step.reason) for step in derivation.steps]
+    assert "sherman-morrison" in derive_entry("cooks-distance", detail="full").cited
+
+
+def test_the_sums_of_squares_say_where_the_intercept_is_used():
+    steps = derive_entry("sums-of-squares").steps
+    needing = [step for step in steps if "intercept" in certify(step.equation, step.model).assumptions]
+    assert "intercept" in words(needing[0].reason)
+
+
+def test_a_proof_uses_no_assumption_that_the_claim_does_without():
+    derivation = proof("1'H e = 0")
+    assert derivation.assumptions == {"full rank"}
+    assert all("intercept" not in certify(step.equation, step.model).assumptions for step in derivation.steps)
+
+
+@pytest.mark.parametrize(
+    "claim", ["H H = H", "Var(betahat) = sigma^2 (X'X)^-1", "h_jj = x_j'(X'X)^-1 x_j", "sum_j e_j = 0"]
+)
+def test_a_catalogue_result_is_not_its_own_proof(claim):
+    assert not all(step.cites for step in proof(claim).steps)
+
+
+def test_full_detail_proves_first_what_brief_detail_cites():
+    brief, full = proof("tr(H H) + 1 = p + 1"), proof("tr(H H) + 1 = p + 1", detail="full")
+    assert set(brief.cited) == {"hat-idempotent", "hat-trace"}
+    shown = [step.equation for step in full.steps]
+    lemmas = [step.equation for name in brief.cited for step in derive_entry(name).steps]
+    assert shown == [*lemmas, *(step.equation for step in brief.steps)]
+
+
+def test_what_changed_is_marked():
+    first = proof("lambda I + H H = lambda I + 2 H - H H").steps[0]
+    assert first.equation.right.args[first.changed[0]] == read_expression("H", read_context([]))
+
+
+def test_when_the_search_runs_out_the_reason_says_so(monkeypatch):
+    monkeypatch.setattr(meeting, "MOST_WORK", 0)
+    (step,) = proof("e'(e + 2 X beta) = e'eps").steps
+    assert step.rule == "kernel"
+    assert "normal form" in words(step.reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "simplest"),
+    [
+        ("(I - H)(I - H)y", "e"),
+        ("tr(I - H)", "n - p"),
+        ("X'(y - X betahat)", "0_p"),
+        ("E(MSE)", "sigma^2"),
+        ("y'y - betahat'X'y", "SSE"),
+        ("Var(yhat_i)", "sigma^2 h_ii"),
+        ("1/(1 - h_ii) - h_ii/(1 - h_ii)", "1"),
+        ("I X + 0", "X"),
+    ],
+)
+def test_simplify(text, simplest):
+    context = read_context([])
+    derivation = simplify(read_expression(text, context), context.model)
+    assert_reads_well(derivation)
+    assert derivation.statement.right == derivation.steps[-1].equation.right
+    assert alike(tidy(derivation.statement.right), tidy(read_expression(simplest, context)))
+
+
+def test_what_is_simplest_already_takes_no_steps():
+    context = read_context([])
+    hat = read_expression("H", context)
+    derivation = simplify(hat, context.model)
+    assert (derivation.statement, derivation.steps) == (Equation(hat, hat), ())
