@@ -4,6 +4,9 @@ from derive.errors import NotationError
 from numeric.errors import DataError
 
 
+__all__ = ["INPUT_ERRORS", "DataError", "NotationError", "UsageError"]
+
+
 class UsageError(ValueError):
     """The request cannot be carried out as given. The message names the cause."""
 
