@@ -46,6 +46,8 @@ def continued(desk: Desk, number: int) -> Chain | None:
     chains = [chain for chain in reversed(desk.chains) if chain.links]
     if statement.role == "shown":
         chains.sort(key=lambda chain: chain.opening.role != "shown")
+    if chains and chains[0].rows > 1:  # a remark takes one row
+        return chains[0]
     fitting = (chain for chain in chains[:TRIED] if _fits(desk, number, chain, chain is chains[0]))
     return next(fitting, chains[0] if chains else latest)
 

@@ -97,6 +97,7 @@ class Checker:
         self._define_ahead(number)
         chain = chains.continued(desk, number) or Chain(statement, statement.members[0].text)
         chains.keep(desk, chain)
+        chain.rows += 1
         if chain.dialect == "math":
             chain.dialect = dialect_of(f"{chain.last} {statement.excerpt.text}")
         for position in range(len(statement.signs)):

@@ -33,8 +33,7 @@ _TRAITS = {
 }
 # Any other word, such as "orthogonal" or "random", says something that a declaration would lose.
 _HARMLESS = frozenset(
-    "is be denote denotes a an any some the of in fixed constant constants known given arbitrary other real "
-    "non-random nonrandom deterministic matrix vector column row full definite size dimension order".split()
+    ["is", "be", "denote", "denotes", "a", "an", "any", "some", "the", "of", "in", "fixed", "constant", "constants", "known", "given", "arbitrary", "other", "real", "non-random", "nonrandom", "deterministic", "matrix", "vector", "column", "row", "full", "definite", "size", "dimension", "order"]
 )
 _REUSED = ("b", "k", "M", "P")
 _UNIT = re.compile(

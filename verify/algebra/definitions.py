@@ -24,7 +24,7 @@ from verify.documents.brackets import top_level
 from verify.mistakes.diagnosis import diagnose
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|bm|boldsymbol|bf|rm|text[a-z]*|operatorname)(?![A-Za-z])|[{}\s]")
-_SPARE_LETTERS = frozenset("M P J F b e k s r x".split())  # the model's, but often wanted for something else
+_SPARE_LETTERS = frozenset(["M", "P", "J", "F", "b", "e", "k", "s", "r", "x"])  # the model's, but often wanted for something else
 _LABEL = re.compile(
     r"(?:\\(?:wide)?hat[A-Za-z]+|\\?[A-Za-z]{2,}|\\(?:log|ln)[A-Za-z])(?:_\w+)?(?:(?:\\left)?[(\[].*[)\]])?"
 )
@@ -54,7 +54,7 @@ def as_definition(desk: Desk, link: Link) -> Mark | None:
     insists = (
         link.sign == ":="
         or (link.statement.before == "let" and not link.statement.delimited)
-        or (bare(link.left) in _SIDES and bare(link.right) not in _SIDES)
+        or (bare(link.left) in _SIDES and "HS" not in link.right)
     )
     if insists and desk.names.context.is_name(link.left) and not link.tried(desk.names).holds:
         return define(desk, link, link.left, link.right)
@@ -165,17 +165,25 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
         return False
     if link.says("let") and (_has_extra(model, new) or conventions_that_mend(desk.names, link)):
         return True
-    return letters in _SPARE_LETTERS and not (old.shape == new.shape and diagnose(old, new, model))
+    return letters in _SPARE_LETTERS and not _is_botched(old, new, model)
+
+
+def _is_botched(old: Expr, new: Expr, model: Model) -> bool:
+    """Whether a known mistake turns the usual meaning into this one, as with M = I + H."""
+    is_usual = old.shape == new.shape and depends_on(model.X, new) and not _has_extra(model, new)
+    return is_usual and not _has_own_names(new) and diagnose(old, new, model) is not None
+
+
+def _has_own_names(expr: Expr) -> bool:
+    """Whether it uses a block of the design, or a name that the author defined."""
+    names = (node for node in expr.walk() if isinstance(node, Named))
+    return any(not name.builtin or name.name.endswith(("_1", "_2")) for name in names)
 
 
 def _is_other_statistic(link: Link, old: Expr, new: Expr) -> bool:
     """F and t_j also name the tests of some coefficients, and r_i a plain residual."""
     if key_of(old) == "F":
-        own = any(
-            isinstance(node, Named) and (not node.builtin or node.name[-2:] in ("_1", "_2"))
-            for node in new.walk()
-        )
-        return own and bool(_OTHER_TEST.search(link.statement.passage))
+        return _has_own_names(new) and bool(_OTHER_TEST.search(link.statement.passage))
     if key_of(old) == "t_i":
         return any(key_of(node) == "betahat_j" for node in new.walk())
     return (

@@ -1,7 +1,6 @@
 """General facts in letters that the file has not bound, such as tr(AB) = tr(BA)."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.errors import NotationError
@@ -76,16 +75,17 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
     on_left, on_right = _unbound(names, link.left, "0"), _unbound(names, link.right, "0")
     if not letters or not on_left:
         return None
-    trials = list(_tried_in_shapes(names, link, _with_borrowed(names, letters, text)))
-    if trials and trials[0].holds and not _is_vacuous(text):
-        return link.mark("reason", "A general fact, which holds.", trials[0].equation)
-    if _OF_THE_FIT.search(text):
+    is_specific = bool(_OF_THE_FIT.search(text))
+    trial = _tried_in_shapes(names, link, letters if is_specific else _with_borrowed(letters, text))
+    if trial.holds and not _is_vacuous(text):
+        return link.mark("reason", "A general fact, which holds.", trial.equation)
+    if is_specific or link.statement.continues:
         return None
     words = f"{link.statement.before} {link.statement.after}"
     is_identity = set(on_left or ()) == set(on_right or ()) and (
         len(letters) > 1 or bool(_MOMENT.search(text))
     )
-    doubtful = trials and trials[0].status == "refuted" and is_identity and not _is_vacuous(text)
+    doubtful = trial.status == "refuted" and is_identity and not _is_vacuous(text)
     if doubtful and _MATRIX_ALGEBRA.search(text) and not _QUALIFIED.search(words):
         return link.mark(
             "undecided", "This is offered as a general fact, and it is false for matrices in general."
@@ -105,10 +105,9 @@ def _in_borrowed_letters(desk: Desk, link: Link, text: str, trial: Trial) -> Mar
     )
     if trial.status != "ill-formed" or not (is_quoted or link.says("rule")) or _OF_THE_FIT.search(text):
         return None
-    letters = _with_borrowed(desk.names, [], text)
-    first = next(_tried_in_shapes(desk.names, link, letters), None) if letters else None
-    if first is not None and first.holds:
-        return link.mark("reason", "A general fact, which holds.", first.equation)
+    letters = _with_borrowed([], text)
+    if letters and (generic := _tried_in_shapes(desk.names, link, letters)).holds:
+        return link.mark("reason", "A general fact, which holds.", generic.equation)
     return None
 
 
@@ -134,7 +133,7 @@ def _unbound(names: Names, left: str, right: str) -> list[str] | None:
     return letters
 
 
-def _with_borrowed(names: Names, letters: list[str], text: str) -> list[str]:
+def _with_borrowed(letters: list[str], text: str) -> list[str]:
     """Add the letters that have a meaning here, but are generic in a quoted rule."""
     bare = set(
         re.findall("[A-Za-z]", _OPERATORS.sub(" ", re.sub("beta|sigma|lambda|eps(?:ilon)?", "", text)))
@@ -143,11 +142,12 @@ def _with_borrowed(names: Names, letters: list[str], text: str) -> list[str]:
     return list(dict.fromkeys([*letters, *sorted(bare - kept)]))
 
 
-def _tried_in_shapes(names: Names, link: Link, letters: list[str]) -> Iterator[Trial]:
+def _tried_in_shapes(names: Names, link: Link, letters: list[str]) -> Trial:
+    """Judge the link in the first shapes that fit it."""
     for capital, small in _SHAPES:
         with suppress(NotationError):
             generic = names
             for letter in letters:
                 generic = generic.declared(letter, capital if letter[0].isupper() else small)
-            yield generic.tried(link.read(generic))
-            return
+            return generic.tried(link.read(generic))
+    return Trial()

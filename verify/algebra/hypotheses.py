@@ -95,7 +95,9 @@ def _reach(desk: Desk, link: Link, trial: Trial) -> Literal["sentence", "section
     if not link.opens or _misstates(equation, model):
         return None
     left, statement = equation.left, link.statement
-    is_setting = left != Y and (isinstance(left, Variable) or key_of(left) in ("beta_j", "x_new", "beta_2"))
+    is_setting = left not in (Y, model.X) and (
+        isinstance(left, Variable) or key_of(left) in ("beta_j", "x_new", "beta_2")
+    )
     is_special = key_of(left) in _FREE_TO_VARY and rational_value(equation.right) is not None
     is_centring = is_zero(equation.right) and not depends_on(Y, left) and _CENTRED.search(statement.passage)
     if (
@@ -113,7 +115,7 @@ def _reach(desk: Desk, link: Link, trial: Trial) -> Literal["sentence", "section
         and not _CONCLUDED.search(statement.before)
         and (statement.role == "inline" or not statement.delimited)
     )
-    is_free = is_setting and left not in (model.beta, model.X) and key_of(left) not in ("beta_j", "beta_2")
+    is_free = is_setting and left != model.beta and key_of(left) not in ("beta_j", "beta_2")
     is_plain = sum(isinstance(node, Named | Variable) for node in equation.right.walk()) <= 1
     return "sentence" if in_passing and statement.before and ((is_free and is_plain) or is_special) else None
 
@@ -148,7 +150,7 @@ def _parametrisations(equation: Equation, model: Model) -> Iterator[Values]:
     """Yield substitutions that might turn every design into one that meets the hypothesis."""
     q, left, right = quantities(model), equation.left, equation.right
     gap = minus(left, right)
-    if depends_on(Y, gap) or gap.free_indices and not depends_on(model.beta, gap):
+    if depends_on(Y, gap) or (gap.free_indices and not depends_on(model.beta, gap)):
         if isinstance(left, Variable) and left not in (Y, model.beta, model.X):
             yield {left: right}
     elif isinstance(left, Variable) and left not in (model.beta, model.X):

@@ -23,6 +23,7 @@ class Chain:
     opening: Statement
     last: str  # the member that the next is compared with
     links: int = 0
+    rows: int = 0
     at_head: bool = True  # `last` is still its first member
     dialect: Dialect = "math"
     members: list[Expr] = field(default_factory=list)  # as they were read

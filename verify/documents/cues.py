@@ -17,7 +17,7 @@ _CUES: dict[Cue, str] = {
     "where": r"\b(?:where|with|here)\b",
     "goal": r"(?<!can )(?<!easy to )(?<!will )\b(?:show|prove|(?<!we )(?<!\bi )(?<!may )(?:verify|deduce|derive|establish))\b"
     r"(?! (?:this|it)\b)(?!.*\b(?:note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get)\b)"
-    r"|\b(?:claim|goal|wts|rtp|aim|want|theorem|proposition|lemma|task)\b[ \d]*[:.]?(?: that)? *$|\bwe will (?:show|prove)"
+    r"|\b(?:claim|statement|goal|wts|rtp|aim|want|theorem|proposition|lemma|task)\b[ \d]*[:.]?(?: that)? *$|\bwe will (?:show|prove)"
     + _FILLER,
     "if": r"\b(?:if|iff|when|whenever|unless|provided|whether|case|case of|case where)" + _FILLER,
     "for": r"\b(?:for|at|with) *$",

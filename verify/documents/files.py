@@ -10,12 +10,14 @@ from typing import BinaryIO
 from verify.documents.excerpt import Place, Source, UnreadableFile
 from verify.documents.macros import Macros
 from verify.documents.markup import Kind, pieces, visible
+from verify.documents.pieces import Formula
 from verify.documents.statements import Statement, statements
 
 __all__ = ["SUFFIXES", "Script", "UnreadableFile", "read_bytes", "read_file", "read_stream", "read_text"]
 
 LARGEST_FILE = 50_000_000  # bytes; notebooks and Word files carry pictures
 LONGEST_TEXT = 500_000  # characters that are read
+MOST_FORMULAS = 10_000
 PANDOC_SECONDS = 30
 
 _KINDS: dict[str, Kind] = {
@@ -80,9 +82,13 @@ def _script(sources: list[Source], kind: Kind) -> Script:
     if sum(len(source.text) for source in sources) > LONGEST_TEXT:
         raise UnreadableFile(f"the text is longer than {LONGEST_TEXT:,} characters")
     macros = Macros()
-    stream = [
-        (source, piece) for source in sources for piece in pieces(visible(source.whole(), kind, macros), kind)
-    ]
+    stream, formulas = [], 0
+    for source in sources:
+        for piece in pieces(visible(source.whole(), kind, macros), kind):
+            stream.append((source, piece))
+            formulas += isinstance(piece, Formula)
+            if formulas > MOST_FORMULAS:
+                raise UnreadableFile(f"the file has more than {MOST_FORMULAS:,} formulas")
     return Script(tuple(sources), statements(stream))
 
 

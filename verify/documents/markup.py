@@ -15,6 +15,7 @@ from verify.documents.rows import formula_pieces
 Kind = Literal["tex", "markdown", "text"]
 
 _NEWLINE = re.compile("\n")
+_LONG_GAP = re.compile(r"[ \t]{81,}")
 _TEX_COMMENT = re.compile(r"(?<!\\)(?P<kept>(?:\\\\)*)%.*")
 _TEX_HIDDEN = re.compile(
     r"\\begin\{(verbatim|Verbatim|lstlisting|minted|comment|tikzpicture|Schunk|knitrout)\*?\}.*?(?:\\end\{\1\*?\}|\Z)"
@@ -97,6 +98,7 @@ def _without_chunks(excerpt: Excerpt) -> Excerpt:
 
 def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
     """Cut visible text into words, formulas and breaks."""
+    excerpt = excerpt.sub(_LONG_GAP, " " * 80)
     delimited = [found for found in _DELIMITED.finditer(excerpt.text) if found.lastgroup]
     prose = _Prose(kind, loose=bool(delimited) or kind == "tex")
     done = 0

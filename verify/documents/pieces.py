@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from verify.documents.excerpt import Excerpt
+from verify.documents.excerpt import Excerpt, UnreadableFile
+
+LONGEST_FORMULA = 10_000  # characters in one display, or in a line of plain text
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ Piece = Words | Formula | Directive | Omission | Break
 
 ARROW = "⇒"  # every implication sign becomes these Words
 Relation = Literal["=", ":=", "=:", "≡", "set", "query", "null", "≠", "<", "~", "≈", "∈", "other"]
+
+
+def require_short(excerpt: Excerpt) -> None:
+    if len(excerpt) > LONGEST_FORMULA:
+        raise UnreadableFile(f"a display or a line is longer than {LONGEST_FORMULA:,} characters")
 
 
 def commands(names: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from verify.documents.brackets import groups, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted
-from verify.documents.pieces import IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words
+from verify.documents.pieces import IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words, require_short
 from verify.documents.rows import placed, split_run, with_inner_products
 from verify.documents.vocabulary import FUNCTIONS, is_word
 
@@ -41,6 +41,7 @@ _OPERATOR_WORD = re.compile(rf" ({'|'.join(_OPERATOR_WORDS)})\b(?! of)")
 
 def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[Piece]:
     """Cut a line of plain text into words and formulas."""
+    require_short(line)
     line = with_inner_products(line.sub(_TAG, " ").sub(_SUM_OF, "sum"))
     line = line.sub(_SUM_IN_WORDS, lambda m: inserted(f"sum_{m[1]} ", line.offsets[m.start()]))
     line = line.sub(_SUM_LIMIT, lambda m: inserted(f"{{{m[0]}}}", line.offsets[m.start()]))
@@ -139,8 +140,8 @@ def _is_english(letters: str) -> bool:
     parts = re.split("[-/'’]", letters)
     if len(parts) > 1:
         return (
-            latin
-            and any(len(part) > 2 and is_word(part) for part in parts)
+            (latin
+            and any(len(part) > 2 and is_word(part) for part in parts))
             or letters.lower() in ("it's", "i'll", "i'm", "we'll")
         )
     return latin and is_word(letters) and (letters.isascii() or len(letters) > 3)
@@ -167,7 +168,7 @@ def _is_operand(letters: str, before: str, after: str, after_word: bool) -> bool
     return joined_after and not after_word and len(letters) > 2 and letters.lower() not in _PRONOUNS
 
 
-_PRONOUNS = frozenset("this that which and then thus hence".split())
+_PRONOUNS = frozenset(["this", "that", "which", "and", "then", "thus", "hence"])
 _CODE = re.compile(
     r"\s*(?:#>|>>>|## |> \w+.*\(|[\w.$]+(?:\[.*\])?\s*<-\s|(?:import|from) [a-z.]+(?: as | import |$)"
     r"|(?:for|if|while) ?\(.*\{|\}\s*$)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verify.documents.brackets import argument, top_level
+from verify.documents.brackets import argument, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted, joined
 from verify.documents.pieces import (
     ARROW,
@@ -16,6 +16,7 @@ from verify.documents.pieces import (
     Piece,
     Words,
     commands,
+    require_short,
 )
 from verify.documents.vocabulary import is_phrase
 
@@ -62,6 +63,7 @@ _SIZERS = re.compile(r"(?:\\left|\\[Bb]igg?l?)?\s*(?P<group>[(\[]\x01*[)\]])\s*$
 _CLOSING_SIZER = re.compile(r"\\(?:right|[Bb]igg?r?)\s*$")
 _STEP_ARROW = re.compile("-+>|→|" + commands("to rightarrow longrightarrow"))
 _TYPED_TAG = re.compile(r"(?:\\[lc]?dots|\.{3,}|-{2,})\s*\((?:\d+|\*+)\)\s*$")
+_MARGIN = re.compile(r"\s*&\s*&\s*&")
 _BRACE = re.compile(commands("underbrace overbrace"))
 _SCRIPT = re.compile(r"\s*[_^]")
 _ANGLES = re.compile(r"<([^<>=,\s][^<>=,]*,[^<>=,]*[^<>=,\s-])>")
@@ -72,6 +74,7 @@ _DOLLAR = re.compile(r"\$|\\[()]")
 
 def formula_pieces(excerpt: Excerpt, shown: bool) -> Iterator[Piece]:
     """Cut up what stood between one pair of delimiters."""
+    require_short(excerpt)
     excerpt = with_inner_products(excerpt)
     excerpt = _without_layout(_with_plain_signs(_undecorated(excerpt)))
     excerpt = excerpt.sub(_TIE, " ").sub(_MARKDOWN_ESCAPE, "")
@@ -163,22 +166,25 @@ def _case_words(found: re.Match[str], row: Excerpt) -> Excerpt:
 
 def _row_pieces(row: Excerpt, shown: bool) -> Iterator[Piece]:
     pieces: list[Piece] = []
-    done = 0
-    for found in _TEXT.finditer(top_level(row.text)):
+    outline, done = top_level(row.text), 0
+    in_margin = bool(_MARGIN.match(outline))  # from here on, the row only annotates
+    for found in _TEXT.finditer(outline):
         content = row[row.text.index("{", found.start()) + 1 : found.end() - 1]
-        before, after = row.text[: found.start()], row.text[found.end() :]
+        before, after = row.text[done : found.start()], row.text[found.end() : found.end() + 40]
         if _is_prose(found[0], content.text, before, after):
-            pieces += [*split_run(row[done : found.start()]), *_text_pieces(content, note=True)]
+            pieces += [*split_run(row[done : found.start()], in_margin), *_text_pieces(content, note=True)]
+            in_margin |= unclosed(content.text) > 0 or bool(re.search(r"=.*&\s*&\s*$", before, re.DOTALL))
             done = found.end()
-    pieces += split_run(row[done:])
-    indented = bool(re.match(r"\s*&\s*\\q?quad|\s*\\q?quad", row.text))
-    yield from placed(pieces, shown, indented)
+    pieces += split_run(row[done:], in_margin)
+    yield from placed(pieces, shown, indented=bool(re.match(r"\s*&?\s*\\q?quad", row.text)))
 
 
 def _is_prose(command: str, content: str, before: str, after: str) -> bool:
     r"""Whether a \text{...} holds words, and not a name such as Var or a subscript such as OLS."""
     if before.rstrip().endswith(("_", "^")):
         return False
+    if content.strip() in ("[", "]", ";", ",", "."):
+        return True
     if command.startswith(r"\mathrm"):
         return is_phrase(content) and not re.match(r"\s*[(\[_^]|\s*\\left", after) and len(content) > 2
     set_apart = re.search(r"\S.*(?:&|quad)\s*$", before, re.DOTALL) and not _JOINS_BEFORE.search(
@@ -190,16 +196,16 @@ def _is_prose(command: str, content: str, before: str, after: str) -> bool:
 def _text_pieces(text: Excerpt, note: bool) -> Iterator[Piece]:
     for number, part in enumerate(text.split(_DOLLAR)):
         if number % 2:
-            yield from (replace(p, note=note) if isinstance(p, Formula) else p for p in split_run(part))
+            yield from split_run(part, note)
         else:
             yield Words(part.text)
 
 
-def split_run(run: Excerpt) -> list[Piece]:
+def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
     """Cut a run of mathematics at its arrows, punctuation and wide gaps."""
     pieces: list[Piece] = []
     run = _with_arrows(run)
-    outline, done, note = top_level(run.text), 0, False
+    outline, done = top_level(run.text), 0
     for found in _DIVIDER.finditer(outline):
         before, after = outline[done : found.start()], outline[found.end() :]
         beside = found[0].count("&") > 1 and bool(RELATION.search(before))

@@ -19,9 +19,11 @@ from verify.documents.pieces import (
     Piece,
     Relation,
     Words,
+    require_short,
 )
 
 REACH = 300  # characters of a sentence that are looked at on each side of a formula
+LONGEST_SENTENCE = 20_000
 
 Stream = list[tuple[Source, Piece]]
 
@@ -29,7 +31,7 @@ _ENDS_OPEN = re.compile(rf"(?:{OPERATOR})\s*$")
 _ENDS_IN_SIGN = re.compile(rf"{RELATION.pattern}\s*$")
 _OPENS_WITH_OPERATOR = re.compile(rf"(?:\\left\.\s*|\{{\}}\s*)?(?P<operator>{OPERATOR})")
 _SENTENCE_END = re.compile(
-    r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)[.?!](?=\s|$)"
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)(?<!Statement)(?<!Theorem)(?<!Goal)[.?!](?=\s|$)"
 )
 _OPENS_SENTENCE = re.compile(r"\s*(?:[A-Z][a-z]+|I(?= ))\b")
 _LEADS_ON = re.compile(
@@ -121,8 +123,8 @@ def _goes_on(first: Formula, second: Formula, apart: bool) -> bool:
     if not second.shown or RELATION.match(below):
         return bool(second.shown and _ENDS_IN_SIGN.search(above[-20:]))
     if (
-        _ENDS_OPEN.search(above[-20:])
-        and not above.endswith(("^*", "_*"))
+        (_ENDS_OPEN.search(above[-20:])
+        and not above.endswith(("^*", "_*")))
         or _ENDS_IN_SIGN.search(above[-20:])
     ):
         return True
@@ -139,6 +141,7 @@ def _joined(above: Excerpt, below: Excerpt) -> Excerpt:
     ending = _ENDS_IN_SIGN.search(above.text) or _ENDS_OPEN.search(above.text)
     if ending and ending[0].strip() not in "-−" and below.text.startswith(ending[0].strip()):
         above = above[: ending.start()]
+    require_short(above)
     return above + " " + below
 
 
@@ -162,6 +165,8 @@ class _Writer:
         self.line_ran_on = False  # the line before this one stopped in the middle of a clause
 
     def add(self, source: Source, piece: Piece) -> None:
+        if len(self.sentence) > LONGEST_SENTENCE:
+            self.end_sentence()
         match piece:
             case Words(text):
                 self._add_words(text)
@@ -195,6 +200,10 @@ class _Writer:
             self.passage = f"{self.passage} {text}"[-REACH:]
 
     def _add_break(self, size: str) -> None:
+        reason = self.row_words.strip()
+        if reason and (self.row is not None or reason.endswith("]")) and not _LEADS_ON.search(reason):
+            self.since_equation, self.cues = len(self.sentence), frozenset()  # it is not the next row's
+            self.passage = ""
         self.row, self.row_words, self.opens_line = None, "", True
         if size == "section" or (size == "paragraph" and not _LEADS_ON.search(self.sentence[-20:])):
             self.end_sentence()
@@ -218,7 +227,7 @@ class _Writer:
         if not formula.delimited and not self.line_ran_on and self.opens_line:
             self.since_equation = len(self.sentence)  # in typed notes, the end of a line ends a thought
         self.opens_line = False
-        words = self.sentence[self.since_equation :][-REACH:]
+        words = self.sentence[max(self.since_equation, len(self.sentence) - REACH) :]
         cues = cues_in(words) | shared_cues(words, self.cues) if signs else _lone_cues(words)
         role = self._role(formula, bool(signs))
         statement = Statement(

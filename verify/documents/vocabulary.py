@@ -6,18 +6,17 @@ _GREEK = "alpha|beta|gamma|delta|epsilon|varepsilon|eps|theta|lambda|lam|sigma|o
 _ACCENT = "hat|bar|tilde|star"
 _STEM = rf"(?:(?:{_GREEK})(?:{_ACCENT})?|[abehprsuxyz](?:{_ACCENT}))"
 FUNCTIONS = frozenset(
-    "var cov corr cor tr trace sum mean rank det diag inv solve sqrt log ln exp norm abs grad nabla sd se bias "
-    "transpose crossprod tcrossprod eye ones argmin min max cos sin partial".split()
+    ["var", "cov", "corr", "cor", "tr", "trace", "sum", "mean", "rank", "det", "diag", "inv", "solve", "sqrt", "log", "ln", "exp", "norm", "abs", "grad", "nabla", "sd", "se", "bias", "transpose", "crossprod", "tcrossprod", "eye", "ones", "argmin", "min", "max", "cos", "sin", "partial"]
 )
 _NAME = re.compile(
     rf"(?i:d?{_STEM}+)|[A-Za-z]?[A-Z]*{_STEM}+[A-Z]*|S+[xy]+|[a-z]?[A-Z]+[a-z]?|[A-Z]{{2,}}[a-z]+|[a-z]{{1,2}}"
     r"|[a-zA-Z]*[a-z][A-Z][a-zA-Z]*|h[ij]+|[xy][ij][xy]?[ij]?"
 )
 _SHORT_WORDS = frozenset(
-    "am an as at be by do eg eq go ie if in is it no of ok on or pf so to up us vs we".split()
+    ["am", "an", "as", "at", "be", "by", "do", "eg", "eq", "go", "ie", "if", "in", "is", "it", "no", "of", "ok", "on", "or", "pf", "so", "to", "up", "us", "vs", "we"]
 )
 
-_CAPITALS = frozenset("QED OLS GLS WLS BLUE PSD FOC WTS RTP NB FWL MLE ANOVA WLOG OK NOTE AND THEN".split())
+_CAPITALS = frozenset(["QED", "OLS", "GLS", "WLS", "BLUE", "PSD", "FOC", "WTS", "RTP", "NB", "FWL", "MLE", "ANOVA", "WLOG", "OK", "NOTE", "AND", "THEN"])
 
 
 def is_word(letters: str) -> bool:
@@ -45,5 +44,5 @@ def is_phrase(text: str) -> bool:
 
 
 _CONNECTIVES = _SHORT_WORDS | frozenset(
-    "and but since because using where with for then thus hence therefore when from otherwise under all".split()
+    ["and", "but", "since", "because", "using", "where", "with", "for", "then", "thus", "hence", "therefore", "when", "from", "otherwise", "under", "all"]
 )

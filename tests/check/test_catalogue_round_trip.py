@@ -1,0 +1,64 @@
+"""Each derivation of the catalogue, written out and handed back as if a student had written it."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from derive.catalogue.library import built_in
+from derive.expression.build import add, ones, product
+from derive.expression.equation import Equation
+from derive.expression.nodes import Transpose
+from olsproof.verbs.check import check_script
+from olsproof.verbs.derive import derive
+from verify.documents.files import read_bytes
+from verify.mistakes.planting import plant
+
+ENTRIES = built_in().entries
+
+
+def checked(worked, to, with_goal):
+    entry = ENTRIES[worked.derivation.name]
+    script = read_bytes(worked.render(to).encode(), f"derivation.{to}")
+    if with_goal and entry.statement:
+        return check_script(script, goal=entry.name, rules=False)
+    return check_script(script, entry.context, rules=False)
+
+
+def corrupted(worked, rng):
+    """Return the derivation with one step made false, by a known mistake where one applies."""
+    steps = list(worked.derivation.steps)
+    at = rng.randrange(len(steps))
+    step = steps[at]
+    left, right = step.equation.left, step.equation.right
+    planted = next(plant(right, step.model, rng), None)
+    wrong = (
+        planted.wrong
+        if planted
+        else add(right, product(ones(right.shape.rows), Transpose(ones(right.shape.cols))))
+    )
+    steps[at] = replace(step, equation=Equation(left, wrong, step.equation.distinct), changed=None)
+    return replace(worked, derivation=replace(worked.derivation, steps=tuple(steps)))
+
+
+def changed_lines(before, after):
+    common = set(before.split("\n"))
+    return [number for number, line in enumerate(after.split("\n"), start=1) if line not in common]
+
+
+@pytest.mark.parametrize("to", ["tex", "md"])
+@pytest.mark.parametrize("name", ENTRIES)
+def test_a_derivation_is_correct_and_shows_its_goal(name, to):
+    result = checked(derive(name), to, with_goal=True)
+    assert result.verdict == "correct", str(result)
+    assert result.goal_shown is (True if ENTRIES[name].statement else None), str(result)
+
+
+@pytest.mark.parametrize("to", ["tex", "md"])
+@pytest.mark.parametrize("name", ENTRIES)
+def test_a_corrupted_line_is_found(name, to):
+    worked = derive(name)
+    spoilt = corrupted(worked, Random(name + to))
+    result = checked(spoilt, to, with_goal=False)
+    assert result.verdict == "wrong", str(result)
+    assert result.slips[0].place.line in changed_lines(worked.render(to), spoilt.render(to)), str(result)
