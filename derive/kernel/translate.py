@@ -33,12 +33,14 @@ class Scope:
         return Scope(self.units, {**self.values, variable: value})
 
 
-def _is_sum_of_squares(expr: Expr) -> bool:
+def _is_never_negative(expr: Expr) -> bool:
     match expr.definition if isinstance(expr, n.Named) else expr:
         case n.Sum(n.Power(base, n.Number(2))):
             return base.is_scalar
         case n.Product((n.Transpose(first), second)):
             return first == second and expr.is_scalar
+        case n.Variance():
+            return expr.is_scalar
     return False
 
 
@@ -49,13 +51,13 @@ class Translator:
         self.used: set[Assumption] = set()
 
     def form(self, expr: Expr, scope: Scope) -> Form:
-        if not isinstance(expr, n.Named | n.Inverse | n.Sum):
+        if not isinstance(expr, n.Named | n.Inverse | n.Sum | n.Variance):
             self.algebra.field.spend(1)
             return self._translated(expr, scope)
         key = expr, frozenset((index, scope.units[index]) for index in expr.free_indices)
         if key not in scope.known:
             scope.known[key] = self._translated(expr, scope)
-            if _is_sum_of_squares(expr):
+            if _is_never_negative(expr):
                 self.facts.note_not_negative(self.algebra.value(scope.known[key].terms))
         return scope.known[key]
 

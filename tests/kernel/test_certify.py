@@ -45,6 +45,7 @@ PAIRS = [
     ([], "sqrt(R^2) = cor(y, yhat)", "R^2 = cor(y, yhat)"),
     ([], "det(X_(i)'X_(i)) = (1 - h_ii) det(X'X)", "det(X_(i)'X_(i)) = (1 + h_ii) det(X'X)"),
     (SQUARES, "det(A B A^-1) = det(B')", "det(A + B) = det(A) + det(B)"),
+    (SIMPLE, "cor(b_0, b_1) = -xbar/sqrt(sum x_i^2/n)", "cor(b_0, b_1) = xbar/sqrt(sum x_i^2/n)"),
     (SIMPLE + ORIGIN, "betahat_1 = (sum_i x_i y_i)/(sum_i x_i^2)", "betahat_1 = S_xy/S_xx"),
     (BLOCKS, "betahat_1 = (X_1'M_2 X_1)^-1 X_1'M_2 y", "H = H_1 + H_2"),
     (BLOCKS, "M_1 1 = 0", "M_2 1 = 0"),
