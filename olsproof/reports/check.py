@@ -52,7 +52,8 @@ def headline(check: "Check") -> str:
         return "No claim was found to check."
     tested = sum(mark.status == "tested" for mark in claims)
     if tested:
-        return f"{_counted(len(claims), 'claim')}: {len(claims) - tested} proved and {tested} tested on random designs."
+        split = f"{len(claims) - tested} proved and {tested} tested on random designs"
+        return f"{_counted(len(claims), 'claim')}: {split}."
     return f"{_counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved."
 
 

@@ -166,7 +166,7 @@ def check_many(
     details: bool = True,
     progress: Callable[[Iterator[Check], int], Iterable[Check]] = lambda checks, total: checks,
 ) -> Checks:
-    """Check files and folders on all cores. Without `details`, the rules behind right steps are not sought."""
+    """Check files and folders on all cores. Without `details`, no right step is given its rule."""
     files = [file for path in paths for file in _files(Path(path))]
     if not files:
         raise UsageError("there is no file to check: " + ", ".join(map(str, paths)))

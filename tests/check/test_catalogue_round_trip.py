@@ -46,19 +46,25 @@ def changed_lines(before, after):
     return [number for number, line in enumerate(after.split("\n"), start=1) if line not in common]
 
 
-@pytest.mark.parametrize("to", ["tex", "md"])
-@pytest.mark.parametrize("name", ENTRIES)
-def test_a_derivation_is_correct_and_shows_its_goal(name, to):
-    result = checked(derive(name), to, with_goal=True)
-    assert result.verdict == "correct", str(result)
-    assert result.goal_shown is (True if ENTRIES[name].statement else None), str(result)
+def facts(result):
+    return [mark.fact for mark in result.lines if mark.fact]
 
 
-@pytest.mark.parametrize("to", ["tex", "md"])
 @pytest.mark.parametrize("name", ENTRIES)
-def test_a_corrupted_line_is_found(name, to):
+def test_a_derivation_is_correct_and_shows_its_goal(name):
     worked = derive(name)
-    spoilt = corrupted(worked, Random(name + to))
-    result = checked(spoilt, to, with_goal=False)
-    assert result.verdict == "wrong", str(result)
-    assert result.slips[0].place.line in changed_lines(worked.render(to), spoilt.render(to)), str(result)
+    from_markdown, from_latex = checked(worked, "md", with_goal=True), checked(worked, "tex", with_goal=False)
+    assert from_markdown.verdict == "correct", str(from_markdown)
+    assert from_latex.verdict == "correct", str(from_latex)
+    assert facts(from_latex) == facts(from_markdown)  # and the goal depends on nothing else
+    assert from_markdown.goal_shown is (True if ENTRIES[name].statement else None), str(from_markdown)
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_a_corrupted_line_is_found(name):
+    worked = derive(name)
+    spoilt = corrupted(worked, Random(name))
+    for to in ("tex", "md"):
+        result = checked(spoilt, to, with_goal=False)
+        assert result.verdict == "wrong", str(result)
+        assert result.slips[0].place.line in changed_lines(worked.render(to), spoilt.render(to)), str(result)

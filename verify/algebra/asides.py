@@ -42,15 +42,19 @@ OTHER_SIGNS: dict[Relation, str] = {
     "∈": "A shape or a set, which is not checked.",
     "other": "It is not an equation.",
 }
+_OPEN = r"\s*(?:\\left)?[(\[]"
+_PROBABILITY = rf"^[^(]*\bPr?\}}*{_OPEN}.*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b)"
+_SUBSPACE = rf"(?:\\mathcal\s*\{{?[CRN]|\b(?:[Ss]pan|[Cc]ol|[Nn]ull|ker|[Rr]ange|dim))\}}?{_OPEN}"
+_ENTRIES = rf"^{_OPEN}\s*[a-z]_\{{?(?:ij|jk|i,j)\}}?\s*(?:\\right)?[)\]](?:_\{{.*\}})?$"  # (h_ij)
 _UNCHECKED = {
     DOTS.pattern: "A display with dots, which is not checked.",
     OPTIMUM.pattern: "An optimisation, which is not checked.",
     r"(?<![A-Za-z])(?:p?lim|sup|inf)(?![A-Za-z])": "A limit, which is not checked.",
     r"\\prod|∏": "A product over an index, which is not checked.",
     r"\\pm(?![a-z])|±|\+/-": "An interval, which is not checked.",
-    r"^[^(]*\bPr?\}*\s*(?:\\left)?[(\[].*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b)": "A probability, which is not checked.",
-    r"\\mathcal\s*\{?[CRN]\}?\s*(?:\\left)?\(|\b(?:[Ss]pan|[Cc]ol|[Nn]ull|ker|[Rr]ange|dim)\}?\s*[({]": "It is about a subspace, and is not checked.",
-    r"^(?:\\left)?[(\[]\s*[a-z]_\{?(?:ij|jk|i,j)\}?\s*(?:\\right)?[)\]](?:_\{.*\})?$": "It names the entries of a matrix.",
+    _PROBABILITY: "A probability, which is not checked.",
+    _SUBSPACE: "It is about a subspace, and is not checked.",
+    _ENTRIES: "It names the entries of a matrix.",
     r"^\(?[npk]\)?\s*(?:\sx\s|×)\s*\(?[npk1]\)?$": "A shape, which is not checked.",
 }
 

@@ -67,7 +67,7 @@ class Checker:
         return _plain_mark(statement, "definition", "A context line, which applies from here on.")
 
     def _expression(self, number: int, statement: Statement) -> Mark | None:
-        """Mark mathematics that has no sign in it. It may be declared by the words around it, or head a chain."""
+        """Mark mathematics with no sign in it. The words around it may declare it, or it may head a chain."""
         desk, text = self.desk, statement.excerpt.text
         if number in self._ahead:
             return self._ahead.pop(number)
@@ -83,13 +83,17 @@ class Checker:
 
     def _said_to_equal(self, number: int, statement: Statement) -> Mark:
         """Judge "which simplifies to ...". What "which" means is a guess, so a failure is only a doubt."""
-        chain, text, names = self.desk.chains[-1], statement.excerpt.text, self.desk.names
-        link = Link(
-            statement, number, chain, chain.last, "=", text, statement.place, statement.quotation, True
-        )
-        trial, chain.last = link.tried(names), text
-        if trial.holds:
-            return link.passed(trial, names)
+        desk, text = self.desk, statement.excerpt.text
+        for chain in reversed(desk.chains[-chains.TRIED :]):
+            link = Link(
+                statement, number, chain, chain.last, "=", text, statement.place, statement.quotation, True
+            )
+            trial = link.tried(desk.names)
+            if trial.holds:
+                chain.last = text
+                return link.passed(trial, desk.names)
+            if (mark := hypotheses.under_hypothesis(desk, link, trial)) and mark.holds:
+                return mark
         return link.mark("undecided", "It does not equal the expression before it, if that is what is meant.")
 
     def _equation(self, number: int, statement: Statement) -> Iterator[Mark]:
@@ -111,7 +115,7 @@ class Checker:
             yield mark
 
     def _define_ahead(self, number: int) -> None:
-        """Make first the definitions that come later in the sentence. They may use one another, in any order."""
+        """Make first the definitions that come later in the sentence. They may use one another."""
         later = list(enumerate(self.desk.rest_of_sentence(number), start=number + 1))
         for ahead, statement in later + later[-2::-1]:
             if ahead not in self._ahead and (mark := self._made_early(ahead, statement)):

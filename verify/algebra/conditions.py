@@ -207,7 +207,7 @@ def _adopt(desk: Desk, link: Link, equation: Equation, values: Values) -> None:
     if key_of(equation.left) == "betahat" and beta in values and not depends_on(beta, equation.right):
         desk.names = desk.names.defined("betahat", link.right)
     if key_of(equation.left) == "MSE" and SIGMA in values:
-        desk.names = desk.names.defined(link.left, _most_likely_variance(desk.names.model))
+        desk.names = desk.names.defined(link.left, most_likely_variance(desk.names.model))
 
 
 def _estimates(values: Values, model: Model) -> Values:
@@ -254,7 +254,7 @@ def _root(objective: Expr, variable: Variable, model: Model) -> Values | None:
     return None
 
 
-def _most_likely_variance(model: Model) -> Expr:
+def most_likely_variance(model: Model) -> Expr:
     q = quantities(model)
     return Quotient(q("SSE"), q.n)
 
@@ -263,7 +263,7 @@ def _variance_roots(slope: Gradient, model: Model) -> Iterator[Values]:
     q = quantities(model)
     for values in (
         {SIGMA: sqrt(Quotient(inner(q("eps"), q("eps")), q.n))},
-        {SIGMA: sqrt(_most_likely_variance(model)), model.beta: q("betahat")},
+        {SIGMA: sqrt(most_likely_variance(model)), model.beta: q("betahat")},
     ):
         with suppress(NotationError):
             there = substituted(Equation(slope, zero(slope.shape)), values)

@@ -90,7 +90,7 @@ def _factors(equations: Sequence[Equation]) -> Iterator[Expr]:
 
 
 def _ratio(target: Value, value: Value | None) -> Fraction | None:
-    """Return the plain fraction that takes the largest entry of the value to the target's, if there is one."""
+    """Return the plain fraction that takes the value's largest entry to the target's, if any does."""
     if value is None:
         return None
     pairs = zip(entries(as_ball(value)), entries(as_ball(target)), strict=True)

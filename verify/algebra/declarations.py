@@ -6,18 +6,24 @@ from contextlib import suppress
 from derive.errors import NotationError
 from derive.expression.nodes import Unit, Variable
 from derive.expression.shapes import Index, N
+from derive.notation.lexing.spellings import listed
 from verify.algebra.definitions import bare
 from verify.algebra.desk import Desk
 from verify.documents.statements import Statement
 
 _SIZE = r"(?:\([^()]{1,9}\)|[a-z\d](?:_\{?\d\}?)?)"
-_SHAPE = rf"(?P<shape>(?<![\w\\]){_SIZE}\s*(?:\\times|×|x|by|-by-)\s*{_SIZE}(?!\w)|(?:\\mathbb\s*\{{?R\}}?|ℝ|\bR)\s*\^\s*(?:\{{[^{{}}]*\}}|\([^()]*\)|\w)|scalar|real number|number|constant(?! (?:matri|vector|\w ?(?:\\times|×|x) )))"
+_BY = r"(?:\\times|×|x|by|-by-)"
+_SPACE = r"(?:\\mathbb\s*\{?R\}?|ℝ|\bR)\s*\^\s*(?:\{[^{}]*\}|\([^()]*\)|\w)"
+_SCALAR = rf"scalar|real number|number|constant(?! (?:matri|vector|\w ?{_BY} ))"
+_SHAPE = rf"(?P<shape>(?<![\w\\]){_SIZE}\s*{_BY}\s*{_SIZE}(?!\w)|{_SPACE}|{_SCALAR})"
+# The shape stands after the name, as in "A be a symmetric n x n matrix", or before it.
 _AFTER = re.compile(
     rf"(?:\( ?|[,:] )?(?P<first>(?:[a-z-]+ ){{0,7}}?)(?:\\in |∈ ?)?{_SHAPE}(?P<second>[a-z -]*?)"
     r"(?:$|\s*[,;:)]| (?:with|such|and|so|satisfying|then|whose|where)\b)"
 )
 _BEFORE = re.compile(
-    rf"(?:\b(?:an?|any|every|some|all|the) )(?P<first>(?:[a-z-]+ ){{0,3}}){_SHAPE}(?P<second>(?: [a-z-]+){{0,4}})$"
+    rf"\b(?:an?|any|every|some|all|the) (?P<first>(?:[a-z-]+ ){{0,3}}){_SHAPE}"
+    r"(?P<second>(?: [a-z-]+){0,4})$"
 )
 _TRAITS = {
     "symmetric": "symmetric",
@@ -32,12 +38,14 @@ _TRAITS = {
     "rank": "full rank",
 }
 # Any other word, such as "orthogonal" or "random", says something that a declaration would lose.
-_HARMLESS = frozenset(
-    ["is", "be", "denote", "denotes", "a", "an", "any", "some", "the", "of", "in", "fixed", "constant", "constants", "known", "given", "arbitrary", "other", "real", "non-random", "nonrandom", "deterministic", "matrix", "vector", "column", "row", "full", "definite", "size", "dimension", "order"]
+_HARMLESS = listed(
+    "is be denote denotes a an any some the of in fixed constant constants known given arbitrary other real "
+    "non-random nonrandom deterministic matrix vector column row full definite size dimension order"
 )
-_REUSED = ("b", "k", "M", "P")
+_REUSED = ("b", "k", "M", "P")  # the model's letters that "for any" may take over
 _UNIT = re.compile(
-    r"(?:is|be|denotes?) the (?:i ?-? ?(?:\^\{?)?th\}? )?(?:standard |canonical )?(?:unit|basis|coordinate) (?:basis )?vector"
+    r"(?:is|be|denotes?) the (?:i ?-? ?(?:\^\{?)?th\}? )?"
+    r"(?:standard |canonical )?(?:unit|basis|coordinate) (?:basis )?vector"
 )
 _DIAGONAL = re.compile(
     r"\\?diag(?:\\left)?[(\[](?:1/)?(?:w|v|\\?sigma|σ|\\?omega)(?:\^2)?_?[1₁].*(?:dots|\.\.\.|…)"

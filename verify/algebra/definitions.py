@@ -24,7 +24,7 @@ from verify.documents.brackets import top_level
 from verify.mistakes.diagnosis import diagnose
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|bm|boldsymbol|bf|rm|text[a-z]*|operatorname)(?![A-Za-z])|[{}\s]")
-_SPARE_LETTERS = frozenset(["M", "P", "J", "F", "b", "e", "k", "s", "r", "x"])  # the model's, but often wanted for something else
+_SPARE_LETTERS = frozenset("MPJFbeksrx")  # the model's, but often wanted for something else
 _LABEL = re.compile(
     r"(?:\\(?:wide)?hat[A-Za-z]+|\\?[A-Za-z]{2,}|\\(?:log|ln)[A-Za-z])(?:_\w+)?(?:(?:\\left)?[(\[].*[)\]])?"
 )
@@ -159,7 +159,9 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
         return True
     if conditions.covers(desk, link):
         return False
-    if link.says("variant") and not link.says("usual") and _is_variant(desk, link, old, new):
+    if key_of(old) == "MSE":  # the estimate with divisor n is often given the same letter
+        return link.says("let", "variant") and same_value(new, conditions.most_likely_variance(model), model)
+    if link.says("variant") and not link.says("usual") and _is_variant(model, old, new):
         return True
     if not link.says("let", "where") or link.says("usual"):
         return False
@@ -207,12 +209,8 @@ def _has_extra(model: Model, expr: Expr) -> bool:
     )
 
 
-def _is_variant(desk: Desk, link: Link, old: Expr, new: Expr) -> bool:
-    model = desk.names.model
-    q = quantities(model)
-    if key_of(old) == "MSE":
-        return same_value(new, desk.names.expression("e'e/n"), model)
-    centring = key_of(old) in ("M", "H") and not depends_on(q.X, new)
+def _is_variant(model: Model, old: Expr, new: Expr) -> bool:
+    centring = key_of(old) in ("M", "H") and not depends_on(model.X, new)
     return centring or _has_extra(model, new)
 
 

@@ -200,7 +200,8 @@ def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     if not active or trial.equation is None:
         return None
     names, equation = desk.names, trial.equation
-    remark = f"It holds under the hypothesis at {active[-1].statement.place}."
+    place = active[-1].statement.place
+    remark = f"It holds under the hypothesis at {place}."
     there = _tried_under(names, equation, active)
     if there.holds:
         return replace(link.passed(there, names, remark), equation=equation, fact=None)
@@ -215,7 +216,7 @@ def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
         return link.mark("tested", f"{remark} That was tested on random designs, not proved.", equation)
     if there.is_false and all(h.values is not None or h.covariance is not None for h in active):
         return None
-    doubt = f"It is false in general, and could not be judged under the hypothesis at {active[-1].statement.place}."
+    doubt = f"It is false in general, and could not be judged under the hypothesis at {place}."
     return link.mark("undecided", doubt, equation)
 
 

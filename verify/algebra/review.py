@@ -124,7 +124,7 @@ def _failures(marks: Sequence[Mark]) -> int:
 
 
 def _goal(task: Task, given: Context, final: Context, seed: int) -> tuple[Equation, Model]:
-    """Read the goal in the instructor's context. Only if it needs the file's own lines, read it with those."""
+    """Read the goal in the instructor's context, or with the file's own lines if it needs them."""
     try:
         goal = task.aim(given)
     except NotationError:

@@ -8,41 +8,91 @@ Cue = Literal[
     "rule", "zero", "data", "equals", "variant", "usual",
 ]  # fmt: skip
 
-_FILLER = r"(?: (?:that|also|now|further|first|instead|we|have|additionally|in addition|only))*[ ,:]*$"
+
+def _anywhere(*phrases: str) -> str:
+    return rf"\b(?:{'|'.join(phrases)})\b"
+
+
+def _just_before(*phrases: str) -> str:
+    """Match the last words before the formula, but for such as "that" and "now"."""
+    filler = "that|also|now|further|first|instead|we|have|additionally|in addition|only"
+    return rf"{_anywhere(*phrases)}(?: (?:{filler}))*[ ,:]*$"
+
+
+def _unless_after(*words: str) -> str:
+    return "".join(rf"(?<!\b{word} )" for word in words)
+
+
+def _unless_followed_by(*phrases: str) -> str:
+    return rf"(?!.*{_anywhere(*phrases)})"
+
+
+_ASKED = _anywhere("show|prove", _unless_after("we", "i", "may") + "(?:verify|deduce|derive|establish)")
+_WORKING = _unless_followed_by(
+    r"note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get"
+)
 
 # Each is searched for in the sentence so far, from the last equation in it, in lower case.
-_CUES: dict[Cue, str] = {
-    "let": r"\b(?:let|letting|defin(?:e|es|ed|ing)|denot\w+|introduce)\b(?!.*\b(?:then|so|we (?:have|get))\b)"
-    r"|(?<!can )(?<!may )\b(?:put|putting|write|writing|set|setting|take|taking|call)[ :]*$|\bwrite \S+ for\b",
-    "where": r"\b(?:where|with|here)\b",
-    "goal": r"(?<!can )(?<!easy to )(?<!will )\b(?:show|prove|(?<!we )(?<!\bi )(?<!may )(?:verify|deduce|derive|establish))\b"
-    r"(?! (?:this|it)\b)(?!.*\b(?:note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get)\b)"
-    r"|\b(?:claim|statement|goal|wts|rtp|aim|want|theorem|proposition|lemma|task)\b[ \d]*[:.]?(?: that)? *$|\bwe will (?:show|prove)"
-    + _FILLER,
-    "if": r"\b(?:if|iff|when|whenever|unless|provided|whether|case|case of|case where)" + _FILLER,
-    "for": r"\b(?:for|at|with) *$",
-    "suppose": r"\b(?:suppos(?:e|ing)|assum(?:e|ing|ption)|given|under|impos(?:e|ing)|subject to|constraint|restriction)"
-    + _FILLER,
-    "null": r"\bh_?\{? ?(?:[01a₀₁]|\\text\{\w+\}) ?\}? ?:|\b(?:hypothesis|null|test|testing|against|versus|vs\.?)(?: is| of)?"
-    + _FILLER,
-    "requires": r"\b(?:with|where|such that|s\.t\.|satisf\w+|requir\w+|forces?|needs?|must|unbiased\w*|condition)\b",
-    "denied": r"(?:\bnot (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)|n't (?:true|mean|have|say|write|assume)"
-    r"|\bcannot \w+|\bfalse|\bwrong to \w+|\bno longer(?: have)?|\bnot|\bnor|\brather than|\binstead of)"
-    + _FILLER,
-    "so": r"⇒|\b(?:so|hence|thus|therefore|then|gives?|giving|get|yields?|obtain|follows|implies|rearrang\w+|solving"
-    r"|i\.e|that is|becomes|equivalently|finally|\w*multiply\w*|divid\w+|substitut\w+|leaves)\b",
-    "arrow": r"⇒ *$",
-    "since": r"\b(?:since|because|as|using|use|by|from)\b",
-    "rule": r"\b(?:rule|in general|for any|for all|identity|fact|formula|property|properties|recall|remember)\b",
-    "zero": r"\b(?:to|is|are|be|equals?|it) (?:zero|0)\b|\bvanish|\bfirst[- ]order|\bfocs?\b|\bstationary|\bcritical point"
-    r"|\bnormal equations?|\bat (?:the|a) (?:minim|maxim|optim)|\bsetting\b|\bequat(?:e|ing)\b",
-    "data": r"\b(?:data|dataset|our|for us|example|table|numbers?|numerically|output|here|plug\w*|in this case)\b",
-    "equals": r"\b(?:this|which|that|it) (?:equals|is equal to|simplifies to|reduces to)[ :]*$",
-    "variant": r"\b(?:ridge|weighted|generali[sz]ed|gls|wls|mle|likelihood|cent(?:e?r)(?:ing|ed)|uncent\w+|restricted|reduced|partial"
-    r"|full model|penali[sz]ed|transformed|standardi[sz]e)",
-    "usual": r"\b(?:hat matrix|projection|projector|residual[- ]maker|annihilator|residuals?|ols|least[- ]squares)\b",
+_CUES: dict[Cue, tuple[str, ...]] = {
+    "let": (
+        _anywhere(r"let|letting|defin(?:e|es|ed|ing)|denot\w+|introduce")
+        + _unless_followed_by("then|so|we have|we get"),
+        _unless_after("can", "may") + r"\b(?:put|putting|write|writing|set|setting|take|taking|call)[ :]*$",
+        r"\bwrite \S+ for\b",
+    ),
+    "where": (_anywhere("where|with|here"),),
+    "goal": (
+        _unless_after("can", "easy to", "will") + _ASKED + r"(?! (?:this|it)\b)" + _WORKING,
+        _anywhere("claim|statement|goal|wts|rtp|aim|want|theorem|proposition|lemma|task")
+        + r"[ \d]*[:.]?(?: that)? *$",
+        _just_before("we will show", "we will prove"),
+    ),
+    "if": (_just_before("if|iff|when|whenever|unless|provided|whether|case|case of|case where"),),
+    "for": (r"\b(?:for|at|with) *$",),
+    "suppose": (
+        _just_before("suppose|supposing|assume|assuming|assumption|given|under|impose|imposing"),
+        _just_before("subject to|constraints?|restrictions?"),
+    ),
+    "null": (
+        r"\b[na]?h(?:_?\{? ?(?:[01a₀₁]\d?|\\text\{\w+\}) ?\}?)? ?:",  # a label, such as H_0: or NH:
+        _just_before("(?:hypothesis|null|test|testing|against|versus|vs)(?: is| of)?"),
+    ),
+    "requires": (
+        _anywhere(r"with|where|such that|s\.t|satisf\w+|requir\w+|forces?|needs?|must|unbiased\w*|condition"),
+    ),
+    "denied": (
+        _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)"),
+        _just_before(r"cannot \w+|false|wrong to \w+|no longer|not|nor|rather than|instead of"),
+    ),
+    "so": (
+        "⇒",
+        _anywhere(r"so|hence|thus|therefore|then|follows|implies|i\.e|that is|equivalently|finally"),
+        _anywhere("gives?|giving|get|yields?|obtain|becomes|leaves"),
+        _anywhere(r"rearrang\w+|solving|\w*multiply\w*|divid\w+|substitut\w+"),
+    ),
+    "arrow": ("⇒ *$",),
+    "since": (_anywhere("since|because|as|using|use|by|from"),),
+    "rule": (
+        _anywhere("rule|in general|for any|for all|identity|fact|formula|propert(?:y|ies)|recall|remember"),
+    ),
+    "zero": (
+        _anywhere(r"(?:to|is|are|be|equals?|it) (?:zero|0)|vanish\w*|setting|equat(?:e|ing)"),
+        _anywhere("first[- ]order|focs?|stationary|critical point|normal equations?"),
+        r"\bat (?:the|a) (?:minim|maxim|optim)",
+    ),
+    "data": (
+        _anywhere(
+            r"data|dataset|our|for us|example|table|numbers?|numerically|output|here|plug\w*|in this case"
+        ),
+    ),
+    "equals": (_just_before("(?:this|which|that|it) (?:equals|is equal to|simplifies to|reduces to)"),),
+    "variant": (
+        _anywhere("ridge|weighted|generali[sz]ed|gls|wls|penali[sz]ed|transformed|standardi[sz]ed?"),
+        _anywhere(r"mle|likelihood|moments? estimat\w+|cent(?:e?r)(?:ing|ed)|uncent\w+"),
+    ),
+    "usual": (_anywhere("hat matrix|projection|projector|annihilator|residuals?|ols|least[- ]squares"),),
 }
-_PATTERNS = {cue: re.compile(pattern) for cue, pattern in _CUES.items()}
+_PATTERNS = {cue: re.compile("|".join(patterns)) for cue, patterns in _CUES.items()}
 _AND = re.compile(r"[ ,;]*(?:and|or|and that|and also)?[ ,;]*")
 _SHARED: frozenset[Cue] = frozenset(
     ["let", "where", "goal", "if", "suppose", "null", "requires", "since", "data"]

@@ -1,4 +1,4 @@
-"""Walking through LaTeX, Markdown or plain text: dropping what is not the argument, and finding its delimiters."""
+"""Walking through LaTeX, Markdown or plain text: dropping comments and code, and finding delimiters."""
 
 import re
 from collections.abc import Iterator
@@ -17,48 +17,81 @@ Kind = Literal["tex", "markdown", "text"]
 _NEWLINE = re.compile("\n")
 _LONG_GAP = re.compile(r"[ \t]{81,}")
 _TEX_COMMENT = re.compile(r"(?<!\\)(?P<kept>(?:\\\\)*)%.*")
-_TEX_HIDDEN = re.compile(
-    r"\\begin\{(verbatim|Verbatim|lstlisting|minted|comment|tikzpicture|Schunk|knitrout)\*?\}.*?(?:\\end\{\1\*?\}|\Z)"
-    r"|^<<[^\n]*>>=.*?(?:^@|\Z)|\\(?:verb\*?|lstinline)([^\w\s{])[^\n]*?\2",
-    re.DOTALL | re.MULTILINE,
+_COMMENT_TRACE = re.compile(r"(?m)^[ \t]*\r\n|\r")  # a line that was all comment ends no paragraph
+_TEX_CODE = re.compile(
+    r"""
+      \\begin\{([Vv]erbatim|lstlisting|minted|comment|tikzpicture|Schunk|knitrout)\*?\}
+      .*? (?:\\end\{\1\*?\}|\Z)
+    | ^<<[^\n]*>>= .*? (?:^@|\Z)                    # a Sweave chunk
+    | \\(?:verb\*?|lstinline) ([^\w\s{]) [^\n]*? \2
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _TEX_UNSAID = re.compile(
     r"\\iffalse\b.*?(?:\\fi\b|\Z)|\\end\{document\}.*|\\(?:url|texttt|sout)\{[^{}]*\}", re.DOTALL
 )
+_COMPUTED = re.compile(r"`(?:r|\{r\}|\{python\}) [^`\n]+`|\\Sexpr\{[^{}]*\}")  # filled in when it is knitted
 _HEADER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(
-    r"^[ \t>]*(?P<fence>`{3,}|~{3,})(?P<language>[^`\n]*)\n(?P<body>.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)",
-    re.DOTALL | re.MULTILINE,
+    r"""
+    ^[ \t>]* (?P<fence>`{3,}|~{3,}) (?P<language>[^`\n]*) \n
+    (?P<body>.*?)
+    (?: ^[ \t>]* (?P=fence) [`~]* [ \t]*$ | \Z )
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _MATH_LANGUAGES = ("math", "{math}", "{=latex}", "{=tex}")
 _MARKDOWN_HIDDEN = re.compile(
-    r"(?s:<!--.*?(?:-->|\Z))|(?<!\$)`[^`\n]+`(?!\$)|(?<=\$)`|`(?=\$)|~~[^~\n]+~~|https?://\S+"
-    r"|</?(?:div|span|img|a|p|br|center|font|details|summary|table|tr|td|th)\b[^<>\n]*>|(?m:^(?:[ ]*>(?!=))+)"
+    r"""
+      (?s: <!-- .*? (?:-->|\Z) )
+    | (?<!\$) `[^`\n]+` (?!\$)        # code in a sentence
+    | (?<=\$)` | `(?=\$)              # but GitHub's $`...`$ is mathematics
+    | ~~[^~\n]+~~                     # struck out
+    | https?://\S+
+    | </?(?:div|span|img|a|p|br|center|font|details|summary|table|tr|td|th)\b [^<>\n]* >
+    | (?m: ^(?:[ ]*>(?!=))+ )         # the marks of a quotation
+    """,
+    re.VERBOSE,
 )
 _MATH_COMMENT = re.compile(r"(?<![\\*])%(?!\*%|o%).*")
-_DISPLAYS = "equation|align|alignat|flalign|aligned|gather|multline|eqnarray|displaymath|math|dmath|split|IEEEeqnarray"
-_INLINE = r"(?:[^$\\\n{]|\\.|\\\n|\n(?![ \t]*\n)|\{(?:[^{}$]*\$[^{}$]*\$[^{}$]*\})?)+?"
 _DELIMITED = re.compile(
-    rf"\\begin\{{(?P<name>{_DISPLAYS})\*?\}}(?:\{{[\drclRCL]+\}})?(?P<environment>(?:(?!\\begin\{{(?P=name)\*?\}}).)*?)\\end\{{(?P=name)\*?\}}"
-    r"|\$\$(?P<dollars>.+?)\$\$|\\\[(?P<square>(?:\\\\|(?!\\\[).)+?)\\\]|\\\((?P<round>(?:(?!\\\().)+?)\\\)"
-    rf"|\$(?!\d[\d,.]*\s+[a-z]{{2,}}\s)(?P<dollar>{_INLINE})\$|\\.",
-    re.DOTALL,
+    r"""
+      \\begin\{ (?P<name> equation | (?:fl)?align | alignat | aligned | gather | multline | split
+                        | (?:IEEE)?eqnarray | (?:display|d)?math ) \*?\}
+        (?:\{[\drclRCL]+\})?
+        (?P<environment> (?:(?!\\begin\{(?P=name)\*?\}).)*? )
+      \\end\{(?P=name)\*?\}
+    | \$\$ (?P<dollars> .+? ) \$\$
+    | \\\[ (?P<square> (?:\\\\|(?!\\\[).)+? ) \\\]
+    | \\\( (?P<round> (?:(?!\\\().)+? ) \\\)
+    | \$ (?!\d[\d,.]*\s+[a-z]{2,}\s)                    # not a price
+        (?P<dollar> (?: [^$\\\n{] | \\. | \n(?![ \t]*\n)  # within one paragraph
+                      | \{(?:[^{}$]*\$[^{}$]*\$[^{}$]*\})?  # \text{...} may hold dollars of its own
+                    )+? )
+      \$
+    | \\.                                               # an escaped character opens nothing
+    """,
+    re.DOTALL | re.VERBOSE,
 )
 _GROUPS = ("environment", "dollars", "square", "round", "dollar")
 _HEADING = re.compile(
-    r"\s*(?:#+\s|\\(?:(?:sub)*section|paragraph|question|part|item\[)|(?:\\\w+\{?|\*\*)*"
-    r"(?:(?:Problem|Question|Exercise|Part|Task|Q)\s*\(?(?:\d|[a-h]\b)|\(?[a-h]\)))",
-    re.IGNORECASE,
+    r"""
+    \s*(?: \#+\s | \\(?:(?:sub)*section|paragraph|question|part|item\[)
+         | (?:\\\w+\{?|\*\*)*  # perhaps in bold
+           (?: (?:Problem|Question|Exercise|Part|Task|Q) \s*\(? (?:\d|[a-h]\b) | \(?[a-h]\) ) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_TEX_PROSE = re.compile(
-    r"\\(?:begin|end|label|ref|eqref|cite|vspace|hspace)\*?\{[^{}]*\}|\\item\[[^\]]*\]|\\[A-Za-z]+\*?|\\.|[{}~*]"
+_TEX_PROSE = re.compile(  # markup among the words
+    r"\\(?:begin|end|label|ref|eqref|cite|vspace|hspace)\*?\{[^{}]*\}"
+    r"|\\item\[[^\]]*\]|\\[A-Za-z]+\*?|\\.|[{}~*]"
 )
 _INCLUSION = re.compile(
     r"\\(?:input|include|subfile|includepdf)\b(?:\[[^\]]*\])?\s*\{[^{}]*\}|\{\{< *include [^{}]*>\}\}"
 )
-_DIRECTIVE = re.compile(
-    r"\s*(?:notation (?:auto|p regressors|SSR residual|x_i row)|assume (?:no intercept|simple regression|partitioned)"
-    r"|let [^\s:=]+\s*:(?!=)[^=]*)\s*$"
+_DIRECTIVE = re.compile(  # the context lines that are no equations; the others follow the document's rules
+    r"\s*(?:notation (?:auto|p regressors|SSR residual|x_i row)"
+    r"|assume (?:no intercept|simple regression|partitioned)|let [^\s:=]+\s*:(?!=)[^=]*)\s*$"
 )
 _TABLE_ROW = re.compile(r"\s*\| .* \|\s*$")
 _BULLET = re.compile(r"\s*[-+]\s+")
@@ -66,10 +99,11 @@ _BULLET = re.compile(r"\s*[-+]\s+")
 
 def visible(excerpt: Excerpt, kind: Kind, macros: Macros) -> Excerpt:
     """Drop comments, headers and code, and expand the macros."""
+    excerpt = excerpt.sub(_COMPUTED, "0.123")  # any number from the data
     if kind == "tex":
-        shown = excerpt.sub(_TEX_HIDDEN, " ")
+        shown = excerpt.sub(_TEX_CODE, " ")
         bare = shown.sub(_TEX_COMMENT, lambda found: shown.group(found, "kept") + "\r")
-        excerpt = macros.expand(bare.sub(re.compile(r"(?m)^[ \t]*\r\n|\r"), "").sub(_TEX_UNSAID, " "))
+        excerpt = macros.expand(bare.sub(_COMMENT_TRACE, "").sub(_TEX_UNSAID, " "))
         return excerpt[max(0, excerpt.text.find(r"\begin{document}")) :]
     if header := _HEADER.match(excerpt.text):
         macros.expand(excerpt.group(header))  # header-includes may define some

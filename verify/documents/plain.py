@@ -13,11 +13,22 @@ from verify.documents.vocabulary import FUNCTIONS, is_word
 _LABEL = r"\(?(?:\d+(?:\.\d+)*[a-z]?|[a-h]|[ivx]{1,4})\)|\d+(?:\.\d+)*[a-z]?[.:]|[Qq]\d+[a-z]?[.:)]?|[a-h]\."
 LIST_MARK = re.compile(rf"\s*(?:(?:{_LABEL}|[•*>]|#+)\s+(?![\s]*[-+*/^]\s))+")
 _TAG = re.compile(
-    r"(?:\s{2,}|\s*\.{3,}\s*)[(\[](?:\d+(?:\.\d+)?[a-z]?|\*+|[ivx]+|[a-d]|[AQ]\d)[)\]]\s*$|\s\(\*+\)\s*$|\s[(\[][npk1] ?[x×] ?[npk1][)\]]\s*$|[□■∎✓]"
+    r"""
+      (?:\s{2,}|\s*\.{3,}\s*) [(\[] (?:\d+(?:\.\d+)?[a-z]?|\*+|[ivx]+|[a-d]|[AQ]\d) [)\]] \s*$  # (3), [A2]
+    | \s\(\*+\)\s*$
+    | \s[(\[] [npk1]\ ?[x×]\ ?[npk1] [)\]] \s*$  # a shape
+    | [□■∎✓]
+    """,
+    re.VERBOSE,
 )
 _COMMENT = re.compile(r"\s(?:#+|//|<-+|←|--+|—|%(?!\*))\s")
 _WORD = re.compile(
-    r"(?<![^\s,;:\"“])[\"“*_]*(?P<letters>[^\W\d_](?:[^\W\d_]|[-/](?=[a-z]{3})|['’](?=(?:s|t|ll|ve|re|m)\b))*)[\"”*_]*(?![^\s,;:.?!\"”])(?!\.\w)"
+    r"""
+    (?<![^\s,;:"“]) ["“*_]*
+    (?P<letters> [^\W\d_] (?: [^\W\d_] | [-/](?=[a-z]{3}) | ['’](?=(?:s|t|ll|ve|re|m)\b) )* )
+    ["”*_]* (?![^\s,;:.?!"”]) (?!\.\w)  # it stands free: X.T and tr(H) are no words
+    """,
+    re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
     r"\b(?:i\.e|e\.g|w\.r\.t|s\.t|q\.e\.d|i\.i\.d)\b\.?|\b(?:eq|eqn|vs|cf)\.", re.IGNORECASE
@@ -54,7 +65,7 @@ def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[
 
 
 def _with_operators(line: Excerpt) -> Excerpt:
-    """Respell "minus", "times" and their like, where they follow mathematics on the right of an equals sign."""
+    """Respell "minus", "times" and their like, where they follow mathematics after an equals sign."""
 
     def respelt(found: re.Match[str]) -> Excerpt:
         before = line.text[: found.start()]
@@ -139,10 +150,11 @@ def _is_english(letters: str) -> bool:
     latin = all(letter < "ɐ" or letter == "’" for letter in letters)
     parts = re.split("[-/'’]", letters)
     if len(parts) > 1:
-        return (
-            (latin
-            and any(len(part) > 2 and is_word(part) for part in parts))
-            or letters.lower() in ("it's", "i'll", "i'm", "we'll")
+        return (latin and any(len(part) > 2 and is_word(part) for part in parts)) or letters.lower() in (
+            "it's",
+            "i'll",
+            "i'm",
+            "we'll",
         )
     return latin and is_word(letters) and (letters.isascii() or len(letters) > 3)
 
@@ -170,11 +182,16 @@ def _is_operand(letters: str, before: str, after: str, after_word: bool) -> bool
 
 _PRONOUNS = frozenset(["this", "that", "which", "and", "then", "thus", "hence"])
 _CODE = re.compile(
-    r"\s*(?:#>|>>>|## |> \w+.*\(|[\w.$]+(?:\[.*\])?\s*<-\s|(?:import|from) [a-z.]+(?: as | import |$)"
-    r"|(?:for|if|while) ?\(.*\{|\}\s*$)"
-    r"|.*\b(?:lm|glm|c|plot|summary|anova|predict|library|print|read\.csv|read_csv|rnorm|model\.matrix|data\.frame|OLS)"
-    r"\((?:[^()]*[\"~$]|[a-z_]{3,}|\d+,|\))"
-    r"|\s*[a-z][\w.]{2,}\((?!.*\)\s*=)(?:.*[,(])?\s*$"
+    r"""
+      \s*(?: \#> | >>> | \#\#\  | >\ \w+.*\( )        # a prompt, or output
+    | \s*[\w.$]+ (?:\[.*\])? \s*<-\s                  # R's assignment
+    | \s*(?:import|from)\ [a-z.]+ (?:\ as\ |\ import\ |$)
+    | \s*(?: (?:for|if|while)\ ?\(.*\{ | \}\s*$ )
+    | .*\b(?: g?lm | c | plot | summary | anova | predict | library | print | read[._]csv | rnorm
+            | model\.matrix | data\.frame | OLS ) \( (?:[^()]*["~$] | [a-z_]{3,} | \d+, | \))
+    | \s*[a-z][\w.]{2,}\( (?!.*\)\s*=) (?:.*[,(])? \s*$   # a call that runs on
+    """,
+    re.VERBOSE,
 )
 
 

@@ -34,8 +34,9 @@ _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)(?<!Statement)(?<!Theorem)(?<!Goal)[.?!](?=\s|$)"
 )
 _OPENS_SENTENCE = re.compile(r"\s*(?:[A-Z][a-z]+|I(?= ))\b")
-_LEADS_ON = re.compile(
-    r"(?:[:,⇒]|\b(?:that|then|so|and|is|gives|get|have|where|let|if|hence|thus|therefore|show|prove))$",
+_LEADS_ON = re.compile(  # the text stops in the middle of a thought
+    r"(?:[:,⇒]|\b(?:claim|statement|theorem|goal)\."
+    r"|\b(?:that|then|so|and|is|gives|get|have|where|let|if|hence|thus|therefore|show|prove))$",
     re.IGNORECASE,
 )
 _REASON = re.compile(r"\b(?:since|because|using|use|by|as|from|recall|note)\b", re.IGNORECASE)
@@ -54,6 +55,9 @@ class Position(NamedTuple):
     sentence: int = 0
 
 
+START = Position()
+
+
 @dataclass(frozen=True)
 class Statement:
     """One formula. A chain that goes on over several rows is one statement a row."""
@@ -65,7 +69,7 @@ class Statement:
     role: Literal["shown", "inline", "note", "directive", "omission"] = "inline"
     loose: bool = False
     delimited: bool = False
-    position: Position = Position()
+    position: Position = START
     cues: frozenset[Cue] = frozenset()
     before: str = ""  # the sentence up to here, with its formulas
     after: str = ""  # the rest of the sentence
@@ -122,10 +126,8 @@ def _goes_on(first: Formula, second: Formula, apart: bool) -> bool:
     above, below = first.excerpt.text, second.excerpt.text
     if not second.shown or RELATION.match(below):
         return bool(second.shown and _ENDS_IN_SIGN.search(above[-20:]))
-    if (
-        (_ENDS_OPEN.search(above[-20:])
-        and not above.endswith(("^*", "_*")))
-        or _ENDS_IN_SIGN.search(above[-20:])
+    if (_ENDS_OPEN.search(above[-20:]) and not above.endswith(("^*", "_*"))) or _ENDS_IN_SIGN.search(
+        above[-20:]
     ):
         return True
     if unclosed(above) > 0 and unclosed(above + below) < unclosed(above):

@@ -2,21 +2,29 @@
 
 import re
 
+from derive.notation.lexing.spellings import listed
+
 _GREEK = "alpha|beta|gamma|delta|epsilon|varepsilon|eps|theta|lambda|lam|sigma|omega|mu|rho|tau|phi|eta|pi"
 _ACCENT = "hat|bar|tilde|star"
 _STEM = rf"(?:(?:{_GREEK})(?:{_ACCENT})?|[abehprsuxyz](?:{_ACCENT}))"
-FUNCTIONS = frozenset(
-    ["var", "cov", "corr", "cor", "tr", "trace", "sum", "mean", "rank", "det", "diag", "inv", "solve", "sqrt", "log", "ln", "exp", "norm", "abs", "grad", "nabla", "sd", "se", "bias", "transpose", "crossprod", "tcrossprod", "eye", "ones", "argmin", "min", "max", "cos", "sin", "partial"]
+FUNCTIONS = listed(
+    "var cov corr cor tr trace sum mean rank det diag inv solve sqrt log ln exp norm abs grad nabla sd se "
+    "bias transpose crossprod tcrossprod eye ones argmin min max cos sin partial"
 )
 _NAME = re.compile(
-    rf"(?i:d?{_STEM}+)|[A-Za-z]?[A-Z]*{_STEM}+[A-Z]*|S+[xy]+|[a-z]?[A-Z]+[a-z]?|[A-Z]{{2,}}[a-z]+|[a-z]{{1,2}}"
-    r"|[a-zA-Z]*[a-z][A-Z][a-zA-Z]*|h[ij]+|[xy][ij][xy]?[ij]?"
+    rf"""
+      (?i: d?{_STEM}+ ) | [A-Za-z]?[A-Z]*{_STEM}+[A-Z]*    # betahat, dbeta, Xbeta
+    | S+[xy]+ | [a-z]?[A-Z]+[a-z]? | [A-Z]{{2,}}[a-z]+     # Sxy, Xd, SSres
+    | [a-z]{{1,2}} | [a-zA-Z]*[a-z][A-Z][a-zA-Z]*          # np, XtX
+    | h[ij]+ | [xy][ij][xy]?[ij]?                          # hii, xiyi
+    """,
+    re.VERBOSE,
 )
-_SHORT_WORDS = frozenset(
-    ["am", "an", "as", "at", "be", "by", "do", "eg", "eq", "go", "ie", "if", "in", "is", "it", "no", "of", "ok", "on", "or", "pf", "so", "to", "up", "us", "vs", "we"]
+_SHORT_WORDS = listed("am an as at be by do eg eq go ie if in is it no of ok on or pf so to up us vs we")
+_CAPITALS = listed("QED OLS GLS WLS BLUE PSD FOC WTS RTP NB FWL MLE ANOVA WLOG OK NOTE AND THEN")
+_CONNECTIVES = _SHORT_WORDS | listed(
+    "and but since because using where with for then thus hence therefore when from otherwise under all"
 )
-
-_CAPITALS = frozenset(["QED", "OLS", "GLS", "WLS", "BLUE", "PSD", "FOC", "WTS", "RTP", "NB", "FWL", "MLE", "ANOVA", "WLOG", "OK", "NOTE", "AND", "THEN"])
 
 
 def is_word(letters: str) -> bool:
@@ -33,7 +41,7 @@ def is_word(letters: str) -> bool:
 
 
 def is_phrase(text: str) -> bool:
-    r"""Whether the text inside \text{...} is a remark. A lone noun, as in \text{time}, is taken for a name."""
+    r"""Whether the text inside \text{...} is a remark. A lone noun is taken for a name."""
     words = text.replace("\\ ", " ").split()
     if len(words) != 1:
         return any(map(is_word, re.findall("[A-Za-z]+", text))) or "$" in text or not words
@@ -41,8 +49,3 @@ def is_phrase(text: str) -> bool:
     padded = word != text and is_word(word) and word.isalpha()
     punctuated = word[0] in "([$" or word[-1] in ".,:;)]"
     return padded or (punctuated and len(word) > 1) or word.lower() in _CONNECTIVES or word == "QED"
-
-
-_CONNECTIVES = _SHORT_WORDS | frozenset(
-    ["and", "but", "since", "because", "using", "where", "with", "for", "then", "thus", "hence", "therefore", "when", "from", "otherwise", "under", "all"]
-)
