@@ -26,7 +26,7 @@ _HEADINGS = (
     re.compile(rf"{_TITLE}\s*{_WORD}?[ ~]*(?P<number>\d{{1,3}})(?!\w|\.\d)", re.I),
 )
 _REFERENCE = re.compile(r"\(ref\s+([0-9a-f]{6})\)")
-_STUDENT = re.compile(r"Student ID:[*}\s]*(?:`|\\texttt\{)?((?:\\_|[^\s`{}\\\"<])+)")
+_STUDENT = re.compile(r'Student ID:[*} ]*([^\s"<]+?)(?:\\n"|[\s"<]|$)')
 _EMPTY_LINE = re.compile(r"[\w ]+:|\\end\{document\}|\\(?:new|clear)page|[\s─—=-]*")
 _PICTURE = re.compile(r"\\include(?:graphics|pdf)|!\[|<img\b")
 
@@ -40,6 +40,7 @@ class Answer:
     reference: str = ""
     titled_answer: bool = False  # its heading says "Answer", not "Question"
     files: tuple[tuple[str, bytes], ...] = ()  # the programs that were handed in beside it
+    printed: frozenset[str] = frozenset()  # the goals and false lines that the sheet itself has
     attachments: bool = False  # the submission also has a scan, or something else that was not read
 
     @property
@@ -71,27 +72,24 @@ def _first_paragraph(text: str) -> str:
 
 def student_named_in(text: str) -> str | None:
     found = _STUDENT.search(text)
-    return found[1].replace("\\_", "_") if found else None
+    return re.sub(r"[\\{}*`]", "", found[1]) if found else None
 
 
 def answers_in(data: bytes, name: str, prompts: Collection[str]) -> list[Answer]:
     """Return what stands under each numbered heading. Raises UnreadableFile."""
     script, suffix = read_bytes(data, name), PurePath(name).suffix.lower()
     shown = list(_shown_lines(script.sources, suffix in (".tex", ".ltx", ".latex", ".rnw")))
-    sources = sorted([*script.sources, *(_code_cells(data) if suffix == ".ipynb" else ())], key=_cell)
+    code = _code_cells(data) if suffix == ".ipynb" else ()
+    sources = sorted([*script.sources, *code], key=lambda source: source.cell)
     typed = [(Place(s.cell, n), line) for s in sources for n, line in enumerate(s.text.split("\n"), 1)]
     marks = list(_boundaries(shown, prompts))
     answers = []
     for (start, heading), (stop, _) in zip(marks, [*marks[1:], (END, None)], strict=False):
         if heading is not None:
             part = script.between(start, Place(stop.cell, stop.line - 1))
-            texts = {"text": _between(shown, start, stop), "typed": _between(typed, start, stop)}
-            answers.append(replace(heading, script=part, text=texts["text"], typed=texts["typed"]))
+            text, source = _between(shown, start, stop), _between(typed, start, stop)
+            answers.append(replace(heading, script=part, text=text, typed=source))
     return answers
-
-
-def _cell(source: Source) -> int:
-    return source.cell
 
 
 def _shown_lines(sources: Sequence[Source], is_tex: bool) -> Iterator[tuple[Place, str]]:

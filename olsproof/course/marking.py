@@ -9,9 +9,9 @@ from olsproof.course.answers import Answer, answers_in
 from olsproof.course.files.issued import Issued
 from olsproof.course.files.overrides import TOTAL, Override
 from olsproof.course.files.roster import Student
-from olsproof.course.files.submissions import DOCUMENTS, PROGRAMS, File, named_students
+from olsproof.course.files.submissions import DOCUMENTS, PROGRAMS, File
 from olsproof.course.kinds.code import WriteCode
-from olsproof.course.kinds.question import Facts, Outcome, Question
+from olsproof.course.kinds.question import LEFT_BLANK, Facts, Outcome, Question
 from olsproof.course.sheet import KINDS, Sheet
 from verify.documents.files import UnreadableFile
 
@@ -91,10 +91,7 @@ def _documents(submission: Submission) -> tuple[dict[str, list[Answer]], list[st
         return {}, [*problems, f"{own} handed in more than {MOST_DOCUMENTS} documents, so none was read."]
     documents = {}
     for file in readable:
-        other = next((each for each in named_students([file]) if each.casefold() != own.casefold()), None)
         try:
-            if other and " " not in own:
-                raise UnreadableFile(f"it came from {own}, but is the sheet of {other}")
             if answers := answers_in(file.data, file.name, PROMPTS):
                 documents[file.name] = answers
         except UnreadableFile as error:
@@ -124,11 +121,18 @@ def _outcome(
             " ".join([why, *problems, *(f"{name} cannot be read as text." for name in unseen[:1])])
         )
     answer = next(iter([*written.values(), *places]), Answer())
-    answer = replace(answer, files=programs, attachments=bool(unseen or problems))
+    answer = replace(
+        answer, files=programs, printed=_printed(submission), attachments=bool(unseen or problems)
+    )
     outcome = question.judge(_facts(question, answer, versions, submission.recorded), answer)
-    if answer.may_go_on_unseen and "an entry left blank" in outcome.mistakes:
+    if answer.may_go_on_unseen and LEFT_BLANK in outcome.mistakes:
         raise Unjudged("An entry is blank, but may be in a picture or another file.")
     return outcome
+
+
+def _printed(submission: Submission) -> frozenset[str]:
+    every = (facts for versions in submission.issued.values() for facts in versions.values())
+    return frozenset(facts[key] for facts in every for key in ("goal", "planted") if key in facts)
 
 
 def _places(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from derive.catalogue.reading import read_phrase
@@ -11,7 +12,19 @@ from olsproof.course.files.roster import Student
 from olsproof.course.files.tables import as_number
 from olsproof.course.marking import Marked
 from olsproof.course.sheet import Drawn, Sheet
-from olsproof.document.model import Block, Document, Heading, Inline, Items, Paragraph, Table, Toned, spans
+from olsproof.document.formats import render
+from olsproof.document.model import (
+    Block,
+    Document,
+    Equations,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Table,
+    Toned,
+    spans,
+)
 from olsproof.errors import UsageError
 from olsproof.reports.mathematics import phrase
 
@@ -43,8 +56,17 @@ def sheet_document(sheet: Sheet, student: Student, questions: Sequence[Drawn], k
     return Document(sheet.title + ": key" * key, tuple(blocks))
 
 
+def rendered_key(document: Document, to: str) -> str:
+    """Plain text has no markup to set a reason apart from its line, so there the reasons are left out."""
+    blocks = list(document.blocks)
+    for k, block in enumerate(blocks):
+        if to == "text" and isinstance(block, Equations):
+            blocks[k] = Equations(tuple(replace(line, reason="") for line in block.lines))
+    return render(Document(document.title, tuple(blocks)), to)
+
+
 def _identity(student: Student) -> list[Block]:
-    return [Paragraph(student.name)] * bool(student.name) + [Paragraph(f"Student ID: {student.id}")]
+    return [Paragraph(line) for line in (student.name, f"Student ID: {student.id}") if line]
 
 
 def _conventions(sheet: Sheet) -> Iterator[str]:

@@ -9,7 +9,7 @@ from olsproof.course.files.folder import suffix_of, write_folder
 from olsproof.course.files.issued import read_record, record_path, record_text
 from olsproof.course.files.roster import Student, read_roster
 from olsproof.course.files.tables import as_number
-from olsproof.course.pages import problem_blocks, sheet_document
+from olsproof.course.pages import problem_blocks, rendered_key, sheet_document
 from olsproof.course.sheet import Sheet, read_sheet
 from olsproof.document.formats import render, write_atomically
 from olsproof.document.model import Code, Document, Paragraph, Table
@@ -72,7 +72,7 @@ def assign(
             sheet_document(plan, student, questions), to
         )
         key = sheet_document(plan, student, questions, key=True)
-        files[f"keys/{student.folder}/{stem}-key{suffix}"] = render(key, to)
+        files[f"keys/{student.folder}/{stem}-key{suffix}"] = rendered_key(key, to)
         for drawn in questions:
             files |= {f"keys/{student.folder}/{name}": text for name, text in drawn.variant.files.items()}
             versions = record.setdefault(student.id, {}).setdefault(drawn.question.name, {})

@@ -11,7 +11,7 @@ from olsproof.course import pages
 from olsproof.course.files.folder import suffix_of, write_folder
 from olsproof.course.files.issued import read_record
 from olsproof.course.files.overrides import HEADINGS, read_overrides
-from olsproof.course.files.roster import Roster, Student, read_roster
+from olsproof.course.files.roster import Student, read_roster
 from olsproof.course.files.submissions import File, by_student, named_students, read_files
 from olsproof.course.files.tables import as_number, csv_text
 from olsproof.course.marking import Marked, mark_submission, submission_of
@@ -93,14 +93,14 @@ def mark(
     job = partial(mark_submission, questions=questions, run_code=run_code)
     marked = tuple(each.overridden(settled) for each in progress(on_all_cores(job, work), len(work)))
     problems += [problem for each in marked for problem in each.problems]
+    totals = {each.student.id: (each.total, _comment(plan, each)) for each in marked}
     if listed:
-        problems = [*listed.problems, *_scale_problems(listed, place, plan), *problems, *unused]
+        problems = [*listed.problems, *problems, *unused, *listed.clashes(place, plan.marks, totals)]
     result = Marks(plan, marked, tuple(problems))
 
     if folder:
         written = dict(_reports(result, to, suffix))
         if listed:
-            totals = {each.student.id: (each.total, _comment(plan, each)) for each in marked}
             written["gradebook.csv"] = listed.filled(place, column or plan.title, plan.marks, totals)
         else:
             written["results.json"] = as_json(_gradescope(plan, marked[0]))
@@ -116,13 +116,6 @@ def _sole_student(files: list[File], student: str | None) -> Student:
     if len(named) > 1:
         raise UsageError("these are the sheets of several students: give --roster")
     return Student(named.pop() if named else "unknown")
-
-
-def _scale_problems(roster: Roster, column: int, sheet: Sheet) -> list[str]:
-    theirs, ours = roster.maximum(column).replace(",", "."), as_number(sheet.marks)
-    if not theirs.replace(".", "", 1).isdecimal() or as_number(Fraction(theirs)) == ours:
-        return []
-    return [f"The gradebook expects marks out of {theirs}, but these are out of {ours} and are not rescaled."]
 
 
 def _reports(marks: Marks, to: str, suffix: str) -> Iterator[tuple[str, str]]:

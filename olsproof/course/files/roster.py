@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -13,7 +13,12 @@ from olsproof.errors import UsageError
 
 ID_HEADINGS = ("Identifier", "ID", "Student ID", "Student number", "ID number", "SID", "Username")
 NAME_HEADINGS = ("Full name", "Name", "Student name", "Student")
+OUR_COMMENT = (
+    "Question 1:"  # how the comment of an earlier run starts. Any other is the lecturer's, and stays
+)
 MOST_STUDENTS, LONGEST_ID = 5000, 64
+
+Totals = Mapping[str, tuple[Fraction | None, str]]  # each student's mark, and a comment on it
 
 
 @dataclass(frozen=True)
@@ -57,15 +62,19 @@ class Roster:
             raise UsageError(f"say with --column where the marks go in the gradebook: {choices}")
         return found[0] if found else len(header.typed)
 
-    def maximum(self, column: int) -> str:
-        """What the platform thinks that the assignment is marked out of."""
-        if self.is_moodle:
-            return next((row[self.grid.header.column(["Maximum grade"])] for row in self.grid.body), "")
-        return next((row[column] for row in self.grid.body if _is_points_row(row)), "")
+    def clashes(self, column: int, out_of: Fraction, totals: Totals) -> Iterator[str]:
+        """Say where the gradebook expects another scale, or has another mark already."""
+        body = self.grid.body
+        most = next((row[column] for row in body if _is_points_row(row)), "")
+        most = most or body[0][self.grid.header.column(["Maximum grade"])]
+        if most and not _is_same(most, out_of):
+            yield f"The gradebook expects marks out of {most}. These are out of {as_number(out_of)}, unscaled."
+        for row in body:
+            total = totals[self.rows[row.line]][0] if row.line in self.rows else None
+            if total is not None and row[column] and not _is_same(row[column], total):
+                yield f"The gradebook had {row[column]} for {self.rows[row.line]}, and now has {as_number(total)}."
 
-    def filled(
-        self, column: int, title: str, out_of: Fraction, marks: Mapping[str, tuple[Fraction | None, str]]
-    ) -> str:
+    def filled(self, column: int, title: str, out_of: Fraction, totals: Totals) -> str:
         """Fill in totals and comments. Any other cell, and a total that is not known, stay as they were."""
         grid, is_new = self.grid, column == len(self.grid.header.typed)
         comments = grid.header.column(["Feedback comments"])
@@ -77,16 +86,22 @@ class Roster:
             elif is_new and _is_points_row(row):
                 changes[column] = as_number(out_of)
             elif row.line in self.rows:
-                total, comment = marks[self.rows[row.line]]
+                total, comment = totals[self.rows[row.line]]
                 if total is not None:
                     changes[column] = as_number(total).replace(".", "," if grid.separator == ";" else ".")
-                    if comments is not None and not row[comments]:
+                    if comments is not None and row[comments][: len(OUR_COMMENT)] in ("", OUR_COMMENT):
                         changes[comments] = _quoted(comment)
             cells = [*row.typed, *[""] * (max(changes, default=0) + 1 - len(row.typed))]
             lines.append(
                 grid.separator.join(changes.get(k, cell) for k, cell in enumerate(cells)) + row.ending
             )
         return "\ufeff" * grid.has_mark + "".join(lines)
+
+
+def _is_same(cell: str, mark: Fraction) -> bool:
+    return bool(re.fullmatch(r"\d+([.,]\d+)?", cell)) and float(cell.replace(",", ".")) == float(
+        as_number(mark)
+    )
 
 
 def _quoted(text: str) -> str:

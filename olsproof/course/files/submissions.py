@@ -13,13 +13,13 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from olsproof.course.answers import student_named_in
 from olsproof.errors import UsageError
-from verify.documents.files import LARGEST_FILE
+from verify.documents.files import LARGEST_FILE, SUFFIXES
 
 MOST_FILES = 50_000
 MOST_BYTES = 10**9  # that are read in all
 MOST_RATIO, SMALL_FILE = 200, 10**6  # a file above that size may not have been packed more tightly
-DOCUMENTS = (".tex", ".ltx", ".latex", ".rnw", ".md", ".markdown", ".rmd", ".qmd", ".txt", ".text")
-DOCUMENTS += (".ipynb", ".docx", ".odt")
+UNREAD = (".pdf", ".doc", ".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp")
+DOCUMENTS = tuple(sorted(SUFFIXES.difference(UNREAD)))
 PROGRAMS = (".py", ".r")
 LEFTOVERS = (".aux", ".log", ".out", ".toc", ".gz", ".fls", ".fdb_latexmk", ".bib", ".sty", ".pyc")
 
@@ -117,13 +117,20 @@ def by_student(files: Iterable[File], students: Collection[str]) -> tuple[dict[s
     for (owner, is_id), group in groups.items():
         claimed = {owner} if is_id else set(named_students(group))
         if len(claimed) == 1 and (student := ids.get(min(claimed).casefold())):
-            owned[student] += group
+            owned[student] += [_if_own(file, student, ids) for file in group]
         elif len(claimed) == 1:
             problems.append(f"{group[0].name}: {min(claimed)} is not on the roster, so it is not marked.")
         else:
             why = group[0].refusal or "no one id from the roster is in its name or its text"
             problems.append(f"{group[0].name}: {why}, so it is not marked.")
     return owned, problems
+
+
+def _if_own(file: File, student: str, ids: Collection[str]) -> File:
+    other = next(named_students([file]), student)
+    if other.casefold() in ids and other.casefold() != student.casefold():
+        return File(file.name, refusal=f"it came from {student}, but it is the sheet of {other}")
+    return file
 
 
 def named_students(files: Iterable[File]) -> Iterator[str]:

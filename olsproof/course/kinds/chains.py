@@ -1,8 +1,9 @@
 """Questions that print a derivation: fill in its gaps, or find its one false line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise
 from random import Random
@@ -29,7 +30,7 @@ from verify.claims.verdicts import Refuted
 from verify.mistakes.diagnosis import diagnose
 from verify.mistakes.planting import Planted, plant
 
-TRIED_PER_LINE, KEPT_PER_LINE = 8, 3  # faulty rewrites
+TRIED_PER_LINE, KEPT_PER_LINE = 6, 2  # faulty rewrites
 LONGEST_TAIL = 4  # lines after the false one
 FALSE_LINE, CORRECTION = "False line", "Its right side should be"
 
@@ -57,8 +58,9 @@ class Gaps(AboutDerivation):
         most = len(_apart(self._places))
         if self.gaps > most:
             raise BadKey("gaps", f"this derivation has room for {most}; choose fewer, or a longer result")
-        while len(chosen := _apart(rng.sample(self._places, len(self._places)))) < self.gaps:
-            pass
+        chosen: list[int] = []
+        while len(chosen) < self.gaps:
+            chosen = _apart(rng.sample(self._places, len(self._places)))
         steps, notation = self.derivation.steps, self.notation
         hidden = {f"Gap {a}": k for a, k in zip(ascii_uppercase, sorted(chosen[: self.gaps]), strict=False)}
         entries = {label: math(steps[k].equation.right, notation) for label, k in hidden.items()}
@@ -153,9 +155,7 @@ class FindError(AboutDerivation):
         steps = self.derivation.steps
         found = [each for k in range(len(steps)) for each in self._flawed_at(k) if len(each.steps) >= 3]
         if not found:
-            raise BadKey(
-                "result" if self.result else "claim", "this derivation is too short to hide an error"
-            )
+            raise BadKey(self.source, "this derivation is too short to hide an error")
         return [each for each in found if each.at + 1 < len(each.steps)] or found
 
     def _flawed_at(self, k: int) -> list[Flawed]:
@@ -164,22 +164,16 @@ class FindError(AboutDerivation):
         if step.kind == "implied" or step.equation.distinct or alike(tidy(before), tidy(right)):
             return []
         names = _names(side for each in steps for side in each.equation.sides)
-        found = []
+        found: list[Flawed] = []
         for planted in islice(plant(before, model, Random(k)), TRIED_PER_LINE):
-            if _names([planted.wrong]) <= names:  # a name from nowhere would give it away
+            if len(found) < KEPT_PER_LINE and _names([planted.wrong]) <= names:  # a new name would stand out
                 tail = [replace(each, kind="continues") for each in simplify(planted.wrong, model).steps]
-                lines = (*steps[:k], replace(step, equation=Equation(before, planted.wrong)), *tail)
-                if len(tail) <= LONGEST_TAIL and self._false_lines(lines) == [k]:
-                    found.append(Flawed(lines, k, planted))
-        return sorted(found, key=lambda each: len(each.steps) == k + 1)[:KEPT_PER_LINE]
-
-    def _false_lines(self, steps: Sequence[Step]) -> list[int]:
-        """Judge the lines as they will be printed, where one that continues has the last on its left."""
-        links = [
-            replace(s.equation, left=steps[k - 1].equation.right) if s.kind == "continues" else s.equation
-            for k, s in enumerate(steps)
-        ]
-        return [k for k, link in enumerate(links) if not judge(link, self.scope.model).holds]
+                members = [planted.wrong, *(each.equation.right for each in tail)]
+                links = (Equation(*pair) for pair in pairwise(members))
+                if len(tail) <= LONGEST_TAIL and all(judge(link, model).holds for link in links):
+                    false = replace(step, equation=Equation(before, planted.wrong))
+                    found.append(Flawed((*steps[:k], false, *tail), k, planted))
+        return found
 
     def draw(self, rng: Random) -> Variant:
         flawed, notation = rng.choice(self._versions), self.notation
@@ -191,7 +185,7 @@ class FindError(AboutDerivation):
             "context": self.reading,
             "line": number,
             "before": ascii(sound.left, notation),
-            "planted": ascii(flawed.planted.wrong, notation),
+            "planted": ascii(flawed.steps[flawed.at].equation, notation),
             "why": flawed.planted.mistake.sentence,
             "mistake": flawed.planted.mistake.kind,
         }
@@ -208,12 +202,12 @@ class FindError(AboutDerivation):
             return Outcome(None, f"{FALSE_LINE}: it must be followed by one number and nothing else.")
         if named[1] != facts["line"]:
             note = f"The false line is {facts['line']}, not {named[1]}. {facts['why']}"
-            return Outcome(self.marks * 0, note, (f"not noticed: {facts['mistake']}",))
+            return Outcome(Fraction(0), note, (f"not noticed: {facts['mistake']}",))
         mended = _entry(
             entries[CORRECTION], read_context(facts["context"]), facts["before"], facts["before"], ""
         )
         return self.shared_out({FALSE_LINE: Part(True, f"{named[1]} is right."), "Correction": mended})
 
 
-def _names(exprs: Iterator[Expr] | Sequence[Expr]) -> set[str]:
+def _names(exprs: Iterable[Expr]) -> set[str]:
     return {part.name for expr in exprs for part in expr.walk() if isinstance(part, Named | Variable)}

@@ -1,7 +1,7 @@
 """Compute by hand: a straight line through a few points with small integer coordinates."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +14,8 @@ from olsproof.document.model import Paragraph, Table
 
 POINTS = range(4, 11)
 FEWEST_DIGITS = 2  # significant ones, in an answer that is not exact
+
+SUMS = {"x": "Σx", "y": "Σy", "xx": "Σx²", "xy": "Σxy", "yy": "Σy²"}
 
 Values = dict[str, Fraction]
 
@@ -60,7 +62,7 @@ class Compute(Question):
         values, asked = worked_out(x, y), [key for key in QUANTITIES if key in self.ask]
         data = Table((), (("x", *map(str, x)), ("y", *map(str, y))))
         rule = Paragraph(f"Give each answer exactly, or to at least {FEWEST_DIGITS} significant digits.")
-        sums = ", ".join(f"Σ{name} = {values[key]}" for key, name in _SUMS.items())
+        sums = ", ".join(f"{name} = {values[key]}" for key, name in SUMS.items())
         rows = tuple((q.label, q.working, _written(values[key])) for key, q in QUANTITIES.items())
         working = (Paragraph(f"n = {len(x)}, {sums}."), Table((), rows, "llr"))
         form = {QUANTITIES[key].label: _written(values[key]) for key in asked}
@@ -75,19 +77,28 @@ class Compute(Question):
             given = read_number(entry or "")
             if given is None:
                 parts[label] = Part(None, "it is not one number.") if entry else unfilled(entry)
-                continue
-            parts[label] = _judged(given, exact[key], "is right.")
-            if parts[label].earned is False:
-                with suppress(ZeroDivisionError):
-                    carried = _judged(given, worked_out(x, y, slips)[key], "follows from the slip above.")
-                    parts[label] = parts[label] if carried.earned is False else carried
+            elif given.agrees_with(exact[key]):
+                parts[label] = _accepted(given, exact[key], "is right.")
+            else:
+                carried = [values[key] for values in _carried(x, y, slips) if given.agrees_with(values[key])]
+                wrong = Part(
+                    False, f"{given.text} should be {_written(exact[key])}.", f"wrong value: {label}"
+                )
+                parts[label] = (
+                    _accepted(given, carried[0], "follows from the slip above.") if carried else wrong
+                )
                 slips[key] = given.value
-            if parts[label].earned is False:
-                parts[label] = Part(False, parts[label].note, f"wrong value: {label}")
         return self.shared_out(parts)
 
 
-_SUMS = {"x": "x", "y": "y", "xx": "x²", "xy": "xy", "yy": "y²"}
+def _carried(x: Sequence[int], y: Sequence[int], slips: Values) -> Iterator[Values]:
+    """Yield what the slips lead to: by the formulas, and by adding up the squared residuals of the wrong line."""
+    with suppress(ZeroDivisionError):
+        yield (v := worked_out(x, y, slips))
+        squares = sum(
+            ((b - v["intercept"] - v["slope"] * a) ** 2 for a, b in zip(x, y, strict=True)), Fraction(0)
+        )
+        yield worked_out(x, y, {"sse": squares} | slips)
 
 
 def worked_out(x: Sequence[int], y: Sequence[int], slips: Values | None = None) -> Values:
@@ -133,6 +144,9 @@ class Given:
     rounding: Fraction = Fraction(0)  # half a unit in the last place; a fraction is exact
     digits: int = 0  # significant ones
 
+    def agrees_with(self, exact: Fraction) -> bool:
+        return abs(self.value - exact) <= self.rounding
+
 
 def read_number(entry: str) -> Given | None:
     r"""Read a decimal, a percentage or a fraction, which may stand at the end of a chain of working.
@@ -163,9 +177,7 @@ def _decimal(text: str) -> Given | None:
     return Given(text, mantissa * unit, unit / 2, len(str(abs(mantissa))))
 
 
-def _judged(given: Given, exact: Fraction, praise: str) -> Part:
-    if abs(given.value - exact) > given.rounding:
-        return Part(False, f"{given.text} should be {_written(exact)}.")
+def _accepted(given: Given, exact: Fraction, praise: str) -> Part:
     if given.value != exact and given.digits < FEWEST_DIGITS:
         return Part(None, f"{given.text} has too few digits to tell.")
     return Part(True, f"{given.text} {praise}")

@@ -14,13 +14,15 @@ from derive.printing.text import ascii
 from derive.steps.derivation import Derivation
 from olsproof.course.answers import Answer
 from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant
-from olsproof.document.model import Block, Display, Inline, Items, Paragraph, Toned
+from olsproof.document.formats import render
+from olsproof.document.model import Block, Display, Document, Inline, Items, Paragraph, Toned
 from olsproof.reports.check import headline
 from olsproof.reports.mathematics import assumption_phrases, math, step_blocks
 from olsproof.reports.setting import context_lines, setting_phrases
 from olsproof.verbs.check import Check, check_script
 from olsproof.verbs.derive import derive
 from olsproof.verbs.prove import prove
+from verify.documents.files import read_text
 
 FEW_WORDS = 6  # no argument in prose is as short
 
@@ -31,6 +33,11 @@ class AboutDerivation(Question):
     claim: str = ""
     catalogues: tuple[str, ...] = ()
 
+    @property
+    def source(self) -> str:
+        """The key that says what is derived."""
+        return "result" if self.result else "claim"
+
     @cached_property
     def derivation(self) -> Derivation:
         if bool(self.result) == bool(self.claim):
@@ -38,7 +45,7 @@ class AboutDerivation(Question):
         try:
             return self._from_catalogue() if self.result else self._from_claim()
         except NotationError as error:
-            raise BadKey("result" if self.result else "claim", str(error)) from None
+            raise BadKey(self.source, str(error)) from None
 
     def _from_catalogue(self) -> Derivation:
         worked = derive(self.result, self.context, catalogues=self.catalogues)
@@ -94,9 +101,13 @@ class Derive(AboutDerivation):
         goal, steps = self.derivation.statement, self.derivation.steps
         if goal is None:
             raise BadKey("result", "it is no single equation, so it cannot be a goal")
-        facts = {"context": self.reading, "goal": ascii(goal, self.notation), "lines": len(steps)}
-        statement = (Display(math(goal, self.notation)), *self.setting)
-        return Variant(facts, statement, answer=tuple(step_blocks(steps, self.notation)))
+        links = [ascii(step.equation, self.notation) for step in steps]
+        facts = {"context": self.reading, "goal": ascii(goal, self.notation), "key": links}
+        solution = tuple(step_blocks(steps, self.notation))
+        own = self.judge(facts, Answer(read_text(render(Document("", solution), "tex"), "tex")))
+        if own.mark != self.marks:
+            raise BadKey(self.source, f"even its worked solution cannot be given full marks. {own.note}")
+        return Variant(facts, (Display(math(goal, self.notation)), *self.setting), answer=solution)
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         check = check_script(answer.script, facts["context"], facts["goal"], rules=False)
@@ -106,16 +117,23 @@ class Derive(AboutDerivation):
         ]
         if mark == 0 and not mistakes:
             mistakes = ["the goal only restated"]
-        return Outcome(mark, note, tuple(mistakes), check.document().blocks[1:])
+        lines = check.document().blocks[
+            1 if check.review.goal is None else 2 :
+        ]  # the note replaces its verdict
+        return Outcome(mark, note, tuple(mistakes), lines)
 
     def _mark(self, check: Check, facts: Facts, answer: Answer) -> tuple[Fraction | None, str]:
         if check.problem or check.doubts:
             return None, headline(check)
+        written = {ascii(m.equation, check.review.notation): m for m in check.lines if m.equation}
+        if any(mark.is_slip for text, mark in written.items() if text in answer.printed):
+            return None, "A line that is printed on the sheet has come to stand inside this answer."
         if check.slips:
-            if not _is_whole_attempt(check, facts["lines"]):
+            if not _is_whole_attempt(check, len(facts["key"])):
                 return None, f"{headline(check)} The rest is too little to count as a derivation."
             return max(Fraction(0), self.marks - self.slip * len(check.slips)), headline(check)
-        if check.goal_shown:
+        follows_key = len(facts["key"]) > 1 and all(link in written for link in facts["key"])
+        if check.goal_shown or follows_key:
             return self.marks, headline(check)
         if _only_restates(check, facts, answer):
             return Fraction(0), "The goal is stated, but not derived."

@@ -14,6 +14,8 @@ from olsproof.errors import UsageError
 
 Facts = dict[str, Any]  # plain JSON
 
+LEFT_BLANK = "an entry left blank"
+
 
 class BadKey(UsageError):
     """A mistake in one key of a sheet. The sheet's reader adds the file and the question."""
@@ -85,7 +87,7 @@ class Question(ABC):
 def unfilled(entry: str | None) -> Part:
     if entry is None:
         return Part(None, "this label is missing, or is there twice.")
-    return Part(False, "left blank.", "an entry left blank")
+    return Part(False, "left blank.", LEFT_BLANK)
 
 
 def reference(name: str, number: int, statement: Sequence[Block]) -> str:
