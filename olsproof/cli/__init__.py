@@ -1,5 +1,7 @@
 """The `olsproof` command. Each verb's module imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -17,6 +19,12 @@ class BadInput(click.ClickException):
 
 
 class Verbs(click.Group):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Run as a process of its own. Little that it builds is cyclic garbage, so seldom look for any."""
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **options)
+
     def main(self, *args: Any, **options: Any) -> Any:
         if isinstance(
             sys.stdout, io.TextIOWrapper
