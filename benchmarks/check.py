@@ -9,7 +9,9 @@ from pathlib import Path
 from random import Random
 
 from derive.catalogue.library import built_in
+from derive.expression.build import product
 from derive.expression.equation import Equation
+from derive.expression.nodes import Number
 from derive.model.model import Model, Notation
 from derive.printing.latex import latex
 from derive.printing.text import ascii, unicode
@@ -17,7 +19,7 @@ from derive.steps.derivation import Step
 from derive.steps.script import derive_entry
 from verify.mistakes.planting import plant
 
-STEPS = 20  # in each script, at least
+STEPS = 20  # in each script
 SIZES = (50, 100, 200)
 SHARE_WRONG = 0.5
 
@@ -28,10 +30,17 @@ def derivations() -> list[tuple[Step, ...]]:
     return list(dict.fromkeys(each.steps for each in found if each.steps and not each.context))
 
 
-def chosen_steps(pool: list[tuple[Step, ...]], rng: Random) -> list[Step]:
+def scaled(step: Step, factor: int) -> Step:
+    """Multiply both sides by a number, so that no two scripts share a line and no cache can help."""
+    left, right = (product(Number(factor), side) for side in (step.equation.left, step.equation.right))
+    return replace(step, equation=Equation(left, right, step.equation.distinct))
+
+
+def chosen_steps(pool: list[tuple[Step, ...]], rng: Random, factor: int) -> list[Step]:
     steps: list[Step] = []
     while len(steps) < STEPS:
         steps += rng.choice(pool)[: STEPS - len(steps)]
+    steps = [scaled(step, factor) for step in steps]
     if rng.random() < SHARE_WRONG:
         at = rng.randrange(len(steps))
         equation = steps[at].equation
@@ -58,7 +67,7 @@ def write_class(folder: Path, count: int, pool: list[tuple[Step, ...]]) -> None:
     for number in range(count):
         rng = Random(number)
         suffix = rng.choice(["tex", "md", "txt"])
-        text = written(chosen_steps(pool, rng), suffix, rng)
+        text = written(chosen_steps(pool, rng, factor=number + 2), suffix, rng)
         (folder / f"script-{number:03}.{suffix}").write_text(text + "\n", encoding="utf-8")
 
 
@@ -80,7 +89,7 @@ def main() -> None:
         files = [str(path) for path in sorted(folder.iterdir())]
         runs = [("one script, full report", 1, timed(files[0]))]
         runs += [("summary", size, timed(*files[:size])) for size in SIZES]
-        runs.append(("with the rule of every step", max(SIZES), timed(str(folder), "--details")))
+        runs.append(("with the rule of every step", min(SIZES), timed(*files[: min(SIZES)], "--details")))
     print(f"{'olsproof check':<30}{'scripts':>8}{'seconds':>9}{'ms a step':>11}")
     for label, count, seconds in runs:
         print(f"{label:<30}{count:>8}{seconds:>9.1f}{1000 * seconds / (count * STEPS):>11.1f}")

@@ -10,6 +10,7 @@ from olsproof.document.model import (
     Document,
     Heading,
     Inline,
+    Math,
     Paragraph,
     Span,
     Table,
@@ -113,7 +114,10 @@ def _reading(mark: Mark, notation: Notation) -> Inline:
     if mark.equation is None:
         text = mark.source
         return Code(text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…")
-    return math(mark.equation, notation) if mark.opens else ("= ", math(mark.equation.right, notation))
+    if mark.opens:
+        return math(mark.equation, notation)
+    right = math(mark.equation.right, notation)
+    return Math(f"= {right.latex}", f"= {right.text}")
 
 
 def _status(mark: Mark) -> Span:

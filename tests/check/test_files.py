@@ -85,7 +85,7 @@ def test_a_notebook_keeps_its_macros_and_counts_every_cell(tmp_path):
 
 @pytest.mark.skipif(shutil.which("pandoc") is None, reason="pandoc is not installed")
 def test_a_word_file_is_read_through_pandoc(tmp_path):
-    text = "Since $\\hat\\beta = (X^TX)^{-1}X^Ty$,\n\n$$E[\\hat\\beta] = (X^TX)^{-1}X^TE[y] = 2\\beta$$\n\nH' = H"
+    text = "As $b = (X^TX)^{-1}X^Ty$,\n\n$$E[\\hat\\beta] = (X^TX)^{-1}X^TE[y] = 2\\beta$$\n\nH' = H"
     subprocess.run(["pandoc", "-o", tmp_path / "work.docx"], input=text.encode(), check=True)
     statuses = [mark.status for mark in olsproof.check(tmp_path / "work.docx").lines]
     assert statuses == ["proved", "proved", "refuted", "proved"]

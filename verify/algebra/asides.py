@@ -52,6 +52,7 @@ _UNCHECKED = {
     r"(?<![A-Za-z])(?:p?lim|sup|inf)(?![A-Za-z])": "A limit, which is not checked.",
     r"\\prod|∏": "A product over an index, which is not checked.",
     r"\\pm(?![a-z])|±|\+/-": "An interval, which is not checked.",
+    r"\\chi(?![a-z])|χ": "A distribution, which is not checked.",
     _PROBABILITY: "A probability, which is not checked.",
     _SUBSPACE: "It is about a subspace, and is not checked.",
     _ENTRIES: "It names the entries of a matrix.",
@@ -102,7 +103,7 @@ def as_numbers(desk: Desk, link: Link, trial: Trial) -> Mark | None:
 
 
 def _is_data(desk: Desk, link: Link, trial: Trial) -> bool:
-    if MEASURED.search(link.text):
+    if set(MEASURED.findall(link.left)) != set(MEASURED.findall(link.right)):  # else it is a common factor
         return True
     from_data = link.says("data") or bool(_sizes_given(desk, link))
     number, other = (link.right, link.left) if is_numeric(link.right) else (link.left, link.right)

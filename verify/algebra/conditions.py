@@ -261,10 +261,11 @@ def most_likely_variance(model: Model) -> Expr:
 
 def _variance_roots(slope: Gradient, model: Model) -> Iterator[Values]:
     q = quantities(model)
-    for values in (
+    candidates: list[Values] = [
         {SIGMA: sqrt(Quotient(inner(q("eps"), q("eps")), q.n))},
         {SIGMA: sqrt(most_likely_variance(model)), model.beta: q("betahat")},
-    ):
+    ]
+    for values in candidates:
         with suppress(NotationError):
             there = substituted(Equation(slope, zero(slope.shape)), values)
             if same_value(there.left, there.right, model):

@@ -45,7 +45,14 @@ def as_definition(desk: Desk, link: Link) -> Mark | None:
     """Define a new name, or one that `:=` or `let` at the start of a line insists on."""
     if link.sign == "=:" or (link.sign in ("≡", ":=") and _is_new(desk.names, link.right, link)):
         return define(desk, link, link.right, link.left) if desk.names.context.is_name(link.right) else None
-    if not link.opens:
+    if (
+        link.says("let")
+        and link.opens
+        and not link.is_whole
+        and all(_is_new(desk.names, side, link) for side in (link.left, link.right))
+    ):
+        return define(desk, link, link.left, link.statement.members[-1].text)  # "let u = v = x_i"
+    if not link.opens and not (link.says("let") and _is_new(desk.names, link.left, link)):
         return None
     if _is_new(desk.names, link.left, link):
         if is_numeric(link.right) and not link.says("let"):
@@ -161,7 +168,7 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
         return False
     if key_of(old) == "MSE":  # the estimate with divisor n is often given the same letter
         return link.says("let", "variant") and same_value(new, conditions.most_likely_variance(model), model)
-    if link.says("variant") and not link.says("usual") and _is_variant(model, old, new):
+    if link.says("variant") and _is_variant(model, old, new):
         return True
     if not link.says("let", "where") or link.says("usual"):
         return False

@@ -44,6 +44,11 @@ class Hypothesis:
     values: Values | None = None  # what to put for X, y or beta to get just the designs that meet it
     covariance: Expr | None = None
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether a claim can be judged in just the designs that meet it."""
+        return self.values is not None or self.covariance is not None
+
 
 @dataclass
 class Desk:

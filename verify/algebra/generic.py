@@ -76,7 +76,9 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
     if not letters or not on_left:
         return None
     is_specific = bool(_OF_THE_FIT.search(text))
-    trial = _tried_in_shapes(names, link, letters if is_specific else _with_borrowed(letters, text))
+    trial = _tried_in_shapes(names, link, letters)
+    if not trial.holds and not is_specific:
+        trial = _tried_in_shapes(names, link, _with_borrowed(letters, text))
     if trial.holds and not _is_vacuous(text):
         return link.mark("reason", "A general fact, which holds.", trial.equation)
     if is_specific or link.statement.continues:
@@ -100,10 +102,10 @@ def _is_vacuous(text: str) -> bool:
 
 def _in_borrowed_letters(desk: Desk, link: Link, text: str, trial: Trial) -> Mark | None:
     """A rule may be quoted in letters that the file has since given a meaning."""
-    is_quoted = link.statement.role == "note" or (
-        link.statement.role == "inline" and link.says("rule", "since")
-    )
-    if trial.status != "ill-formed" or not (is_quoted or link.says("rule")) or _OF_THE_FIT.search(text):
+    left, right = (sorted(re.findall("[A-Z]", _OPERATORS.sub("", side))) for side in text.split(" = ", 1))
+    in_passing = link.statement.role == "inline" and (link.says("since") or left == right)
+    is_quoted = link.statement.role == "note" or link.says("rule") or in_passing
+    if trial.status != "ill-formed" or not is_quoted or _OF_THE_FIT.search(text):
         return None
     letters = _with_borrowed([], text)
     if letters and (generic := _tried_in_shapes(desk.names, link, letters)).holds:

@@ -73,7 +73,16 @@ def as_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     reach_of = _reach(desk, link, trial)
     if reach_of is None:
         return None
-    desk.hypotheses.append(_hypothesis(link.statement, reach_of, trial.equation, desk.names.model))
+    hypothesis = _hypothesis(link.statement, reach_of, trial.equation, desk.names.model)
+    desk.hypotheses.append(hypothesis)
+    if (
+        reach_of == "section"
+        and not hypothesis.is_exact
+        and trial.equation
+        and not trial.equation.left.is_scalar
+    ):
+        doubt = "This is taken as given, but it is false in general, and no design that meets it was found."
+        return link.mark("undecided", doubt, trial.equation)
     return link.mark("hypothesis", _SUPPOSED, trial.equation)
 
 
@@ -106,7 +115,7 @@ def _reach(desk: Desk, link: Link, trial: Trial) -> Literal["sentence", "section
         or (is_centring and model.structure == "simple")
     ):
         return "section"
-    if link.says("if") or (link.says("for") and (is_setting or is_special)):
+    if link.says("if") or (link.says("for") and (is_setting or is_special or _is_on_design(equation, model))):
         return "sentence"
     if on_beta and is_setting and is_zero(equation.right) and link.is_whole:
         return "on mention"
@@ -118,6 +127,12 @@ def _reach(desk: Desk, link: Link, trial: Trial) -> Literal["sentence", "section
     is_free = is_setting and left != model.beta and key_of(left) not in ("beta_j", "beta_2")
     is_plain = sum(isinstance(node, Named | Variable) for node in equation.right.walk()) <= 1
     return "sentence" if in_passing and statement.before and ((is_free and is_plain) or is_special) else None
+
+
+def _is_on_design(equation: Equation, model: Model) -> bool:
+    """Whether it says that the design is orthogonal in some way."""
+    values = _values_meeting(equation, model)
+    return values is not None and model.X in values
 
 
 def _misstates(equation: Equation, model: Model) -> bool:
@@ -139,11 +154,15 @@ def _hypothesis(
         return Hypothesis(statement, reach_of)
     if _is_error_variance(equation.left, model):
         return Hypothesis(statement, reach_of, equation, covariance=SPHERICAL)
+    return Hypothesis(statement, reach_of, equation, _values_meeting(equation, model))
+
+
+def _values_meeting(equation: Equation, model: Model) -> Values | None:
     for values in _parametrisations(equation, model):
         met = substituted(equation, values)
         if same_value(met.left, met.right, model):
-            return Hypothesis(statement, reach_of, equation, values)
-    return Hypothesis(statement, reach_of, equation)
+            return values
+    return None
 
 
 def _parametrisations(equation: Equation, model: Model) -> Iterator[Values]:
@@ -205,16 +224,14 @@ def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     there = _tried_under(names, equation, active)
     if there.holds:
         return replace(link.passed(there, names, remark), equation=equation, fact=None)
-    premises = [
-        h.equation for h in active if h.equation is not None and h.values is None and h.covariance is None
-    ]
+    premises = [h.equation for h in active if h.equation is not None and not h.is_exact]
     shown = (
         Equation(desk.shown.get(equation.left, equation.left), equation.right, equation.distinct),
         equation,
     )
     if premises and any(follows_from(each, premises, names.model) for each in shown):
         return link.mark("tested", f"{remark} That was tested on random designs, not proved.", equation)
-    if there.is_false and all(h.values is not None or h.covariance is not None for h in active):
+    if there.is_false and all(h.is_exact for h in active):
         return None
     doubt = f"It is false in general, and could not be judged under the hypothesis at {place}."
     return link.mark("undecided", doubt, equation)
@@ -255,7 +272,6 @@ def _reaches(hypothesis: Hypothesis, statement: Statement) -> bool:
     if hypothesis.reach == "on mention" or start.section != here.section:
         return False
     if hypothesis.reach == "section":
-        is_exact = hypothesis.values is not None or hypothesis.covariance is not None
-        return is_exact or here.paragraph <= start.paragraph + 1
+        return hypothesis.is_exact or here.paragraph <= start.paragraph + 1
     carries_on = re.match(r"then|in (?:that|this) case|so|hence|thus", statement.before, re.IGNORECASE)
     return start.sentence == here.sentence or (here.sentence == start.sentence + 1 and bool(carries_on))

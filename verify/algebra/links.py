@@ -82,9 +82,10 @@ class Link:
 
     def read(self, names: Names) -> Equation:
         restriction = self.restriction
-        clause, earlier = restriction.text if restriction else "", self.chain.members[-1:] or [None]
+        clause = restriction.text if restriction else ""
+        earlier = self.chain.members[-1] if self.chain.members else None
         left, right = names.spelt(self.left), names.spelt(self.right)
-        equation = read_link(left, right, names.context, clause, self.chain.dialect, earlier[0])
+        equation = read_link(left, right, names.context, clause, self.chain.dialect, earlier)
         return restriction.applied(equation) if restriction else equation
 
     def tried(self, names: Names) -> Trial:

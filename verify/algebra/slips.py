@@ -15,7 +15,7 @@ from verify.algebra.desk import Belief, Desk
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark, Witness
 from verify.algebra.names import Names, Trial
-from verify.algebra.substitution import substituted
+from verify.algebra.substitution import Values, substituted
 from verify.claims.fingerprint import same_value
 from verify.claims.verdicts import Refuted
 from verify.documents.excerpt import Place
@@ -73,7 +73,7 @@ def inherited(desk: Desk, link: Link, equation: Equation, names: Names) -> Place
     beliefs = [b for b in desk.beliefs if link.opens or b.slip != link.chain.slip][-REMEMBERED:]
     equations = [belief.equation for belief in beliefs]
     if conditions.covers(desk, link):
-        estimated = {names.model.beta: quantities(names.model)("betahat")}
+        estimated: Values = {names.model.beta: quantities(names.model)("betahat")}
         equation, *equations = (substituted(each, estimated) for each in (equation, *equations))
     for belief, premise in zip(reversed(beliefs), reversed(equations), strict=True):
         if follows_from(equation, [premise], names.model):

@@ -43,12 +43,12 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     "where": (_anywhere("where|with|here"),),
     "goal": (
         _unless_after("can", "easy to", "will") + _ASKED + r"(?! (?:this|it)\b)" + _WORKING,
-        _anywhere("claim|statement|goal|wts|rtp|aim|want|theorem|proposition|lemma|task")
-        + r"[ \d]*[:.]?(?: that)? *$",
+        _anywhere("claim|statement|goal|wts|rtp|aim|want|task") + r"[ \d]*[:.]?(?: that)? *$",
+        r"^ ?(?:theorem|proposition|lemma)[ \d]*[:.]? *$",
         _just_before("we will show", "we will prove"),
     ),
-    "if": (_just_before("if|iff|when|whenever|unless|provided|whether|case|case of|case where"),),
-    "for": (r"\b(?:for|at|with) *$",),
+    "if": (_just_before("if|iff|when|whenever|unless|provided|whether|case where|case that"),),
+    "for": (r"\b(?:for|at|with|case|case of)[ ,]*$",),
     "suppose": (
         _just_before("suppose|supposing|assume|assuming|assumption|given|under|impose|imposing"),
         _just_before("subject to|constraints?|restrictions?"),
@@ -62,7 +62,8 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     ),
     "denied": (
         _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)"),
-        _just_before(r"cannot \w+|false|wrong to \w+|no longer|not|nor|rather than|instead of"),
+        _just_before(r"cannot \w+|false|wrong to \w+|no longer|rather than|instead of"),
+        r"\b(?:not|nor) *$",
     ),
     "so": (
         "⇒",

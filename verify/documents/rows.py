@@ -63,6 +63,7 @@ _SIZERS = re.compile(r"(?:\\left|\\[Bb]igg?l?)?\s*(?P<group>[(\[]\x01*[)\]])\s*$
 _CLOSING_SIZER = re.compile(r"\\(?:right|[Bb]igg?r?)\s*$")
 _STEP_ARROW = re.compile("-+>|→|" + commands("to rightarrow longrightarrow"))
 _TYPED_TAG = re.compile(r"(?:\\[lc]?dots|\.{3,}|-{2,})\s*\((?:\d+|\*+)\)\s*$")
+_OTHERWISE = re.compile(r"\\text\{\s*(?:otherwise|else)\W*\}")
 _MARGIN = re.compile(r"\s*&\s*&\s*&")
 _BRACE = re.compile(commands("underbrace overbrace"))
 _SCRIPT = re.compile(r"\s*[_^]")
@@ -151,17 +152,11 @@ def _one_row_a_case(before: Excerpt, rows: Excerpt) -> Excerpt:
     """Turn `a = cases(b & i = j, c & i != j)` into one equation for each case."""
     left = before.split(_ROW_END, top_level(before.text))[-1].text.strip().lstrip("&")
     left = left if left.rstrip("=& ") else "="
-    parts = []
+    parts: list[Excerpt] = []
     for row in filter(Excerpt.strip, rows.split(_ROW_END, top_level(rows.text))):
-        row = row.strip().sub(
-            re.compile(r"&|\\text\{\s*otherwise\W*\}"), lambda m, row=row: _case_words(m, row)
-        )  # type: ignore[misc]
-        parts.append(inserted(rf"\\ {left} ", row.offsets[0]) + row if parts else row)
+        case = row.strip().sub(_OTHERWISE, r"i \ne j").sub(re.compile("&"), r"\text{ for }")
+        parts.append(inserted(rf"\\ {left} ", case.offsets[0]) + case if parts else case)
     return joined(parts)
-
-
-def _case_words(found: re.Match[str], row: Excerpt) -> Excerpt:
-    return inserted(r"\text{ for }" if found[0] == "&" else r"i \ne j", row.strip().offsets[found.start()])
 
 
 def _row_pieces(row: Excerpt, shown: bool) -> Iterator[Piece]:
