@@ -89,7 +89,7 @@ def test_a_file_without_the_marked_places(assigned, name, text, mark):
         ("$I X(X'X)^{-1}X' + 0$", 0),
         ("$X X'$", 0),
         ("$X^{-1}$", 0),
-        ("", 0),
+        ("", None),
         ("$2 H^2 - H^2$", None),
         ("$Q Q'$", None),
         ("$H H H$\n\nGap A: $X$", None),

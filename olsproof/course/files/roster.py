@@ -68,11 +68,11 @@ class Roster:
         most = next((row[column] for row in body if _is_points_row(row)), "")
         most = most or body[0][self.grid.header.column(["Maximum grade"])]
         if most and not _is_same(most, out_of):
-            yield f"The gradebook expects marks out of {most}. These are out of {as_number(out_of)}, unscaled."
+            yield f"The gradebook expects marks out of {most}, but these are out of {as_number(out_of)}."
         for row in body:
             total = totals[self.rows[row.line]][0] if row.line in self.rows else None
             if total is not None and row[column] and not _is_same(row[column], total):
-                yield f"The gradebook had {row[column]} for {self.rows[row.line]}, and now has {as_number(total)}."
+                yield f"The gradebook had {row[column]} for {self.rows[row.line]}, not {as_number(total)}."
 
     def filled(self, column: int, title: str, out_of: Fraction, totals: Totals) -> str:
         """Fill in totals and comments. Any other cell, and a total that is not known, stay as they were."""

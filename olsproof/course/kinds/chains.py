@@ -14,7 +14,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named, Variable
 from derive.notation.context import Context, read_context
-from derive.notation.reader import read_link
+from derive.notation.reader import dialect_of, read_expression, read_link
 from derive.printing.text import ascii, unicode
 from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
@@ -117,6 +117,8 @@ def _entry(entry: str | None, context: Context, before: str, after: str, restric
     if not entry:
         return unfilled(entry)
     try:
+        if dialect_of(entry) != "math":  # or else the neighbour's ^ would be read as R's too
+            entry = ascii(read_expression(entry, context), context.notation)
         link = read_link(before, entry, context, restriction)
     except IllFormed as error:
         return Part(False, f"{error.problem}.", "shapes that do not fit")

@@ -92,7 +92,7 @@ class Compute(Question):
 
 
 def _carried(x: Sequence[int], y: Sequence[int], slips: Values) -> Iterator[Values]:
-    """Yield what the slips lead to: by the formulas, and by adding up the squared residuals of the wrong line."""
+    """Yield what the slips lead to: by the formulas, and by summing the wrong line's squared residuals."""
     with suppress(ZeroDivisionError):
         yield (v := worked_out(x, y, slips))
         squares = sum(

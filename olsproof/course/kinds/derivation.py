@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from random import Random
 
 from derive.errors import NotationError
@@ -22,6 +23,8 @@ from olsproof.reports.setting import context_lines, setting_phrases
 from olsproof.verbs.check import Check, check_script
 from olsproof.verbs.derive import derive
 from olsproof.verbs.prove import prove
+from verify.algebra.marks import Mark
+from verify.claims.fingerprint import same_value
 from verify.documents.files import read_text
 
 FEW_WORDS = 6  # no argument in prose is as short
@@ -113,7 +116,8 @@ class Derive(AboutDerivation):
         check = check_script(answer.script, facts["context"], facts["goal"], rules=False)
         mark, note = self._mark(check, facts, answer)
         mistakes = [
-            slip.diagnosis.kind if slip.diagnosis else "a slip of no known kind" for slip in check.slips
+            slip.diagnosis.kind if slip.diagnosis else "a slip of no known kind"
+            for slip in _costly(check, facts)
         ]
         if mark == 0 and not mistakes:
             mistakes = ["the goal only restated"]
@@ -131,7 +135,9 @@ class Derive(AboutDerivation):
         if check.slips:
             if not _is_whole_attempt(check, len(facts["key"])):
                 return None, f"{headline(check)} The rest is too little to count as a derivation."
-            return max(Fraction(0), self.marks - self.slip * len(check.slips)), headline(check)
+            count = len(_costly(check, facts))
+            note = f"Slips: {count}, the first at {check.slips[0].place}. What follows from a slip costs no more."
+            return max(Fraction(0), self.marks - self.slip * count), note
         follows_key = len(facts["key"]) > 1 and all(link in written for link in facts["key"])
         if check.goal_shown or follows_key:
             return self.marks, headline(check)
@@ -140,6 +146,16 @@ class Derive(AboutDerivation):
         if check.verdict == "review":
             return None, headline(check)
         return None, f"No line is false. {check.goal_note}"
+
+
+def _costly(check: Check, facts: Facts) -> list[Mark]:
+    """One miswritten member falsifies the signs on both its sides, and is still one slip."""
+    model, costly = read_context(facts["context"]).model, list(check.slips[:1])
+    for before, slip in pairwise(check.slips):
+        into, out = before.equation, slip.equation
+        if not (into and out and into.right == out.left and same_value(into.left, out.right, model)):
+            costly.append(slip)
+    return costly
 
 
 def _is_whole_attempt(check: Check, key_lines: int) -> bool:
