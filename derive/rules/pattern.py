@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive.expression.base import Expr
-from derive.expression.equation import Equation
 from derive.expression.nodes import Add, Negative, Product, Quotient, Transpose, Unit, Variable
 from derive.expression.shapes import ONE, SCALAR, Index, Size
 from derive.expression.traverse import reach
@@ -137,14 +136,3 @@ def can_rewrite(before: Expr, after: Expr, variables: frozenset[Expr] = frozense
     unsettled = any(node in variables and node not in settled for node in after.walk())
     specific = bool(marks(tidy(before))) and tidy(before) not in variables and split(before).coefficient != 0
     return specific and not unsettled and after.free_indices <= before.free_indices
-
-
-def equation_rules(name: str, equation: Equation, variables: Iterable[Expr] = ()) -> tuple[Rule, Rule]:
-    """Return the equation as a rule read forwards, and read backwards. One that cannot be never applies."""
-    free = frozenset(variables)
-
-    def read(before: Expr, after: Expr) -> Rule:
-        rule = pattern_rule(name, (equation,), before, after, free)
-        return rule if can_rewrite(before, after, free) else Rule(name, rule.sentence, rule.rewrite, heads=())
-
-    return read(equation.left, equation.right), read(equation.right, equation.left)

@@ -1,5 +1,6 @@
 """Steps for any claim that the kernel certifies, and for simplifying an expression."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from derive.catalogue.library import Catalogue, built_in
@@ -16,10 +17,11 @@ from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep, weakest
-from derive.steps.lemmas import hypotheses, lemmas_for
+from derive.steps.lemmas import Lemma, hypotheses, lemmas_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import KERNEL, TIDY, Prover, forwards
+from derive.steps.search.rearranging import only_reordered
 from derive.steps.search.simplifying import simplest_trail
 
 # Rules that only say the same thing in other symbols.
@@ -40,7 +42,17 @@ def find_steps(
     if not isinstance(verdict, Certified):
         raise RefusedStep(f"the claim has no steps, as it is not certified: {verdict.reason}")
     catalogue = catalogue or built_in()
-    steps = _steps(equation, model, weakest(model, verdict), catalogue)
+    needed = weakest(model, verdict)
+    known = lemmas_for(equation.sides, needed, catalogue.entries.values())
+    itself = next((result for result in reversed(known) if result.states(equation)), None)
+    own = itself is not None and itself.home == model and _same_sides(itself, equation, alike)
+    if itself is not None and own and _same_sides(itself, equation, only_reordered):
+        steps = derive_entry(itself.name, catalogue).steps
+    else:
+        if itself is not None and not own:  # the result in other letters: prove it afresh
+            known = known[known.index(itself) + 1 :]
+        steps = _searched(equation, model, needed, known)
+        steps = _with_substance(steps, catalogue) if detail == "brief" else steps
     derivation = Derivation(equation, model, steps, verdict.assumptions, verdict.givens)
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
 
@@ -75,23 +87,19 @@ def _foldable(expr: Expr, model: Model) -> list[Named]:
     return [*names_in(expr), *map(q, plain)]
 
 
-def _steps(equation: Equation, model: Model, needed: Model, catalogue: Catalogue) -> tuple[Step, ...]:
-    known = lemmas_for(equation.sides, needed, catalogue.entries.values())
-    itself = next((result for result in reversed(known) if result.states(equation)), None)
-    if itself is not None:
-        sides = (tidy(equation.left), tidy(equation.right))
-        if itself.home == model and any(
-            all(map(alike, way, itself.literal.sides)) for way in (sides, sides[::-1])
-        ):
-            return derive_entry(itself.name, catalogue).steps
-        known = known[known.index(itself) + 1 :]
+def _same_sides(result: Lemma, claim: Equation, same: Callable[[Expr, Expr], bool]) -> bool:
+    sides = [tidy(side) for side in claim.sides]
+    return any(all(map(same, way, result.literal.sides)) for way in (sides, sides[::-1]))
+
+
+def _searched(equation: Equation, model: Model, needed: Model, known: list[Lemma]) -> tuple[Step, ...]:
     engine = Engine(model, needed, equation.distinct)
     try:
         Prover(needed, [*hypotheses(needed, equation.distinct), *known]).prove(equation, engine)
     except RefusedStep:  # the kernel proves the claim, but not some line on the way
         engine = Engine(model, needed, equation.distinct)
         engine.chain(equation.left, [(KERNEL, tidy(equation.right))], equation.right)
-    return _with_substance(tuple(engine.steps), catalogue)
+    return tuple(engine.steps)
 
 
 def _with_substance(steps: tuple[Step, ...], catalogue: Catalogue) -> tuple[Step, ...]:

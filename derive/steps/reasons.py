@@ -17,6 +17,7 @@ IN_PASSING = {  # what is said of these when they are not the main idea
     "transpose-product": "transpose",
     "transpose-symmetric": "transpose",
     "symmetric": "symmetry",
+    "cancel": "cancel",
     "trace-constant": "constants come out",
     "sum-constant": "constants come out",
 }

@@ -16,9 +16,9 @@ from derive.rules.book import RULES
 from derive.rules.entries import with_subscripts
 from derive.rules.fingerprint import alike
 from derive.rules.letters import A, B
-from derive.rules.pattern import equation_rules, pattern_rule
+from derive.rules.pattern import pattern_rule
 from derive.rules.terms import tidy
-from derive.steps.lemmas import lemmas
+from derive.steps.lemmas import Fact, lemmas
 
 MODEL = CONTEXT.model
 
@@ -41,7 +41,7 @@ def read(text):
     ],
 )
 def test_an_equation_applies_inside_an_expression(equation, before, after):
-    forwards, _ = equation_rules("fact", read_equation(equation, CONTEXT))
+    forwards = Fact("fact", read_equation(equation, CONTEXT), MODEL).forwards
     assert [alike(result, read(after)) for result in rewrites(read(before), forwards, MODEL)] == [True]
 
 
@@ -50,7 +50,7 @@ def test_an_equation_applies_inside_an_expression(equation, before, after):
     [("H X = X", "H A X"), ("x_i'(X'X)^-1 x_i = h_ii", "x_i'(X'X)^-1 x_j"), ("y - yhat = e", "y + yhat")],
 )
 def test_an_equation_does_not_apply_to_what_only_looks_like_it(equation, expression):
-    forwards, _ = equation_rules("fact", read_equation(equation, CONTEXT))
+    forwards = Fact("fact", read_equation(equation, CONTEXT), MODEL).forwards
     assert not list(rewrites(read(expression), forwards, MODEL))
 
 

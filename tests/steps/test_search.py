@@ -95,6 +95,12 @@ def test_full_detail_proves_first_what_brief_detail_cites():
     assert shown == [*lemmas, *(step.equation for step in brief.steps)]
 
 
+def test_a_rearranged_result_is_derived_and_then_brought_to_the_form_that_was_asked():
+    derivation = proof("Var(e_i) = sigma^2 - sigma^2 h_ii")
+    assert derivation.steps[-1].equation.right == derivation.statement.right
+    assert len(derivation.steps) > 3
+
+
 def test_what_changed_is_marked():
     first = proof("lambda I + H H = lambda I + 2 H - H H").steps[0]
     assert first.equation.right.args[first.changed[0]] == read_expression("H", read_context([]))

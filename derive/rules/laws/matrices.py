@@ -26,7 +26,7 @@ from derive.kernel.certify import holds
 from derive.model.model import Model
 from derive.rules.facts import flipped, is_diagonal, is_invertible, is_symmetric
 from derive.rules.fingerprint import alike
-from derive.rules.letters import INVERTIBLE, A, B, M, a, b, c
+from derive.rules.letters import INVERTIBLE, A, B, M, U, V, a, b, c
 from derive.rules.pattern import pattern_rule
 from derive.rules.rule import rule
 from derive.rules.terms import Term, join, letters, over, plus, split, times
@@ -178,11 +178,7 @@ trace_identity = pattern_rule("trace-identity", "the trace of I is its order", T
 trace_transpose = pattern_rule("trace-transpose", "tr(Aᵀ) = tr(A)", Trace(Transpose(A)), Trace(A))
 
 
-@rule("trace-cycle", "tr(AB) = tr(BA)", Trace)
-def trace_cycle(node: Trace, model: Model) -> Iterator[Expr]:
-    term = split(node.operand)
-    for k in range(1, len(term.word)):
-        yield times(join(term.factor), Trace(times(*term.word[k:], *term.word[:k])))
+trace_cycle = pattern_rule("trace-cycle", "tr(AB) = tr(BA)", Trace(product(U, V)), Trace(product(V, U)))
 
 
 @rule("trace-outer", "tr(abᵀ) = bᵀa", Trace)

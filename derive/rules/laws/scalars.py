@@ -1,6 +1,7 @@
 """SymPy's algebra on scalars, each of which it sees as an opaque symbol."""
 
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import sympy
@@ -9,11 +10,10 @@ from derive.expression.base import Expr
 from derive.expression.build import number
 from derive.expression.nodes import Add, Dimension, Number, Power
 from derive.expression.shapes import SCALAR
-from derive.rules.facts import size
 from derive.rules.fingerprint import fingerprint, vanishes
-from derive.rules.terms import Term, join, multiply, plus, raised, remembered, split, tidy
+from derive.rules.terms import Rational, Term, join, multiply, plus, raised, remembered, split, tidy
 
-LARGEST = 40  # symbols in what is handed to SymPy, whose factoring has no bound of its own
+MOST_TERMS = 300  # that the numerator could have, in what is handed to SymPy: its factoring has no bound
 HIGHEST_POWER = 8
 
 
@@ -23,11 +23,29 @@ def simplest(scalar: Expr) -> Expr:
     scalar = tidy(scalar)
     if vanishes(scalar):
         return Number(0)
-    if size(scalar) > LARGEST:
+    if max(_most_terms(scalar)) > MOST_TERMS:
         return scalar
     opaque: dict[str, tuple[Any, Expr]] = {}
     factored = sympy.factor(_to_sympy(scalar, opaque))
     return _from_sympy(factored, dict(opaque.values()))
+
+
+def _most_terms(expr: Expr) -> tuple[int, int]:
+    """Bound the terms above and below the line, once all is multiplied out over one denominator."""
+    if isinstance(expr, Add):
+        fractions = [_most_terms(term) for term in expr.terms]
+        below = prod(bottom for _, bottom in fractions)
+        return sum(top * below // bottom for top, bottom in fractions), below
+    above = below = 1
+    for base, exponent in split(expr).scalars:
+        if isinstance(base, Add) and not _is_opaque(exponent):
+            top, bottom = _most_terms(base) if exponent > 0 else reversed(_most_terms(base))
+            above, below = above * top ** abs(int(exponent)), below * bottom ** abs(int(exponent))
+    return min(above, MOST_TERMS + 1), min(below, MOST_TERMS + 1)
+
+
+def _is_opaque(exponent: Rational) -> bool:
+    return exponent.denominator != 1 or abs(exponent.numerator) > HIGHEST_POWER
 
 
 def _to_sympy(expr: Expr, opaque: dict[str, tuple[Any, Expr]]) -> Any:
@@ -36,7 +54,7 @@ def _to_sympy(expr: Expr, opaque: dict[str, tuple[Any, Expr]]) -> Any:
     term = split(expr)
     value = sympy.Rational(term.coefficient.numerator, term.coefficient.denominator)
     for base, exponent in term.scalars:
-        if exponent.denominator != 1 or abs(exponent.numerator) > HIGHEST_POWER:
+        if _is_opaque(exponent):
             base, exponent = Power(base, number(max(exponent, -exponent))), 1 if exponent > 0 else -1
         if isinstance(base, Add):
             value *= _to_sympy(base, opaque) ** int(exponent)

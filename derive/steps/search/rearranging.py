@@ -59,6 +59,8 @@ def _algebra(before: Expr, after: Expr) -> str:
         if not _sums(before):
             return "write one term as several"
         return "split the fraction" if isinstance(before, Quotient) else "multiply out"
+    if gained < 0 and fractions[0] and isinstance(after, Quotient):
+        return "put over a common denominator"
     if fractions[0] > fractions[1]:
         return (
             "put over a common denominator" if fractions[1] and gained else "clear the fractions, and cancel"

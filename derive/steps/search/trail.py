@@ -19,7 +19,7 @@ AFTERTHOUGHTS = frozenset(
         "transpose-inverse",
         "symmetric",
     }
-    | {"drop-brackets", "trace-identity", "trace-constant", "count-ones", "sum-constant"}
+    | {"drop-brackets", "trace-identity", "trace-constant", "count-ones", "cancel", "sum-constant"}
 )
 SYMBOLS_PER_LINE = 20  # reading this many symbols costs as much as reading one more line
 EASY_TERMS = 4  # each further term of a sum costs more than the one before

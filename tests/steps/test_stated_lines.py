@@ -1,0 +1,32 @@
+"""A line that an entry states outright must not hide a leap."""
+
+from itertools import pairwise
+
+from derive.catalogue.library import built_in
+from derive.expression.equation import Equation
+from derive.steps.lemmas import Fact, hypotheses, lemmas_for
+from derive.steps.script import derive_entry
+from derive.steps.search.prover import Prover
+
+
+def shown_above(steps):
+    """Yield each finished chain as one equation."""
+    starts = [k for k, step in enumerate(steps) if step.kind != "continues"]
+    for start, stop in pairwise(starts):
+        yield Equation(steps[start].equation.left, steps[stop - 1].equation.right)
+
+
+def test_the_rules_reach_every_stated_line_but_an_argued_conclusion():
+    catalogue, leaps = built_in(), []
+    for name, entry in catalogue.entries.items():
+        if not any(step.startswith("reach ") for step in entry.steps):
+            continue
+        derivation = derive_entry(name)
+        model, earlier = derivation.model, [catalogue[each] for each in catalogue.before(name)]
+        for k, step in enumerate(derivation.steps):
+            if step.rule == "stated" and not (k and step.equation == derivation.statement):
+                facts = [Fact("above", shown, model) for shown in shown_above(derivation.steps[: k + 1])]
+                facts += [*hypotheses(model), *lemmas_for(step.equation.sides, model, earlier)]
+                meeting, _ = Prover(model, facts).meet(*step.equation.sides)
+                leaps += [] if meeting.met else [(name, k + 1)]
+    assert leaps == []
