@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from itertools import groupby, zip_longest
+from collections.abc import Iterable
+from itertools import groupby, repeat, zip_longest
 
 from olsproof.document import chains, glyphs
 from olsproof.document.model import (
@@ -191,15 +192,15 @@ def _letter(letter: str) -> str:
 
 
 def _table(table: Table) -> str:
-    def row(cells: tuple[Inline, ...]) -> str:
+    def row(cells: tuple[Inline, ...], padding: Iterable[int] = repeat(0)) -> str:
         # The braces keep a rule from taking a first cell such as "(Intercept)" for its option.
-        return "{}" + " & ".join(map(_cell, cells, table.sides)) + r" \\"
+        return "{}" + " & ".join(map(_cell, cells, table.sides, padding)) + r" \\"
 
     if not table.sides:
         return ""
     size, columns = _columns(table)
     head = [r"\toprule", row(table.header), r"\midrule"] if table.has_header else [r"\toprule"]
-    body = [*head, *map(row, table.rows), r"\bottomrule"]
+    body = [*head, *map(row, table.rows, table.padding), r"\bottomrule"]
     kind = "tabular"
     if sum(1 + len("".join(map(plain, cells))) // 50 for cells in table.rows) > SHORT_TABLE:
         # The first page's head is part of the body, so that it lines up after a single run of pdflatex.
@@ -210,14 +211,19 @@ def _table(table: Table) -> str:
     )
 
 
-def _cell(cell: Inline, side: str) -> str:
-    return re.sub(r"^-(?=\.?\d)", "$-$", _inline(cell)) if side == "r" else _inline(cell)
+def _cell(cell: Inline, side: str, padding: int) -> str:
+    text = re.sub(r"^-(?=\.?\d)", "$-$", _inline(cell)) if side == "r" else _inline(cell)
+    return rf"{text}\hphantom{{{'0' * padding}}}" if padding else text
 
 
 def _columns(table: Table) -> tuple[str, str]:
     """Choose a type size at which the table fits. Long text wraps in the room that other columns leave."""
     columns = zip_longest(table.header, *table.rows, fillvalue="")
-    widths = [max(len(plain(cell)) for cell in column) + 3 for column in columns][: len(table.sides)]
+    pads = zip([0] * len(table.sides), *table.padding, strict=True)
+    widths = [
+        max(len(plain(cell)) + pad for cell, pad in zip(column, padding, strict=True)) + 3
+        for column, padding in zip(columns, pads, strict=False)
+    ]
     if sum(widths) <= LETTERS:
         return "", table.sides
     long = {c: min(width, 60) for c, width in enumerate(widths) if table.sides[c] == "l" and width > 24}

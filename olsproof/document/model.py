@@ -1,5 +1,6 @@
 """The blocks of a document. A `str` is always plain text, which each renderer escapes."""
 
+import re
 from binascii import b2a_base64
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 Tone = Literal["plain", "good", "bad", "doubt", "quiet", "strong"]
+DECIMAL = re.compile(r"-?[\d,]+(?P<tail>(\.\d*)?(e[-+]\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,22 @@ class Table:
     @property
     def has_header(self) -> bool:
         return any(map(plain, self.header))
+
+    @cached_property
+    def padding(self) -> list[list[int]]:
+        """For each cell, the digits' widths to leave on its right so that decimal points line up.
+
+        >>> Table((), (("a", "1.5"), ("b", "-0.125"), ("c", "40"), ("d", "undefined"))).padding
+        [[0, 2], [0, 0], [0, 4], [0, 0]]
+        """
+        padding = [[0] * len(self.sides) for _ in self.rows]
+        for c in (c for c, side in enumerate(self.sides) if side == "r"):
+            numbers = {r: DECIMAL.fullmatch(plain(row[c])) for r, row in enumerate(self.rows) if c < len(row)}
+            tails = {r: len(number["tail"]) for r, number in numbers.items() if number}
+            longest = max(tails.values(), default=0)
+            for r, tail in tails.items():
+                padding[r][c] = longest - tail
+        return padding
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import chain, groupby, repeat, zip_longest
 
 from olsproof.document import glyphs
 from olsproof.document.model import (
@@ -177,7 +177,10 @@ def _table(table: Table, terminal: Terminal) -> Iterator[str]:
         yield from _wrap(terminal.inline(table.caption), terminal.width)
         yield ""
     header = [[terminal.inline(cell, "strong") for cell in table.header]] if table.has_header else []
-    rows = header + [[terminal.inline(cell) for cell in row] for row in table.rows]
+    rows = header + [
+        [terminal.inline(cell) + " " * pad for cell, pad in zip(row, chain(pads, repeat(0)), strict=False)]
+        for row, pads in zip(table.rows, table.padding, strict=True)
+    ]
     columns = list(zip_longest(*rows, fillvalue=""))
     sides = table.sides.ljust(len(columns), "r")
     widths = _column_widths(columns, sides, terminal.width)

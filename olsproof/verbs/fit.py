@@ -1,9 +1,11 @@
 """Fit a linear model exactly."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numeric.fit import Fit
+from olsproof.document.formats import format_of
 from olsproof.document.model import Document
 from olsproof.reports.fit import FitSummary
 from olsproof.result import Result
@@ -37,6 +39,16 @@ class FitResult(Fit, Result):
 
     def document(self) -> Document:
         return self.summary().document()
+
+    def render(self, to: str = "text") -> str:
+        """As on the command line, HTML holds the whole workflow; `summary()` gives the short form."""
+        return self.report().render(to) if to == "html" else super().render(to)
+
+    def save(self, path: str | Path) -> None:
+        if format_of(Path(path)) == "html":
+            self.report().save(path)
+        else:
+            super().save(path)
 
     def to_dict(self, rows: bool = False, exact: bool = False) -> dict[str, Any]:
         return self.summary(rows=rows, exact=exact).to_dict()

@@ -180,3 +180,10 @@ def test_an_empty_table_renders(to):
 def test_joined_documents_nest():
     joined = join("All", [Document("One", (Heading("Part"),))])
     assert joined.blocks == (Heading("One", 2), Heading("Part", 3))
+
+
+def test_decimal_points_line_up():
+    document = Document("", (Table((), (("a", "27.5"), ("b", "-0.0125"), ("c", "3.2e-06"))),))
+    assert len({line.index(".") for line in render(document, "text").splitlines()}) == 1
+    assert r"27.5\hphantom{0000}" in render(document, "tex")
+    assert '"--pad: 4ch">27.5<' in render(document, "html")

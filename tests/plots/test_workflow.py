@@ -74,3 +74,9 @@ def test_the_checklist_finds_hidden_extrapolation():
 )
 def test_any_model_gets_a_report(formula, data):
     assert "What was fitted" in olsproof.fit(formula, data).report().render()
+
+
+def test_python_saves_the_page_that_the_command_does(tmp_path):
+    CliRunner().invoke(main, ["fit", "cars", "dist ~ speed", "-o", str(tmp_path / "command.html")])
+    olsproof.fit("dist ~ speed", "cars").save(tmp_path / "python.html")
+    assert (tmp_path / "python.html").read_bytes() == (tmp_path / "command.html").read_bytes()
