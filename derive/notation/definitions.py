@@ -16,7 +16,7 @@ from derive.notation.lexing.words import SQUARE, Assembler
 from derive.notation.meaning import arrays, calculus
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.names import Names, names_of
-from derive.notation.naming.sizes import read_shape, read_size, size_letters
+from derive.notation.naming.sizes import SIZE_HINT, read_shape, read_size, size_letters
 from derive.notation.naming.subscripts import family_key, spelling, subscript
 from derive.notation.reader import read_expression
 from derive.notation.scope import Alias, Binding, Scope, Value
@@ -223,7 +223,7 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     scope = _with_size_letters(scope, written)
     shape = SCALAR if "scalar" in said and not written else read_shape(written, size_letters(scope))
     if shape is None:
-        hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`."
+        hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`. " + SIZE_HINT
         raise Unreadable("this is not a shape", hint)
     if shape.rows != shape.cols and traits - {"full rank"}:
         raise IllFormed(f"only a square matrix can be {min(traits - {'full rank'})}")

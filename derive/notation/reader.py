@@ -29,6 +29,7 @@ from derive.notation.lexing.members import (
 )
 from derive.notation.lexing.scanner import Token, flattened, scan
 from derive.notation.lexing.words import Assembler
+from derive.notation.meaning.arrays import spread
 from derive.notation.meaning.functions import HANDLERS
 from derive.notation.meaning.indexing import require_one_range
 from derive.notation.meaning.interpreter import Interpreter
@@ -206,7 +207,7 @@ def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equatio
         r for r in left.readings if earlier is None or r.expr == earlier or r.expr.shape != earlier.shape
     ]
     pairs = _conforming(lefts, right.readings) or _conforming(
-        _stretched(left.readings, right.readings), _stretched(right.readings, left.readings)
+        _stretched(left, right), _stretched(right, left)
     )
     try:
         if not pairs:
@@ -220,13 +221,15 @@ def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equatio
         raise error.at(reader.source, right.span) from None
 
 
-def _stretched(side: Readings, other: Readings) -> Readings:
-    """Let a lone 0 or I take a shape that only the other side has, as that of a matrix in blocks."""
-    shape = best(other).shape
+def _stretched(lone: _Side, other: _Side) -> Readings:
+    """Let a lone 0 or I take a shape that only the other side has. In code, so may any number."""
+    side, shape = lone.readings, best(other.readings).shape
     if len(side) > 1 and side[0].expr == Number(0):
         return [*side, Reading(zero(shape), 1)]
     if len(side) > 1 and isinstance(side[0].expr, Identity) and shape.rows != ONE:
         return [*side, Reading(Identity(shape.rows), 1)]
+    if lone.interpreter.is_code and isinstance(side[0].expr, Number) and shape.rows != shape.cols:
+        return [*side, Reading(spread(side[0].expr, shape), 1)]
     return side
 
 

@@ -191,6 +191,9 @@ class MathPrinter(Printer):
         if expr.name in self.elementwise:
             sides = (self.at_least(Level.RAISED, argument) for argument in expr.arguments)
             return Piece(f" {self.elementwise[expr.name]} ".join(sides), Level.SUM)
+        if expr.name.endswith("|"):  # an extra sum of squares
+            blocks = " | ".join(self._print(block).text for block in expr.arguments)
+            return Piece(self.name(expr.name[:-1]) + self.bracket(blocks), Level.RAISED)
         return self.call(expr.name, *expr.arguments)
 
     def _print_Identity(self, expr: nodes.Identity) -> Piece:

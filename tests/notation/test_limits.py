@@ -60,6 +60,8 @@ def test_any_text_is_read_or_refused_at_a_place(text):
         "n|_{" * 900,
         "y" + "bar" * 1500,
         "9" * 41,
+        "1e999",
+        "d/dlambda " * 5 + "(1/lambda)",
         "H^65",
         "9^(9^9)",
         "((9^64)^64)^64",
@@ -69,6 +71,12 @@ def test_any_text_is_read_or_refused_at_a_place(text):
 )
 def test_text_past_a_limit_is_refused(text):
     with pytest.raises(OverLimit):
+        read_expression(text, CONTEXT)
+
+
+@pytest.mark.parametrize("text", ["np.eye(n * n)", "np.ones((21, n))", "I_{99999}"])
+def test_a_size_that_is_too_large_is_refused_with_the_limit(text):
+    with pytest.raises(NotationError, match="no numeral above 20"):
         read_expression(text, CONTEXT)
 
 

@@ -200,3 +200,19 @@ def test_unreadable_text_is_underlined(text, place):
 def test_other_statements_are_told_from_equations(text):
     with pytest.raises(NotAnEquation):
         read_chain(text, PLAIN)
+
+
+@pytest.mark.parametrize("name", ["PRESS", "RMSE", "SSM"])
+def test_an_unknown_acronym_is_reported_whole(name):
+    with pytest.raises(UnknownName, match=f"the name {name} is"):
+        read_expression(name, PLAIN)
+
+
+def test_the_members_of_a_test_in_code_are_its_arguments():
+    text = "np.allclose(H @ H, H, atol=1e-9)"
+    assert [text[span.start : span.stop] for span in split_chain(text).members] == ["H @ H", "H"]
+
+
+@pytest.mark.parametrize("text", ["SSR(X_2 | X_1)", "SSE(X_1)", "MSR(X_1)"])
+def test_a_sum_of_squares_of_a_submodel_prints_as_it_is_written(text):
+    assert ascii(read_expression(text, read_context(["assume partitioned"]))) == text

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
 
+from derive.notation.lexing.comparisons import as_equation
 from derive.notation.lexing.scanner import Token, depth_change, flattened
 from derive.notation.lexing.spellings import R_MARKERS, listed
 
@@ -49,14 +50,17 @@ def restriction_of(tokens: list[Token]) -> Restriction | None:
 
 def members_of(text: str, tokens: list[Token]) -> tuple[list[Member], list[Token]]:
     """Return the members of a chain, and the tokens of the restriction that follows them."""
+    whole = range(len(text))
+    if (compared := as_equation(tokens)) and compared != tokens:
+        tokens, whole = compared, range(compared[0].start, compared[-1].stop)
     depths = accumulate(map(depth_change, tokens), initial=0)
     outer = [place for place, depth in zip(range(len(tokens)), depths, strict=False) if depth == 0]
     end = next((place for place in outer if _starts_restriction(tokens, place)), len(tokens))
     signs = [place for place in outer if place < end and tokens[place].kind == "="]
     members = []
     for before, after in pairwise([-1, *signs, end]):
-        start = tokens[before].stop if before >= 0 else 0
-        stop = tokens[after].start if after < len(tokens) else len(text)
+        start = tokens[before].stop if before >= 0 else whole.start
+        stop = tokens[after].start if after < len(tokens) else whole.stop
         members.append(Member(tokens[before + 1 : after], _trimmed(text, start, stop)))
     return members, tokens[end:]
 
@@ -96,7 +100,7 @@ def dialect_from(tokens: list[Token]) -> Dialect:
     return "math"
 
 
-_METHODS = listed("T dot sum mean trace diagonal transpose shape var std reshape")
+_METHODS = listed("T all dot sum mean trace diagonal transpose shape var std reshape")
 
 
 def _is_r_call(tokens: list[Token], bracket: int) -> bool:

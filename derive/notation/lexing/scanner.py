@@ -26,11 +26,11 @@ _LONG_SYMBOLS = sorted((s for s in spelt.SYMBOLS if len(s) > 1 and s[0] != "\\")
 _PIECE = re.compile(
     rf"""
     (?P<space>[\s~\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
-  | (?P<numpy>(?:np|numpy|scipy|la|LA|linalg|math)\.(?:linalg\.)?(?P<routine>[a-z_]+))
-  | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.)
+  | (?P<numpy>(?:np|numpy|scipy|sp|la|LA|linalg|math)\.(?:linalg\.|testing\.)?(?P<routine>[a-z_]+))
+  | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.|all\.equal|qr\.[a-z]+|chol2inv|MASS::ginv)
   | (?P<accented>[^\W\d_][\u0300-\u036f]{{1,4}})
   | (?P<word>(?:[A-Za-z](?![\u0300-\u036f]))+)
-  | (?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{{1,2}}(?![0-9]))?|(?<![\w)\]}}])\.[0-9]+)
+  | (?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|(?<![\w)\]}}])\.[0-9]+)
   | (?P<row>\\\\(?:\[[-0-9.]+[a-z]+\])?|\\cr\b)
   | (?P<command>\\not\s*=|\\(?:operatorname|tag|hspace)\*|\\[A-Za-z]+|\\.)
   | (?P<subscript>[{"".join(spelt.SUBSCRIPTS)}]+)
@@ -45,6 +45,18 @@ _ARGUMENT_START = re.compile(r"\s*(?:(?P<brace>\{)|(?P<character>[A-Za-z0-9])|(?
 _BRACED_NEXT = re.compile(r"\s*[{\\]")
 _BARE_EXPONENT = re.compile(r"\s*(?P<sign>[-−]\s*)?(?P<body>[A-Za-z]+|[0-9]+(?:\.[0-9]+)?|[*ᵀ⊤'′])")
 _BARE_LIMIT = re.compile(r"[a-z] ?(?:= ?[01](?= ?\^)|(?:!=|≠) ?[a-z])")  # sum_i=1^n, sum_j!=i
+_AT_MOST = r"\s*(?:\\leq?|<=|≤)\s*"
+_BOUNDS = re.compile(rf"\{{(?:(?P<low>[01]){_AT_MOST})?(?P<index>[a-z]){_AT_MOST}(?P<high>[-+a-zN0-9 ]+)\}}")
+_GENERALISED = re.compile(r"\{(?:[-+]|\\dagger)\}|\+|†|\\dagger\b|-(?=\s*(?:X|\\math|\\b[mo]))")  # after ^
+_TRAILER = re.compile(
+    r"""
+    (?: (?:\s\s|\t|\\q?quad\s*) \([0-9]+(?:\.[0-9]+)*[a-z]?\)     # an equation's number
+      | \\q?quad\s*\\text\{\s*\([A-Za-z][A-Za-z .,-]{3,}\)\s*\}   # a reason in words
+      | \s\#[^\n]*                                               # a comment in code
+    ) \s*$
+    """,
+    re.VERBOSE,
+)
 _NOTE = re.compile(r"\s*[_^]")
 _DISTRIBUTED = re.compile(r"~\s*(?:N|\\mathcal|\\chi|chi|χ|t_|F[_(]|iid|MVN|Normal)")
 _GREEK_NAMES = {letter: name for name, letter in spelt.GREEK.items()}
@@ -57,7 +69,8 @@ def scan(text: str, lenient: bool = False) -> list[Token]:
             f"the text has {len(text):,} characters, and the limit is {limits.MAX_LENGTH:,}",
             "Split it into steps, or name parts of it with `let A = ...`.",
         )
-    return _Scanner(text, lenient).everything()
+    trailer = _TRAILER.search(text)
+    return _Scanner(text[: trailer.start()] if trailer else text, lenient).everything()
 
 
 class _Scanner:
@@ -222,16 +235,22 @@ class _Scanner:
 
     def subscript(self, start: int) -> list[Token]:
         mark = self.token("_", "_", start)
+        is_limit = self.text.endswith(("sum", "Σ", "∑"), 0, start)
+        if is_limit and (bounds := _BOUNDS.match(self.text, self.at)):
+            self.at = bounds.end()
+            lower = self.raised("_", f"{bounds['index']}={bounds['low'] or 1}", start)
+            return [*lower, *self.raised("^", bounds["high"], start)]
         if _BRACED_NEXT.match(self.text, self.at):
             return [mark, *self.braced_argument()]
-        if self.text.endswith(("sum", "Σ", "∑"), 0, start) and (
-            limit := _BARE_LIMIT.match(self.text, self.at)
-        ):
+        if is_limit and (limit := _BARE_LIMIT.match(self.text, self.at)):
             self.at = limit.end()
             return self.raised("_", limit[0], start)
         return [mark]
 
     def superscript(self, start: int) -> list[Token]:
+        if generalised := _GENERALISED.match(self.text, self.at):
+            self.at = generalised.end()
+            return [self.token("method", "pinv", start)]
         mark = self.token("^", "^", start)
         if _BRACED_NEXT.match(self.text, self.at):
             inside = self.argument()

@@ -143,6 +143,7 @@ FONT_OPERATORS = {
     ("mathcal", "V"): "Var",
     ("operatorname", "E"): "E",
     ("operatorname", "V"): "Var",
+    ("operatorname", "sp"): "tr",
 }
 UNICODE_OPERATORS = {"𝔼": "E", "𝕍": "Var"}
 
@@ -176,7 +177,7 @@ FUNCTIONS = by_spelling(
         "se": "se SE Se s.e.",
         "Bias": "Bias bias",
         "inv": "inv inverse",
-        "pinv": "pinv ginv",
+        "pinv": "pinv ginv MASS::ginv",
         "transpose": "t transpose",
         "norm": "norm",
         "abs": "abs",
@@ -190,6 +191,8 @@ FUNCTIONS = by_spelling(
         "grad": "grad gradient diff",
         "same": "drop as.numeric as.vector as.matrix float",
         "nrow": "nrow len",
+        "lstsq": "qr.solve",
+        **as_spelt("chol chol2inv qr qr.coef qr.fitted qr.resid"),
         **as_spelt("solve crossprod tcrossprod rep matrix length ncol cbind rbind c"),
         **as_spelt("rowSums colSums rowMeans colMeans"),
     }
@@ -198,6 +201,7 @@ FUNCTIONS = by_spelling(
 NUMPY_FUNCTIONS = by_spelling(
     {
         "sum": "sum",
+        "mean": "average",
         "dot": "dot matmul inner vdot",
         "np.var": "var",
         "np.std": "std",
@@ -209,12 +213,17 @@ NUMPY_FUNCTIONS = by_spelling(
         "rbind": "vstack concatenate",
         "array": "array asarray block",
         **as_spelt("matrix_power power square multiply delete corrcoef full reshape"),
-        **as_spelt("ones_like zeros_like shape lstsq"),
+        **as_spelt("ones_like zeros_like shape lstsq multi_dot"),
     }
 )
 R_MARKERS = listed(
     """t solve crossprod tcrossprod rep matrix nrow ncol length cbind rbind drop cor sd
-    rowSums colSums rowMeans colMeans as.numeric as.vector as.matrix"""
+    rowSums colSums rowMeans colMeans as.numeric as.vector as.matrix
+    chol2inv qr qr.solve MASS::ginv all.equal identical stopifnot"""
+)
+COMPARISONS = listed(
+    """all.equal identical allclose isclose array_equal
+    assert_allclose assert_array_equal assert_almost_equal assert_array_almost_equal"""
 )
 KEYWORDS = listed("nrow ncol times drop type axis ddof ord keepdims rcond")
 CONSTANTS = by_spelling({"true": "TRUE True", "false": "FALSE False", "none": "None newaxis"})

@@ -115,7 +115,10 @@ class Assembler(Stream):
         else:
             known = self.lexicon.words
             words = cut(token.text, known | {"d"} if self.has_differential else known)
-        return _laid_over(token, words)
+        is_acronym = token.text.isupper() and any(
+            word in ("R", "S", "SS") and word not in self.lexicon.bound for word in words[:-1]
+        )  # PRESS is one unknown name, though each of its letters starts a known one
+        return _laid_over(token, (token.text,) if is_acronym else words)
 
     def letter(self, token: Token) -> None:
         text, following = token.text, self.peek().kind
@@ -156,7 +159,8 @@ class Assembler(Stream):
             return False
         is_between_matrices = bool(self.done) and (self.done[-1].kind == "'" or following.text.isupper())
         has_index = any(token.kind == "_" for token in self.tokens[self.at :])
-        return has_index or (len(sigma.span) == 1 and not is_between_matrices)
+        looks_like_sum = len(sigma.span) == 1 or following.text[0] in "xy"  # Σ itself, or \Sigma xy
+        return has_index or (looks_like_sum and not is_between_matrices)
 
     def accent(self, accent: Token) -> None:
         group = self.group() if self.peek().kind in ("{", "(") else [accent, self.take(), accent]
@@ -201,6 +205,9 @@ class Assembler(Stream):
                 return self.superscript(name, marks)
             case "word" | "piece" | "method" if self.is_suffix(name, following):
                 return self.decorated(name, self.take().text, marks)
+            case "-" if self.is_hyphen():
+                self.take()
+                return self.decorated(name, self.take().text, marks)
             case "(" if _DELETION.fullmatch(
                 flattened(self.tokens[self.at : self.at + 3 + (self.peek(1).kind == "-")])
             ):
@@ -232,6 +239,16 @@ class Assembler(Stream):
         if token.kind == "method" and token.text not in (*SUFFIXES, "T"):
             return self.whole or self.lexicon.knows(name.text, token.text)
         return token.text in SUFFIXES and token.text not in self.lexicon.bound
+
+    def is_hyphen(self) -> bool:
+        """Whether this is the hyphen of `y-hat` or `R-squared`, and not the minus of `y-hat(y)`."""
+        word = self.peek(1)
+        is_closed_up = self.touches() and word.start == self.peek().stop
+        return (
+            is_closed_up
+            and word.text in (*SUFFIXES, "squared")
+            and self.peek(2).kind not in (*_OPENERS, *_LETTERS)
+        )
 
     def touching(self, name: Token, marks: list[Token]) -> Token | None:
         """Read what follows with no underscore, as in `b1`, `hii`, `In` and `sigma2`."""

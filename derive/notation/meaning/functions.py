@@ -29,10 +29,10 @@ from derive.expression.nodes import (
 )
 from derive.expression.shapes import ONE, Shape, Size
 from derive.model.quantities import Quantities
-from derive.notation.meaning import arrays, calculus, indexing, statistics
+from derive.notation.meaning import arrays, calculus, indexing, statistics, submodels
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.naming.sizes import is_usable
+from derive.notation.naming.sizes import SIZE_HINT, is_usable
 from derive.notation.parsing.syntax import Tree, over
 
 
@@ -77,7 +77,7 @@ def _shape(reader: Interpreter, trees: Sequence[Tree]) -> Shape:
         trees = trees[0].bare.children[0].children
     sizes = [size_of(expr) for expr in reader.plainest(trees)]
     if len(sizes) > 2 or any(size is None or not is_usable(size) for size in sizes):
-        raise Unreadable("a size such as n or p + 1 is needed here")
+        raise Unreadable("a size is needed here", SIZE_HINT)
     return Shape(*[*sizes, ONE][:2])
 
 
@@ -274,6 +274,25 @@ def _least_squares(reader: Interpreter, tree: Tree) -> Readings:
     return reader.apply(solution, *reader.read_all(tree.children[:2]))
 
 
+def _factorised(tree: Tree, factorisation: str) -> Tree:
+    """Return the A of chol(A) or qr(A)."""
+    if (tree.kind, tree.text, len(tree.children)) != ("call", factorisation, 1):
+        raise Unreadable(f"{factorisation}(...) is needed as the first argument")
+    return tree.children[0]
+
+
+def _factor_alone(reader: Interpreter, tree: Tree) -> Readings:
+    raise Unreadable("a factorisation is read only in chol2inv, qr.coef, qr.fitted and qr.resid")
+
+
+def _qr_coef(qr: Tree, response: Tree) -> Tree:
+    return over("call", _factorised(qr, "qr"), response, text="lstsq")
+
+
+def _qr_fitted(qr: Tree, response: Tree) -> Tree:
+    return over("product", _factorised(qr, "qr"), _qr_coef(qr, response), text="@")
+
+
 def _trace(_: Quantities, matrix: Expr) -> Expr:
     return Trace(matrix)
 
@@ -287,12 +306,8 @@ def _outer(left: Expr, right: Expr) -> Expr:
 _MATRIX_ONLY = (_inverse, _trace)
 FUNCTIONS = {
     "E": plain(Expectation),
-    "Var": on_values(statistics.covariance),
-    "Cov": on_values(statistics.covariance, 1, 2),
-    "var": Function(statistics.lower_case_covariance, (1, 2)),
-    "cov": Function(statistics.lower_case_covariance, (1, 2)),
-    "Varhat": on_values(statistics.estimated_covariance),
-    "Covhat": on_values(statistics.estimated_covariance, 1, 2),
+    **dict.fromkeys(("Var", "Varhat"), Function(statistics.second_moment)),
+    **dict.fromkeys(("Cov", "Covhat", "var", "cov"), Function(statistics.second_moment, (1, 2))),
     "corr": on_values(statistics.correlation, 2),
     "corrcoef": on_values(_correlation_matrix, 2),
     "np.cov": on_values(_covariance_matrix, 2),
@@ -307,6 +322,11 @@ FUNCTIONS = {
     "solve": on_values(_inverse, 1, 2),
     "pinv": on_values(_pseudo_inverse),
     "lstsq": Function(_least_squares, (2, 3), ("rcond",)),
+    "chol2inv": _as_tree(lambda factor: over("call", _factorised(factor, "chol"), text="inv")),
+    "qr.coef": _as_tree(_qr_coef, 2),
+    "qr.fitted": _as_tree(_qr_fitted, 2),
+    "qr.resid": _as_tree(lambda qr, y: over("add", y, over("negative", _qr_fitted(qr, y))), 2),
+    "multi_dot": _as_tree(lambda factors: over("product", *_cells([factors]), text="@")),
     "matrix_power": plain(power, 2),
     "crossprod": plain(lambda *both: inner(both[0], both[-1]), 1, 2),
     "tcrossprod": plain(lambda *both: product(both[0], Transpose(both[-1])), 1, 2),
@@ -340,6 +360,7 @@ FUNCTIONS = {
     "norm": Function(_norm_call, (1, 2), ("type", "ord")),
     "delete": Function(_delete, (2, 3), ("axis",)),
     "reshape": Function(_reshape, (2, 3)),
+    **dict.fromkeys(("chol", "qr"), Function(_factor_alone)),
     **dict.fromkeys(("np.var", "np.std"), Function(_numpy_spread, (1, 2), ("ddof",))),
     **dict.fromkeys(("sqrt", "abs", "log", "exp"), Function(_of_each_entry)),
     **dict.fromkeys(("sum", "mean"), Function(_reduction, (1, 2), ("axis",))),
@@ -382,6 +403,7 @@ HANDLERS: dict[str, Handler] = {
     "sum": indexing.summed,
     "grid": indexing.grid,
     "apply": statistics.application,
+    "submodel": submodels.submodel,
     "derivative": calculus.derivative,
     "at": calculus.at,
 }

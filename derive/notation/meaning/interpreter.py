@@ -21,7 +21,7 @@ from derive.expression.nodes import (
 )
 from derive.expression.shapes import ONE, SCALAR, P, Shape
 from derive.notation import limits
-from derive.notation.errors import OverLimit, UnknownName
+from derive.notation.errors import UnknownName
 from derive.notation.lexing.members import Dialect
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import (
@@ -129,8 +129,7 @@ class Interpreter:
             return self.names.constants.zeros
         if tree.text == "1":
             return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1)]
-        if len(tree.text) > limits.MAX_DIGITS:
-            raise OverLimit(f"a number may have at most {limits.MAX_DIGITS} digits")
+        limits.check_numeral(tree.text)
         return [Reading(Number(int(tree.text)) if tree.text.isdigit() else number(Fraction(tree.text)))]
 
     def name(self, tree: Tree) -> Readings:

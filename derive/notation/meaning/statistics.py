@@ -7,7 +7,6 @@ from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.build import count, inner, minus, power, product, sqrt
 from derive.expression.nodes import Covariance, Expectation, Named, Quotient, Variance
-from derive.expression.shapes import ONE
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
 from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus
@@ -69,15 +68,22 @@ def sample_covariance(q: Quantities, *vectors: Expr, lost: int = 1) -> Expr:
     return Quotient(arrays.co_deviation(q, vectors[0], vectors[-1]), count(vectors[0].shape.rows - lost))
 
 
-def lower_case_covariance(reader: Interpreter, tree: Tree) -> Readings:
-    """var(y) is the covariance matrix, and in plain text it is also R's sample variance."""
-    operands = reader.read_all(tree.children)
-    moments = reader.apply(partial(covariance, reader.q), *operands)
+def second_moment(reader: Interpreter, tree: Tree) -> Readings:
+    """Var(y) is a covariance matrix. var(y) in plain text, and any Cov(x, y), may be the sample's."""
+    q, operands = reader.q, reader.read_all(tree.children)
+    moments = reader.apply(
+        partial(estimated_covariance if tree.text.endswith("hat") else covariance, q), *operands
+    )
     vectors = [best(operand) for operand in operands]
-    is_sample = all(v.shape == vectors[0].shape == (Y.shape.rows, ONE) for v in vectors)
-    if not is_sample or "\\" in reader.source:
+    if any(vector.shape != Y.shape for vector in vectors):
         return moments
-    sample = [Reading(sample_covariance(reader.q, *vectors))]
+    sample = [Reading(sample_covariance(q, *vectors))]
+    if tree.text not in ("var", "cov") or "\\" in reader.source:
+        if all(arrays.key_of(vector, q) != "x" for vector in vectors):
+            return moments
+        problem = "this holds only if a sample covariance is divided by n, and not by n - 1"
+        doubt = Unreadable(problem, "Write the sum and its divisor.", reader.source, tree.span)
+        return [*moments, *dearer([*sample, Reading(sample_covariance(q, *vectors, lost=0), doubt=doubt)], 1)]
     if not all(map(is_random, vectors)):
         return sample  # nobody asks for the covariance of x, which is fixed
     return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]

@@ -13,7 +13,7 @@ from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings
 from derive.notation.naming import constants
 from derive.notation.naming import vocabulary as words
-from derive.notation.naming.sizes import size_letters, sizes_in
+from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
 from derive.notation.naming.subscripts import Subscript, family_key, place, spelling, subscript
 from derive.notation.scope import Alias, Function, Scope, Value
@@ -59,8 +59,10 @@ class Names:
         return found if isinstance(found, Function) else None
 
     def hint_for(self, name: str) -> str:
-        """Say which assumption would bring this name, if one would."""
+        """Say which assumption would bring this name, or what is wrong with its size."""
         stem, _, script = name.partition("_")
+        if stem in ("I", "J", "0", "1") and script[:1].isdigit():
+            return SIZE_HINT
         name = spelling(words.STEMS.get(stem, stem), script)
         lines = [line for kind, line in words.STRUCTURE_LINES.items() if name in words.BY_STRUCTURE[kind]]
         return f"It comes with `{lines[0]}`, or define it with `let {name} = ...`." if lines else ""

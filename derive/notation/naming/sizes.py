@@ -9,6 +9,7 @@ from derive.notation.scope import Scope, Value
 
 _TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
 _MOST_SIZES = 20
+SIZE_HINT = f"A size is like n, p + 1 or 2n, with no numeral above {limits.MAX_FIXED_SIZE}."
 
 
 def _blocks(scope: Scope) -> dict[str, Size]:
@@ -36,9 +37,10 @@ def _unbracketed(text: str) -> str:
 
 
 def is_usable(size: Size) -> bool:
-    """Whether a size can be positive, and is small enough to build a design with."""
-    numerals = [abs(term.as_coeff_Mul()[0]) for term in size.as_ordered_terms()]
-    return not size.is_nonpositive and max(numerals) <= limits.MAX_FIXED_SIZE
+    """Whether a size can be positive, and is linear and small enough to build a design with."""
+    terms = [term.as_coeff_Mul() for term in size.as_ordered_terms()]
+    is_small = all(abs(numeral) <= limits.MAX_FIXED_SIZE and letter.is_Atom for numeral, letter in terms)
+    return is_small and not size.is_nonpositive
 
 
 def read_size(text: str, letters: dict[str, Size]) -> Size | None:

@@ -29,6 +29,7 @@ class StandardNames:
             **{variable.name: variable for variable in (q.X, Y, q.beta, SIGMA, LAMBDA, NEW_ERROR)},
             "p": q("k") if notation.p_regressors else q.p,
             "pi": Pi(),
+            **dict.fromkeys(("sigma_eps", "sigma_u"), SIGMA),
         }
 
     def plain(self, stem: str, script: str) -> Readings:

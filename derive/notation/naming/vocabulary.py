@@ -21,7 +21,9 @@ STEMS = by_spelling(
 # Keys of the model's quantities. "SSE" and "SSR" trade places under `notation SSR residual`.
 QUANTITIES = by_spelling(
     {
-        **as_spelt("eps betahat yhat e ybar s k y_0 yhat_0"),
+        **as_spelt("eps betahat yhat e k y_0 yhat_0"),
+        "ybar": "ybar ybar_n",
+        "s": "s RSE SER",
         "H": "H P P_X H_X",
         "M": "M M_X",
         "SST": "SST TSS SSTO SSTot SSTotal SS_T SS_tot SS_total SS_TO SSt",
@@ -46,10 +48,10 @@ BY_STRUCTURE = {
     "simple": by_spelling(
         {
             "x": "x",
-            "xbar": "xbar",
+            "xbar": "xbar xbar_n",
             "S_xx": "S_xx S_XX Sxx SXX SS_xx SS_XX SSxx SS_x SS_X SST_x",
             "S_yy": "S_yy S_YY Syy SYY SS_yy SS_YY SSyy SS_y SS_Y",
-            "S_xy": "S_xy S_XY S_yx Sxy SXY Syx SS_xy SS_XY SSxy",
+            "S_xy": "S_xy S_XY S_yx Sxy SXY Syx SS_xy SS_XY SSxy SP_xy SP_XY",
             "r_xy": "r r_xy r_XY r_yx rxy",
         }
     ),
@@ -90,7 +92,7 @@ ENTRIES = {
 DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MSE", "s")}
 
 ON_LOAN = listed(
-    "delta iota muhat resid S^2"
+    "delta iota muhat resid S^2 RSE SER"
 )  # a document may give these another meaning without saying "let"
 REDUNDANT_LABELS = listed("ols ls")
 INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it

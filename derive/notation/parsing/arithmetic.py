@@ -26,7 +26,7 @@ STARTS_FACTOR = listed(
 )
 _OPERATORS = listed("* · × / @ ⊙ ⊘ %o%")
 _IN_INDEX = listed(", : - constant keyword number name")
-_MOMENTS = listed("E Var var Cov cov Varhat Covhat corr SD")
+MOMENTS = listed("E Var var Cov cov Varhat Covhat corr SD")
 _CONDITIONS = listed("X x X_1 X_2 x_i X_i x_0 x_h x_j")
 
 
@@ -166,7 +166,9 @@ class Arithmetic(Cursor):
         if token.text == "T":
             return Tree("transpose", owner.start, token.stop, (owner,))
         function = "inv" if token.text == "I" else routine(token, self.source)
-        arguments = self.arguments(function) if self.next.kind == "(" and token.text != "I" else ()
+        arguments = (
+            self.arguments(function) if self.next.kind == "(" and token.text not in ("I", "pinv") else ()
+        )
         return Tree("call", owner.start, self.stop, (owner, *arguments), function)
 
     def is_index(self, base: Tree) -> bool:
@@ -239,7 +241,7 @@ class Arithmetic(Cursor):
             found = [] if self.next.kind == self.closer else [self.argument()]
             while self.accept(","):
                 found.append(self.argument())
-            if self.next.kind == "|" and function in _MOMENTS:
+            if self.next.kind == "|" and function in MOMENTS:
                 self.skip_condition()
             return [found]
 

@@ -1,5 +1,6 @@
 """The primaries of the grammar: names, calls, sums and derivatives."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 
@@ -7,7 +8,15 @@ from derive.notation.errors import OverLimit, UnknownName
 from derive.notation.lexing.scanner import Token, closing, depth_change
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.words import SQUARE
-from derive.notation.parsing.arithmetic import BRACKETS, STARTS_FACTOR, Arithmetic, beta_at, side_by_side
+from derive.notation.naming.subscripts import spelling
+from derive.notation.parsing.arithmetic import (
+    BRACKETS,
+    MOMENTS,
+    STARTS_FACTOR,
+    Arithmetic,
+    beta_at,
+    side_by_side,
+)
 from derive.notation.parsing.syntax import Kind, Tree, over
 
 # Names that may be functions, with the brackets that say so: V(y), RSS(beta) and Kutner's σ²{b}.
@@ -16,6 +25,8 @@ _SOMETIMES_APPLIED = {
     **dict.fromkeys(("SSE", "SSR", "RSS", "MSE"), ("(",)),
     **dict.fromkeys(("sigma", "s"), (r"\{",)),
 }
+_SUMS_OF_SQUARES = listed("SS MS SSE SSR RSS ESS MSE MSR SSRes SSres SSReg SSreg")
+_BLOCKS = re.compile(r"(?:X|beta)_[12](?:[,|](?:X|beta)_[12])?")
 _POWERS = ("^", "**")
 _POSTFIX = listed("' ^ ** script method")
 _MAX_REREADINGS = 200
@@ -63,6 +74,8 @@ class Parser(Arithmetic):
     def name(self) -> Tree:
         name = self.leaf("name")
         is_function = self.names.function(name.text, name.script) is not None
+        if not is_function and name.text in _SUMS_OF_SQUARES and (blocks := self.blocks()):
+            return Tree("submodel", name.start, self.stop, (name,), blocks)
         if not is_function and (name.script or name.text not in _SOMETIMES_APPLIED):
             return name
         brackets = ("(", "[") if is_function else _SOMETIMES_APPLIED[name.text]
@@ -76,6 +89,18 @@ class Parser(Arithmetic):
         head = self.power(name) if is_squared else name
         arguments = self.arguments("Var" if name.text == "V" else "")
         return Tree("apply", name.start, self.stop, (head, *arguments), "or times" if stands_alone else "")
+
+    def blocks(self) -> str:
+        """Take the (X_2|X_1) of an extra sum of squares, if that is what comes."""
+        if self.names.structure != "partitioned" or self.next.kind != "(":
+            return ""
+        end = closing(self.tokens, self.at)
+        inside = self.tokens[self.at + 1 : end]
+        text = "".join(spelling(t.text, t.script) if t.kind == "name" else t.kind for t in inside)
+        if self.tokens[end].kind != ")" or not _BLOCKS.fullmatch(text):
+            return ""
+        self.go_to(end + 1)
+        return text
 
     def fraction(self) -> Tree:
         if self.peek(2).kind == "partial" and self.is_over_partial():
@@ -95,7 +120,8 @@ class Parser(Arithmetic):
 
     def call(self) -> Tree:
         function = self.take()
-        if self.next.kind == "script" and function.text == "E":
+        is_under_model = function.text in MOMENTS and self.next.text in ("X", "beta", "eps")
+        if self.next.kind == "script" and (function.text == "E" or is_under_model):
             self.take()
         if self.comes(*SQUARE) and self.peek(len(SQUARE)).kind in BRACKETS:  # corr^2(y, yhat)
             self.take()

@@ -23,6 +23,7 @@ Kind = Literal[
     "call",  # text is the function
     "keyword",  # a named argument
     "apply",  # a name, then its arguments; text is "or times" if it could be a product
+    "submodel",  # a sum of squares; text is the blocks in its bracket, as in X_2|X_1
     "sum",  # script is the lower limit, and text the upper
     "derivative",  # the body, then what it is differentiated by, in order
     "at",  # the body, the variable and its value
