@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Add, Gradient, Named, Negative, Number, Power, Product, Quotient
+from derive.expression.nodes import Add, At, Gradient, Named, Negative, Number, Power, Product, Quotient
 from derive.notation.errors import OverLimit
 
 MAX_LENGTH = 5_000  # characters in one text
@@ -56,8 +56,15 @@ def check_extent(expr: Expr) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _extent(expr: Expr) -> Extent:
-    parts = [_extent(part) for part in ((expr.definition,) if isinstance(expr, Named) else expr.args)]
+def _extent(expr: Expr, settings: tuple[tuple[Expr, Extent], ...] = ()) -> Extent:
+    """`settings` holds the extent of the value that each variable is set to, as in f(f(n))."""
+    if expr in (values := dict(settings)):
+        return values[expr]
+    if isinstance(expr, At):
+        value = _extent(expr.value, settings)
+        return _extent(expr.body, tuple({**values, expr.variable: value}.items()))
+    inside = (expr.definition,) if isinstance(expr, Named) else expr.args
+    parts = [_extent(part, settings) for part in inside]
     size = 1 + sum(part.size for part in parts)
     if isinstance(expr, Power) and size <= MAX_UNFOLDED_SIZE:
         if (times := _magnitude(expr.exponent)) > MAX_EXPONENT:

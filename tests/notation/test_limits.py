@@ -89,3 +89,10 @@ def test_definitions_that_double_are_refused():
     lines = ["let A_0 = H + H", *(f"let A_{{{k + 1}}} = A_{{{k}}} A_{{{k}}}" for k in range(60))]
     with pytest.raises(OverLimit, match="200,000 parts"):
         read_context(lines)
+
+
+def test_a_function_of_itself_is_measured_with_its_argument_written_out():
+    context = read_context(["let t: scalar", "let f(t) = t^64"])
+    read_expression("f(f(n))", context)
+    with pytest.raises(OverLimit, match="200,000 parts"):
+        read_expression("f(f(f(f(n))))", context)
