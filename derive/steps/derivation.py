@@ -31,6 +31,7 @@ class Step:
     changed: Path | None = None  # the part of the right side that is new, unless all of it is
     intro: Phrase = ()  # a sentence to print above the line
     also_cites: tuple[str, ...] = ()  # where one line uses several results
+    setting: tuple[str, ...] = ()  # the context lines of a lemma that starts here
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def after_lemmas(lemmas: Sequence[Derivation], main: tuple[Step, ...]) -> tuple[
     steps: list[Step] = []
     for earlier in lemmas:
         claim: Phrase = (": ", earlier.statement) if earlier.statement else ()
-        steps += introduced(earlier.steps, (f"Lemma ({earlier.name})", *claim, "."))
+        first, *rest = introduced(earlier.steps, (f"Lemma ({earlier.name})", *claim, "."))
+        steps += [replace(first, setting=earlier.context), *rest]
     return (*steps, *introduced(main, ("Now the result itself.",))) if steps else main
 
 

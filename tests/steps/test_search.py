@@ -54,6 +54,24 @@ def test_a_true_claim_gets_a_readable_proof(case):
     assert_reads_well(proof(*TRUE_CLAIMS[case]))
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("b_1 = cov(x, y) / var(x)", "assume simple regression"),
+        ("det(X'X) = n S_xx", "assume simple regression"),
+        ("X'X = [n, sum_i x_i; sum_i x_i, sum_i x_i^2]", "assume simple regression"),
+        ("betahat_1 = (X_1'M_2 X_1)^-1 X_1'M_2 y", "assume partitioned"),
+        ("E(betahat_2) = beta_2", "assume partitioned"),
+        ("Cov(e_i, e_j) = -sigma^2 h_ij for i != j",),
+        ("X' diag(e_i^2) X = sum_i e_i^2 x_i x_i'",),
+        ("d/dlambda (X'X + lambda I)^-1 = -(X'X + lambda I)^-2",),
+    ],
+    ids=lambda claim: claim[0],
+)
+def test_so_does_a_claim_of_a_rarer_kind(claim):
+    assert_reads_well(proof(*claim))
+
+
 @pytest.mark.parametrize("name", HEADLINE.split())
 def test_a_headline_result_is_computed_line_by_line(name):
     derivation = derive_entry(name)

@@ -12,7 +12,7 @@ from derive.rules import book
 from derive.rules.apply import at_root, rewrite_all, rewrites, with_child
 from derive.rules.facts import marks
 from derive.rules.laws.columns import Part, parts
-from derive.rules.names import fold, unfold
+from derive.rules.names import folds, unfold
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt
 from derive.steps.lemmas import Fact
@@ -75,7 +75,7 @@ class Moves:
         self._worth_trying = Rulebook(
             [
                 *cited,
-                *(fold(name) for name in folded if name not in self._parts),
+                *(rule for name in folded if name not in self._parts for rule in folds(name, model)),
                 *(part.closed for part in parts(model)),
                 *book.WORTH_TRYING,
                 *more,
