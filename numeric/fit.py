@@ -20,7 +20,7 @@ from numeric.model.prediction import predictions
 from numeric.model.quartiles import quartiles
 from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction, RobustRow, Value, WhiteTest
 from numeric.model.solution import Solution
-from numeric.model.solver import GUARD_BITS, Solver
+from numeric.model.solver import Solver, first_bits
 from numeric.progress import track
 from numeric.tables import decimals
 
@@ -96,7 +96,7 @@ class Fit:
         from numeric.formula.model import formula_designs  # arrays need none of it
         from numeric.tables.table import Reading
 
-        bits = Multiprecision(checked_digits(digits)).bits + GUARD_BITS
+        bits = first_bits(Multiprecision(checked_digits(digits)).bits)
         designs = formula_designs(formulas, data, weights, bits, Reading(**reading))
         return [cls.from_design(design, digits) for design in designs]
 

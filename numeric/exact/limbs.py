@@ -20,20 +20,25 @@ _MASK = (1 << BITS) - 1
 
 def balanced(wide: Array) -> Array:
     """Carry int64 limbs of up to 62 bits into balanced ones."""
-    limbs: list[Array] = []
-    carry = np.zeros(wide.shape[1:], np.int64)
-    while len(limbs) < len(wide) or carry.any():
-        total = carry + wide[len(limbs)] if len(limbs) < len(wide) else carry
-        carry = (total + _HALF) >> BITS
-        limbs.append(total - (carry << BITS))
-    while len(limbs) > 1 and not limbs[-1].any():
-        limbs.pop()
-    return np.array(limbs, np.int32)
+    limbs = np.empty((len(wide) + 2, *wide.shape[1:]), np.int32)
+    carry, count = np.zeros(wide.shape[1:], np.int64), 0
+    while count < len(wide) or carry.any():
+        if count < len(wide):
+            carry += wide[count]
+        carry += _HALF
+        np.bitwise_and(carry, _MASK, out=limbs[count], casting="unsafe")
+        carry >>= BITS
+        count += 1
+    while count > 1 and (limbs[count - 1] == _HALF).all():
+        count -= 1
+    return limbs[:count] - _HALF
 
 
 def from_machine(values: Array) -> Array:
     """Return the limbs of an int64 or uint64 array."""
-    return balanced(np.array([values & _MASK, (values >> BITS) & _MASK, values >> (2 * BITS)], np.int64))
+    if max(int(values.max(initial=0)), -int(values.min(initial=0))) < 1 << 62:
+        return balanced(values.view(np.int64)[None])
+    return balanced(np.array([values & _MASK, values >> BITS], np.int64))
 
 
 def from_integers(values: Sequence[int]) -> Array:
@@ -65,12 +70,16 @@ def to_integers(limbs: Array) -> Array:
 
 
 def multiply(a: Array, b: Array) -> Array:
-    if len(a) > len(b):
-        a, b = b, a
     wide = np.zeros((len(a) + len(b) - 1, *np.broadcast_shapes(a.shape[1:], b.shape[1:])), np.int64)
-    for k, limb in enumerate(a.astype(np.int64)):
-        wide[k : k + len(b)] += limb * b
+    add_product(wide, a, b)
     return balanced(wide)
+
+
+def add_product(wide: Array, a: Array, b: Array) -> None:
+    """Add a times b to int64 limbs, without carrying."""
+    shorter, longer = (each.astype(np.int64) for each in sorted((a, b), key=len))
+    for k, limb in enumerate(shorter):
+        wide[k : k + len(longer)] += limb * longer
 
 
 def add(a: Array, b: Array) -> Array:

@@ -19,6 +19,7 @@ from numeric.parallel import Outcome, in_parallel
 Rows = slice | Array
 Key = tuple[int, int]  # a slice's column, and the power of two that it counts in
 
+CACHED_ROWS = 1 << 13  # work on so many rows of a column stays in the processor's cache
 _USUAL_DEPTH = 3  # slices that hold a double which is not far below the largest in its column
 
 

@@ -11,11 +11,13 @@ from flint import arb, fmpq
 
 from numeric.exact.column import MAX_EXACT_BITS, Column
 from numeric.exact.limbs import Array
+from numeric.exact.logarithm import MOST_BITS, logarithm
 from numeric.exact.numbers import ONE, ZERO, Arithmetic, Number, Undefined
 from numeric.progress import track
 from numeric.tables.variables import ALL_FINE, FINE, Numbers
 
 _LONGEST = 4 * MAX_EXACT_BITS  # longer exact results are rounded instead
+_MANY_ROWS = 5000  # from here on, a series over the whole column beats a ball for each value
 
 
 def constant(value: Number) -> Numbers:
@@ -123,7 +125,18 @@ class Calculator:
         column = exact_column(numbers)
         return column.signs() if column else np.array([self.math.sign(value) for value in numbers.each()])
 
-    def log(self, value: Number) -> Number:
+    def logarithm(self, x: Numbers) -> Numbers:
+        column = exact_column(x)
+        if not column or len(column) < _MANY_ROWS or max(column.bits, self.bits) > MOST_BITS:
+            return self.elementwise(self._log, x)
+        self.ledger.longest = max(self.ledger.longest, _length(column))
+        state, signs = x.state, column.signs()
+        for sign in (0, -1):
+            if (faulty := (signs == sign) & (state == FINE)).any():
+                state = np.where(faulty, self.ledger.fault_number(self._log(fmpq(sign)).reason), state)
+        return Numbers(logarithm(column, self.bits), state)
+
+    def _log(self, value: Number) -> Number:
         if value > ZERO:
             return arb(value).log()
         return Undefined(f"takes the logarithm of {'a negative number' if self.math.sign(value) else 'zero'}")

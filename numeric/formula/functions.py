@@ -35,11 +35,12 @@ def _elementwise(function: Callable[[Calculator, Number], Number]) -> Function:
 
 
 def _log(scope: Scope, x: Node, base: Node | None = None) -> Numbers:
-    calculator = scope.calculator
-    natural = calculator.elementwise(calculator.log, scope.numbers(x))
-    if base is None:
-        return natural
-    return calculator.divide(natural, calculator.elementwise(calculator.log, scope.numbers(base)))
+    natural = scope.calculator.logarithm(scope.numbers(x))
+    return natural if base is None else scope.calculator.divide(natural, _log(scope, base))
+
+
+def _log1p(scope: Scope, x: Node) -> Numbers:
+    return scope.calculator.logarithm(scope.calculator.ring(operator.add, scope.numbers(x), constant(ONE)))
 
 
 def _choose(condition: Array, yes: Numbers, no: Numbers) -> Numbers:
@@ -256,7 +257,7 @@ FUNCTIONS = {
     "log": Function(("x", "base?"), _log),
     "log2": Function(("x",), partial(_log, base=Node("number", "2"))),
     "log10": Function(("x",), partial(_log, base=Node("number", "10"))),
-    "log1p": _elementwise(lambda calculator, value: calculator.log(value + 1)),
+    "log1p": Function(("x",), _log1p),
     "exp": _elementwise(lambda _, value: arb(value).exp()),
     "sqrt": _elementwise(Calculator.sqrt),
     "sin": _elementwise(lambda _, value: arb(value).sin()),

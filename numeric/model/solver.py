@@ -13,12 +13,12 @@ from numeric.exact import linear
 from numeric.exact.gram import gram
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import Arithmetic, Number, Undefined, Unsure, magnitude
-from numeric.exact.readers import Reader
+from numeric.exact.readers import Floats, Reader
 from numeric.model.cases import BallCases, Cases, ExtendedCases
 from numeric.model.design import Design, Sample
 from numeric.model.solution import Exactness, Solution
 
-GUARD_BITS = 96
+_GUARD_BITS = 96
 _ZERO_BITS = 256  # how much further a ball must shrink before it is taken for zero
 _MAX_DOUBLINGS = 3
 _MAX_BITS = 1 << 18
@@ -27,10 +27,15 @@ _UNSETTLED = (
 )
 
 
+def first_bits(bits: int) -> int:
+    """Return the precision to start at. It serves doubles too, so that no column is worked out twice."""
+    return max(bits, Floats().bits) + _GUARD_BITS
+
+
 class Solver:
     def __init__(self, design: Design, bits: int) -> None:
         self.design = design
-        self._first_bits = bits + GUARD_BITS
+        self._first_bits = first_bits(bits)
         self._samples: dict[int, tuple[Sample, Array]] = {}
         self._solutions: dict[tuple[int, Exactness, bool], Solution] = {}
         self._all_cases: dict[tuple[Solution, type[Cases]], Cases] = {}
@@ -96,7 +101,7 @@ class Solver:
 
     def _ladder(self, reader: Reader, extra_bits: int = 0) -> Iterator[Solution]:
         """Yield ever dearer solutions. The first is nearly always enough."""
-        bits = max(self._first_bits, reader.bits + GUARD_BITS) + extra_bits
+        bits = max(self._first_bits, first_bits(reader.bits)) + extra_bits
         exact = self.sample.exact
         if not reader.wants_fractions:
             yield self.solution(bits)

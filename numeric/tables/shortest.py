@@ -3,6 +3,7 @@
 import numpy as np
 
 from numeric.exact.limbs import Array
+from numeric.exact.matrix import CACHED_ROWS, blocks
 
 _POWERS = np.array([float(10**k) for k in range(23)])  # the powers of ten that are doubles
 _MARGIN = 1e-6  # cases this close to a boundary are left to repr
@@ -14,37 +15,44 @@ def shortest_decimals(values: Array) -> tuple[Array, Array]:
     >>> [part.tolist() for part in shortest_decimals(np.array([2.62, 0.1 + 0.2, 1e-300]))]
     [[262, 30000000000000004, 1], [-2, -17, -300]]
     """
-    mantissas, exponents = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
-    size = np.abs(values)
-    # Just below a power of two the doubles are closer together, which `_nearest` does not allow for.
-    simple = (size > 1e-6) & (size < 1e14) & ((np.frexp(size)[0] != 0.5) | (size >= 1))
-    rows = np.flatnonzero(simple)
-    left = [np.flatnonzero(~simple & (size > 0))]
-    places = 14 - np.floor(np.log10(size[rows]) + 1e-12).astype(np.int64)
-    for extra in range(3):  # 15 digits, then 16, then 17
-        nearest, fits, doubtful = _nearest(values[rows], _POWERS[places + extra])
-        mantissas[rows], exponents[rows] = nearest, -places - extra
-        if not extra:
-            _strip_zeros(mantissas, exponents, rows[fits])
-        left.append(rows[doubtful])
-        rows, places = rows[~fits & ~doubtful], places[~fits & ~doubtful]
-    for row in np.concatenate([*left, rows]).tolist():
-        digits, _, power = repr(float(values[row])).partition("e")
-        whole, _, part = digits.removesuffix(".0").partition(".")
-        mantissas[row], exponents[row] = int(whole + part), int(power or 0) - len(part)
+    parts = [_shortest(np.abs(values[block])) for block in blocks(len(values), CACHED_ROWS)]
+    mantissas, exponents = map(np.concatenate, zip(*parts, strict=True))
+    return mantissas * np.sign(values).astype(np.int64), exponents
+
+
+def _shortest(given: Array) -> tuple[Array, Array]:
+    """Round to 17 digits, and then to 16 and to 15 if that still gives the same double."""
+    # Just below a power of two the doubles are closer together, which `reach` does not allow for.
+    simple = (given > 1e-6) & (given < 1e14) & ((np.frexp(given)[0] != 0.5) | (given >= 1))
+    sizes = np.where(simple, given, 1)
+    exponents = np.floor(np.log10(sizes) + 1e-12).astype(np.int64) - 16
+    scales = _POWERS[-exponents]
+    whole, rest = _exact_product(sizes, scales)
+    reach = np.ldexp(scales, np.frexp(sizes)[1] - 54)  # half the gap to the next double
+    hundreds = whole // 100 * 100
+    rest += whole - hundreds
+    ending, settled, doubtful = np.zeros(len(sizes)), np.zeros(len(sizes), bool), ~simple
+    for step in (100, 10, 1):
+        nearest = np.rint(rest / step) * step
+        distance = np.abs(rest - nearest)
+        fits = (distance < reach) & ~settled
+        doubtful |= (np.abs(distance - reach) < _MARGIN) | (fits & (distance > step / 2 - _MARGIN))
+        ending += nearest * fits
+        settled |= fits
+    mantissas = (hundreds + ending.astype(np.int64)) * simple
+    _strip_zeros(mantissas, exponents, np.flatnonzero(np.rint(ending / 100) * 100 == ending))
+    for row in np.flatnonzero((doubtful | ~settled) & (given > 0)).tolist():
+        digits, _, power = repr(float(given[row])).partition("e")
+        before, _, after = digits.removesuffix(".0").partition(".")
+        mantissas[row], exponents[row] = int(before + after), int(power or 0) - len(after)
     return mantissas, exponents
 
 
-def _nearest(values: Array, scales: Array) -> tuple[Array, Array, Array]:
-    """Round values * scales to integers, and say whether each rounds back to its value."""
+def _exact_product(values: Array, scales: Array) -> tuple[Array, Array]:
+    """Return the product, which is over 2**52, as an integer plus a small double. This is Dekker's method."""
     high = values * scales
     (a, b), (c, d) = _halves(values), _halves(scales)
-    low = ((a * c - high) + a * d + b * c) + b * d  # Dekker's product: high + low is exact
-    whole = np.rint(high)
-    rest = (high - whole) + low
-    distance, reach = np.abs(rest - np.rint(rest)), np.spacing(np.abs(values)) * scales / 2
-    doubtful = (np.abs(distance - reach) < _MARGIN) | ((distance > 0.5 - _MARGIN) & (distance < reach))
-    return whole.astype(np.int64) + np.rint(rest).astype(np.int64), distance < reach, doubtful
+    return high.astype(np.int64), ((a * c - high) + a * d + b * c) + b * d
 
 
 def _halves(values: Array) -> tuple[Array, Array]:
@@ -55,7 +63,7 @@ def _halves(values: Array) -> tuple[Array, Array]:
 
 def _strip_zeros(mantissas: Array, exponents: Array, rows: Array) -> None:
     digits, powers = mantissas[rows], exponents[rows]
-    for count in (8, 4, 2, 1):
+    for count in (8, 4, 2, 1, 1):
         shorter = digits // 10**count
         whole = shorter * 10**count == digits
         digits, powers = np.where(whole, shorter, digits), powers + count * whole

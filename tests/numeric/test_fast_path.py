@@ -6,7 +6,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from flint import ctx
+from flint import arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -14,7 +14,10 @@ from hypothesis.extra.numpy import arrays
 from numeric.errors import DataError
 from numeric.exact import gram as gram_module
 from numeric.exact import limbs, projection
+from numeric.exact.column import Column
+from numeric.exact.logarithm import logarithm
 from numeric.exact.numbers import fraction
+from numeric.formula import arithmetic
 from numeric.reference import private_context, reference_fit
 from olsproof import fit, fit_arrays
 
@@ -175,3 +178,31 @@ def test_no_global_precision_changes():
 def test_the_plain_solve_refuses_a_dependent_column():
     with pytest.raises(DataError, match="column 2 of X depends"):
         reference_fit([[1, 2], [2, 4], [3, 6]], [1, 2, 3])
+
+
+@given(
+    st.lists(st.integers(1, 2**250) | st.integers(1, 5000), min_size=1, max_size=30),
+    st.sampled_from([1, 3, 10**4, 10**40]),
+    st.integers(30, 400),
+)
+def test_the_logarithm_of_a_column_keeps_within_its_bound(integers, denominator, bits):
+    found = logarithm(Column(limbs.from_integers(integers), fmpq(1, denominator)), bits)
+    assert found.error < fmpq(8, 2**bits)
+    with ctx.workprec(bits + 200):
+        for ball, integer in zip(found.balls(), integers, strict=True):
+            assert ball.contains(arb(fmpq(integer, denominator)).log())
+
+
+def test_logarithms_by_series_and_by_balls_give_the_same_fit(monkeypatch):
+    X, y, w = tall(300)
+    data = {"y": y, "x": X[:, 2], "w": w.round(2), "k": X[:, 3]}
+    data["x"][5] = np.nan
+    formula = "y ~ log(x) + log10(w) + log(x * w) + log1p(k) + ifelse(y > 9, log(y - 9), 0)"
+    expected = fit(formula, data).to_dict()
+    monkeypatch.setattr(arithmetic, "_MANY_ROWS", 100)
+    assert fit(formula, data).to_dict() == expected
+    assert list(expected["aliased"]) == ["log(x * w)"]
+    with pytest.raises(DataError, match="logarithm of zero in row"):
+        fit("y ~ log(k)", data)
+    with pytest.raises(DataError, match="logarithm of a negative number in row 1 "):
+        fit("y ~ log(-w)", data)
