@@ -23,10 +23,15 @@ def _libraries() -> Any:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> Any:
+    """Return a context for work on small blocks, where BLAS's own threads only spin."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
 def in_parallel(label: str, job: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
-    """Yield the outcomes in order. BLAS is held to one thread: on small blocks its own threads only spin."""
+    """Yield the outcomes in order."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    with _libraries().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         if threads == 1 or len(items) < _FEWEST_JOBS:
             yield from map(job, track(label, items))
             return

@@ -17,6 +17,7 @@ from numeric.exact.matrix import ColumnPanel
 from numeric.exact.numbers import ONE, ZERO, Arithmetic
 from numeric.formula.arithmetic import worst
 from numeric.formula.frame import Frame
+from numeric.formula.scope import Basis
 from numeric.formula.syntax import Node, parse
 from numeric.formula.terms import expand
 from numeric.model.arrays import positive_rows
@@ -64,23 +65,33 @@ class _Model:
     def __init__(
         self, formula: Node, table: Table, weights: Node | None, bits: int, reading: Reading
     ) -> None:
-        self.formula, self.table, self.weights, self.bits, self.reading = (
-            formula,
-            table,
-            weights,
-            bits,
-            reading,
-        )
+        self.formula, self.weights = formula, weights
+        self.table, self.reading = table, reading
+        self.bits = bits
         self.frame = Frame(table)
         self.terms = expand(formula, table.names)
         self.nodes = [*self.terms.variables, *([weights] if weights else [])]
         table.read_ahead({name for node in self.nodes for name in node.names()})
-        self.values = [self.frame.value(node, bits) for node in self.nodes]
+        self.values = [self._value(index) for index in range(len(self.nodes))]
         self.complete = self._complete_rows()
         self.rows = self._weighty_rows(weights) if weights else self.complete
         for node, value in zip(self.nodes, self.values, strict=True):
             self.frame.refuse_faults(node, value.state, self.rows)
         self.suffixes = self._suffixes()
+
+    def _value(self, index: int) -> Factor | Basis:
+        """A column that is only removed, as in ". - id", may hold anything."""
+        node = self.nodes[index]
+        try:
+            return self.frame.value(node, self.bits)
+        except MixedColumn:
+            if (
+                node.kind == "name"
+                and 0 < index < len(self.terms.variables)
+                and index not in self.terms.used()
+            ):
+                return self.table.text_column(node.text)
+            raise
 
     def _complete_rows(self) -> Array:
         state = np.broadcast_to(worst(*(value.state for value in self.values)), self.table.rows)
@@ -165,10 +176,8 @@ class _Model:
 
     def _sample(self, bits: int) -> Sample:
         rows = self.rows if len(self.rows) < self.table.rows else slice(None)
-        response, offset = (
-            self.frame.column(self.nodes[0], bits).take(rows),
-            self._offset(self.frame, rows, bits),
-        )
+        response = self.frame.column(self.nodes[0], bits).take(rows)
+        offset = self._offset(self.frame, rows, bits)
         weights = self.frame.column(self.weights, bits).take(rows) if self.weights else None
         predictors = self._predictors(self.frame, rows, len(self.rows), bits)
         return Sample(

@@ -56,12 +56,8 @@ class Scope:
     def __init__(
         self, table: Table, functions: Mapping[str, Function], calculator: Calculator, origin: "Scope | None"
     ) -> None:
-        self.table, self.calculator, self.bits, self.origin = (
-            table,
-            calculator,
-            calculator.bits,
-            origin or self,
-        )
+        self.table, self.origin = table, origin or self
+        self.calculator, self.bits = calculator, calculator.bits
         self._functions = functions
 
     def refuse_faults(self, node: Node, state: Array, rows: Array | None = None) -> None:

@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"""(?P<number> (?:[0-9]+\.?[0-9]* | \.[0-9]+) (?:[eE][+-]?[0-9]{1,6})? L? )
       | (?P<name> (?:[^\W\d]|\.) [\w.]* | `[^`]+` )
       | (?P<string> "[^"]*" | '[^']*' )
-      | (?P<symbol> %in% | \*\* | [<>=!]= | [-+*/^:~()<>!&|,=] )
+      | (?P<symbol> %[\w/*]*% | \*\* | [<>=!]= | [-+*/^:~()<>!&|,=] )
       | (?P<unknown> \S )""",
     re.VERBOSE,
 )
@@ -124,6 +124,8 @@ class _Parser:
         return token
 
     def expect(self, token: str) -> None:
+        if self.peek().endswith("%"):
+            raise self.error(f"the operator {self.peek()} is not supported")
         if self.peek() != token:
             spaced = bool(self.tokens) and self.tokens[-1].lastgroup in ("name", "number")
             hint = "; put an operator before it, or backticks around a name with spaces" if spaced else ""

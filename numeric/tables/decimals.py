@@ -9,12 +9,11 @@ from flint import fmpq
 from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
-from numeric.exact.matrix import blocks
+from numeric.exact.matrix import CACHED_ROWS, blocks
 from numeric.tables.cells import Cells
 
 MAX_LENGTH = 1200  # characters in one number
 MAX_EXPONENT = 1200
-_CELLS_AT_ONCE = 1 << 14
 
 _PLAIN_CHARACTERS = str.maketrans("\u2212\u00a0\u202f\u2009\u2019", "-   '")
 
@@ -51,6 +50,18 @@ def possible_marks(text: str) -> str:
     return "".join(mark for mark in _PATTERNS if parse(text, mark))
 
 
+def cell_text(value: object, mark: str | None) -> str:
+    """Write a cell that may hold a double as its shortest decimal, whose mark cannot be taken for grouping.
+
+    >>> cell_text(2.625, None), cell_text(2.5, ","), cell_text(2.0, None)
+    ('2.6250', '2,5', '2')
+    """
+    if not isinstance(value, float | np.floating):
+        return str(value)
+    text = str(value).removesuffix(".0")
+    return (text + "0" * (text[-4:-3] == ".")).replace(".", mark or ".")
+
+
 @dataclass(frozen=True)
 class Scan:
     """Where `plain` holds, a cell is signs * digits * 10**exponents, if its mark is the decimal one."""
@@ -82,7 +93,7 @@ def scan(cells: Cells) -> Scan:
 
 def _scan_fixed(cells: Cells) -> Scan:
     """Read cells made of a sign, digits and at most one mark, as many at a time as stay in the cache."""
-    parts = [vars(_scan_block(cells[block])).values() for block in blocks(len(cells), _CELLS_AT_ONCE)]
+    parts = [vars(_scan_block(cells[block])).values() for block in blocks(len(cells), 2 * CACHED_ROWS)]
     return Scan(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -133,7 +144,7 @@ def assemble(found: Scan, use: Array, others: dict[int, tuple[int, int]]) -> Col
 def in_common_unit(mantissas: Array, exponents: Array) -> Column:
     """Return the column of mantissas * 10**exponents, the mantissas being limbs."""
     present = mantissas.any(axis=0)
-    lowest = int(exponents[present].min()) if present.any() else 0
+    lowest = int(exponents.min(where=present, initial=exponents.max()))
     shifts = (exponents - lowest) * present
     if shifts.any():
         powers = limbs.from_integers([10**shift for shift in range(int(shifts.max()) + 1)])

@@ -12,6 +12,7 @@ from numeric.errors import DataError
 from numeric.exact.limbs import Array
 from numeric.parallel import in_parallel
 from numeric.tables.cells import WINDOW, Cells
+from numeric.tables.decimals import cell_text
 from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow, find_separator, numbered_rows, sample_rows
 from numeric.tables.layout import SheetTable, find_header, names_found, table_of_rows
 from numeric.tables.table import Reading
@@ -112,7 +113,10 @@ def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Re
                 f"{path} has no sheet {reading.sheet!r}; it has {', '.join(map(repr, book.sheet_names))}"
             )
         names = book.sheet_names if reading.sheet is None else [reading.sheet]
-        sheets = {name: _sheet_rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names}
+        sheets = {
+            name: _sheet_rows(book.get_sheet_by_name(name, load_merged_cells=False), reading.decimal)
+            for name in names
+        }
     except CalamineError as error:
         raise DataError(f"cannot read {path} as a workbook: {error}") from None
     matches = {
@@ -128,11 +132,6 @@ def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Re
     return table_of_rows(sheets[best[0]] if best else [], wanted, reading)
 
 
-def _sheet_rows(sheet: Any) -> list[NumberedRow]:
-    rows = ([_cell_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False))
+def _sheet_rows(sheet: Any, mark: str | None) -> list[NumberedRow]:
+    rows = ([cell_text(value, mark) for value in row] for row in sheet.to_python(skip_empty_area=False))
     return [(line, cells) for line, cells in enumerate(rows, start=1) if "".join(cells).strip()]
-
-
-def _cell_text(value: object) -> str:
-    """A workbook holds doubles. The shortest decimal that gives each one is what was typed."""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

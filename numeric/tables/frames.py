@@ -1,7 +1,9 @@
 """Tables from DataFrames, and from mappings of names to columns."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import rational
 from numeric.tables.cells import Cells
-from numeric.tables.decimals import in_common_unit
+from numeric.tables.decimals import cell_text, in_common_unit
 from numeric.tables.interpret import TextColumn
 from numeric.tables.layout import clean_name
 from numeric.tables.shortest import shortest_decimals
@@ -62,20 +64,21 @@ class FrameTable(Table):
             return Factor(np.asarray(source.cat.codes, np.intp).clip(0), levels or ("NA",), state_of(missing))
         if values.dtype.kind == "b":
             return Factor.of_truths(values, state_of(missing))
-        column = (
-            None
-            if self._reading.missing
-            else _numeric_column(np.where(missing, 0, values) if values.dtype.kind in "iufO" else values)
-        )
-        return Numbers(column, state_of(missing)) if column else self._text_column(index).interpreted()
+        if values.dtype.kind in "iufO" and not self._reading.missing:
+            column = _numeric_column(np.where(missing, 0, values))
+            if column:
+                return Numbers(column, state_of(missing))
+        if values.dtype.kind == "O":  # doubles among text must not be read by the marks of that text
+            return self._text_column(index, partial(cell_text, mark=self._reading.decimal)).interpreted()
+        return self._text_column(index, _text).interpreted()
 
     def _read_text(self, index: int) -> Factor:
-        return self._text_column(index).as_text()
+        return self._text_column(index, _text).as_text()
 
-    def _text_column(self, index: int) -> TextColumn:
+    def _text_column(self, index: int, write: Callable[[object], str]) -> TextColumn:
         values, missing = self._values(index)
         cells = Cells.of(
-            "" if absent else _text(value) for value, absent in zip(values, missing, strict=True)
+            "" if absent else write(value) for value, absent in zip(values, missing, strict=True)
         )
         reading = replace(self._reading, decimal=".") if values.dtype.kind == "f" else self._reading
         return TextColumn(self.names[index], cells, reading, self.place, set)

@@ -14,19 +14,36 @@ from numeric.tables.cells import Cells
 from numeric.tables.table import MixedColumn, Reading
 from numeric.tables.variables import Factor, Numbers, Variable, state_of
 
-_ALWAYS_MISSING = frozenset({"", "NA"})
-_MISSING_NUMBERS = frozenset({"NaN", "nan", "#N/A", "<NA>"})
+_ALWAYS_MISSING = frozenset({"", "NA", "#N/A", "<NA>"})
+_MISSING_NUMBERS = frozenset({"NaN", "nan"})
 _TRUE = frozenset({"TRUE", "True", "true", "T"})
 _FALSE = frozenset({"FALSE", "False", "false", "F"})
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[-+(]?(?P<currency>[$€£¥]?) ?[-+]?\.?\d[\d.,' ]*(?P<unit>[^\d]*)")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([/.-])\d\d?\1\d{2,4}")
+_QUANTITIES = {
+    "a date; turn the dates": re.compile(
+        r"""\d{4}-\d\d-\d\d.* | \d{1,4}([/.-])\d\d?\1\d{2,4}.*  # in figures, perhaps with a time
+        | \d\d?[ -][^\W\d]{3,9}[ -]\d{2,4} | [^\W\d]{3,9}[ ]\d\d?,[ ]\d{4}  # 5-Jan-24; January 5, 2024""",
+        re.VERBOSE,
+    ),
+    "a time; turn the times": re.compile(r"(\d+ days?,? )?\d+(:\d\d){1,2}([.,]\d+)?( ?[AaPp][Mm])?"),
+    "a fraction; turn the fractions": re.compile(r"-?(\d+ )?\d+/\d+"),
+}
+_GENOTYPE = re.compile(r"\w|((\w)\2)+")  # in small letters: a, aa, aabb
+_FEW_GROUPS, _GROUP_SIZE = 12, 4
+_NUMBER_FORMAT = re.compile(r"[$€£¥%]")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 def marks_in_use(texts: Iterable[str]) -> set[str]:
     """Return the decimal marks of those cells that can be read in only one way."""
     return {marks for text in texts if len(marks := decimals.possible_marks(text)) == 1}
+
+
+def _are_groups(words: set[str], rows: int) -> bool:
+    """A few labels with several rows each, such as doses. $5 and 5% are only how a spreadsheet shows 5."""
+    few = len(words) <= min(_FEW_GROUPS, rows // _GROUP_SIZE)
+    return few and not any(_NUMBER_FORMAT.search(word) for word in words)
 
 
 def _among(texts: list[str], words: Collection[str]) -> Array:
@@ -56,10 +73,9 @@ class TextColumn:
 
     def interpreted(self) -> Variable:
         found = decimals.scan(self.cells)
-        # A word for "missing" may look like a number, as -999 does.
-        rows = np.arange(len(self.cells)) if self.reading.missing else np.flatnonzero(~found.plain)
+        rows = np.flatnonzero(~found.plain | np.isin(found.digits, self._digits_of_codes()))
         texts, index = self.cells[rows].distinct()
-        absent = self._missing_words | _MISSING_NUMBERS
+        absent = self._missing_words | _MISSING_NUMBERS | self._respelt_codes(texts)
         words = {text for text in texts if text not in absent and not decimals.possible_marks(text)}
         missing, is_word = np.zeros((2, len(self.cells)), bool)
         missing[rows], is_word[rows] = _among(texts, absent)[index], _among(texts, words)[index]
@@ -69,10 +85,34 @@ class TextColumn:
             raise self._mixture(is_word, ~is_word & ~missing)
         if words <= _TRUE | _FALSE:
             return Factor.of_truths(_among(texts, _TRUE)[index], state_of(missing))
-        self._refuse_quantities(words, int(is_word.argmax()))
+        if not _are_groups(words, int(is_word.sum())):
+            self._refuse_quantities(words, int(is_word.argmax()))
         factor = self._factor(texts, index)
         self._refuse_near_twins(factor)
         return factor
+
+    @property
+    def _codes(self) -> list[str]:
+        """The words for "missing" that look like numbers, as -999 does."""
+        return [word for word in self._missing_words if decimals.possible_marks(word)]
+
+    def _digits_of_codes(self) -> Array:
+        """Return what the digits of a cell that holds a code could be, so that few cells need a look."""
+        stems = [int(re.sub(r"\D", "", code.lower().partition("e")[0])) for code in self._codes]
+        padded = [stem * 10**zeros for stem in stems for zeros in range(20)]
+        return np.array([digits for digits in padded if digits < 2**64], np.uint64)
+
+    def _respelt_codes(self, texts: list[str]) -> set[str]:
+        """Find the cells that are a code with zeros added after the decimal mark."""
+        # 9,000 may be nine thousand, so three zeros count only after the mark that was given, or a point.
+        zeros = rf"[.,](0|00|0000+)|[{self.reading.decimal or '.'}]000"
+        tails = {
+            code: zeros if code.lstrip("-").isdigit() else "0*"
+            for code in self._codes
+            if "e" not in code.lower()
+        }
+        patterns = [re.compile(f"{re.escape(code)}({tail})") for code, tail in tails.items()]
+        return {text for pattern in patterns for text in filter(pattern.fullmatch, texts)}
 
     def _cell(self, row: int) -> str:
         text = self.cells[[row]].texts()[0]
@@ -96,11 +136,11 @@ class TextColumn:
         )
 
     def _refuse_quantities(self, words: set[str], row: int) -> None:
-        """Dates, and numbers that all have one unit, are seldom meant as categories."""
+        """Dates, times and numbers that all have one unit are seldom meant as categories."""
         matches = [_WITH_UNIT.fullmatch(word) for word in words]
         units = {match and (match["currency"], match["unit"].strip(" )")) for match in matches}
-        if all(map(_DATE.match, words)):
-            problem = "a date; turn the dates into numbers"
+        if kinds := [kind for kind, pattern in _QUANTITIES.items() if all(map(pattern.fullmatch, words))]:
+            problem = f"{kinds[0]} into numbers"
         elif len(units) == 1 and None not in units:
             problem = "a number with a unit or other marks; remove them"
         else:
@@ -111,9 +151,14 @@ class TextColumn:
 
     def _refuse_near_twins(self, factor: Factor) -> None:
         """Levels such as "low" and "Low." are more often a slip than two groups."""
+        gists = [
+            " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+            for level in factor.levels
+        ]
+        if len(set(gists)) == 1 and _GENOTYPE.fullmatch(gists[0]):
+            return
         seen: dict[str, str] = {}
-        for code, level in enumerate(factor.levels):
-            gist = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+        for code, (level, gist) in enumerate(zip(factor.levels, gists, strict=True)):
             if (twin := seen.setdefault(gist, level)) != level:
                 raise MixedColumn(
                     f"{self._cell(int((factor.codes == code).argmax()))} but {twin!r} elsewhere; spell them "

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -95,14 +96,25 @@ class SheetTable(Table):
         if beyond or any(names[width:]):
             raise DataError(
                 f"the header on line {line} has {len(names)} names but the rows have {width} cells; "
-                "check for unquoted decimal commas, or give --separator or --header-line"
+                "check for unquoted decimal commas, name every column, or give --separator or --header-line"
             )
         return names[:width] + [""] * (width - len(names))
 
     def _could_be_row_names(self) -> bool:
+        if self._reading.separator == "," and self._may_split_decimals():
+            return False
         first = self._grid[:, 0].texts()
         counts_up = first == [str(row + 1) for row in range(len(first))] and len(first) > 2
         return counts_up or (len(set(first)) == len(first) and not any(map(possible_marks, first)))
+
+    def _may_split_decimals(self) -> bool:
+        """Say whether two columns could be the halves of decimals. R would have quoted its row names."""
+        sample = self._grid[:SAMPLE_ROWS]
+        if sample.buffer[sample.starts[0, 0] - 1] == ord('"'):
+            return False
+        columns = [sample[:, j].texts() for j in range(sample.starts.shape[1])]
+        whole = [all(text.lstrip("+-").isdigit() for text in column) for column in columns]
+        return any(left and right for left, right in pairwise(whole))
 
     def _refuse_summary_row(self) -> None:
         for j, text in enumerate(self._grid[-1].texts()):

@@ -139,9 +139,11 @@ def _call(view: Fit) -> tuple[str | Code, ...]:
 
 def coefficient_blocks(view: Fit) -> list[Block]:
     rows = []
-    for term, *values in sections.coefficients(view).rows:
+    for (term, *values), p_value in zip(
+        sections.coefficients(view).rows, view.as_floats.p_value, strict=True
+    ):
         cells = ["NA" if values[0] is ALIASED else shown(value, view.digits) for value in values]
-        rows.append((term, *cells, "" if isinstance(values[-1], Undefined) else stars(values[-1])))
+        rows.append((term, *cells, stars(p_value)))
     blocks: list[Block] = [
         Heading("Coefficients"),
         Table(("", "Estimate", "Std. Error", "t value", "Pr(>|t|)", ""), tuple(rows), "lrrrrl"),

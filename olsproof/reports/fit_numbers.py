@@ -7,7 +7,7 @@ from typing import Any
 from numeric.exact.numbers import Undefined, rational
 from numeric.exact.readers import decimal_context
 
-_SIGNIFICANCE = (("0.001", "***"), ("0.01", "**"), ("0.05", "*"), ("0.1", "."))
+_SIGNIFICANCE = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
@@ -51,5 +51,6 @@ def as_json(value: Any) -> Any:
     return None if isinstance(value, Undefined) else value
 
 
-def stars(p_value: Decimal | Fraction) -> str:
-    return next((mark for limit, mark in _SIGNIFICANCE if p_value < Decimal(limit)), "")
+def stars(p_value: float) -> str:
+    """Take the p-value before it is rounded for print, which could carry it across a limit."""
+    return next((mark for limit, mark in _SIGNIFICANCE if p_value < limit), "")

@@ -68,6 +68,7 @@ RESAVED = {
     "trailing separator in the rows": each_line(lambda i, line: line + "," * bool(i)),
     "row names": each_line(lambda i, line: f'"{i or ""}",{line}'),
     "write.table": each_line(lambda i, line: f'"{i}" ' * bool(i) + line.replace(",", " ")),
+    "write.table with commas": each_line(lambda i, line: f'"{i}",' * bool(i) + line),
     "notes with line breaks": each_line(lambda i, line: line + (',"say ""hi"",\nthen go"' if i else ",note")),
 }
 
@@ -108,6 +109,12 @@ def test_doubt_names_the_option_that_settles_it(content, message, option, fitted
         ("1,2,3\n4,5,6\n", "needs a header row"),
         (CLEAN.replace("2000,a", "2000,A"), "'A' in row 3 (line 4) but 'a' elsewhere"),
         ("größe,y,g\n2024-01-05,1,a\n2024-02-05,2,b\n", "a date"),
+        ("größe,y,g\n5-Jan-24,1,a\n12-Feb-24,2,b\n", "a date"),
+        ("größe,y,g\n1:02:30,1,a\n58:15,2,b\n", "a time"),
+        ("größe,y,g\n1/2,1,a\n1 1/3,2,b\n", "a fraction"),
+        ("größe,y,g\n1,2,5,a\n2,3,1,b\n3,5,2,a\n", "unquoted decimal commas"),
+        ("g,größe,y\na,2,5,1.5\nb,3,1,2\nc,5,2,4\n", "unquoted decimal commas"),
+        ("größe,y,g\n" + "5%,1,a\n10%,2,b\n" * 9, "a number with a unit"),
         (CLEAN.replace("2000", "Inf"), "infinite"),
         (CLEAN.replace("2000", "1e99999"), "limit"),
         (CLEAN.replace("2000", '"2,5"'), "decimal mark is a point"),
@@ -142,6 +149,31 @@ def test_missing_values_are_dropped_and_counted(fitted):
     assert "missing values: 4 rows" in " ".join(str(ours).split())
 
 
+@pytest.mark.parametrize("cell", ["-999.0", "-999.000", "#N/A"])
+def test_a_code_for_missing_is_found_however_many_zeros_follow(cell, fitted):
+    assert fitted(f"{CLEAN}{cell},1,a\n-9990,1,a\n1,2,#N/A\n", missing=["-999"]).n == 6
+
+
+@pytest.mark.parametrize("levels", [["aa", "Aa", "AA"], ["0.0cwt", "0.2cwt"], ["2024-01-05", "2024-02-05"]])
+def test_ordinary_groups_are_factors(levels):
+    data = {"y": range(4 * len(levels)), "g": levels * 4}
+    assert fit("y ~ g", data).terms[1:] == [f"g{level}" for level in levels[1:]]
+
+
+def test_a_removed_column_may_hold_anything(fitted):
+    with_ids = each_line(lambda i, line: f"{line},{['id', 1, 2, '2a', 3, 4][i]}")
+    assert fitted(with_ids, "y ~ . - id").exact("coef") == fitted(CLEAN).exact("coef")
+
+
+def test_stored_numbers_are_not_read_by_the_marks_of_text_beside_them(tmp_path):
+    mixed = {"y": [1, 2, 4], "x": ["1,5", 2.625, 3.0]}
+    assert fit("y ~ x", mixed, decimal=",").variables()["x"].tolist() == [1.5, 2.625, 3]
+    with pytest.raises(DataError, match="decimal mark is a comma"):
+        fit("y ~ x", mixed)
+    book = workbook(tmp_path / "a.xlsx", {"Data": "x,y\n1.125,1\n2.625,3\n3,2\n"})
+    assert fit("y ~ x", book, decimal=",").variables()["x"].tolist() == [1.125, 2.625, 3]
+
+
 def values(column):
     table = FrameTable({"x": column}, Reading(decimal="."))
     return [fraction(value) for value in table.column("x").each()]
@@ -171,6 +203,7 @@ def test_floats_in_frames_are_their_shortest_decimals():
             edges,
             np.nextafter(edges, 0),
             np.nextafter(edges, 1e308),
+            edges * (1 - 1e-13),
             [0],
         ]
     )

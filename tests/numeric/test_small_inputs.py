@@ -171,3 +171,9 @@ def test_a_point_that_breaks_a_dependence_has_no_prediction():
     line = fit_arrays(with_ones(x, 2 * x), y)
     good, bad = line.predict([[1, 3, 6], [1, 3, 7]])
     assert (good.fit, bad.fit) == (3, None)
+
+
+def test_stars_follow_the_p_value_before_it_is_rounded():
+    ours = fit("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [1, 3, 2, 5, 4.92]})
+    assert 0.045 < ours.p_value[1] < 0.05
+    assert "0.05 * " in " ".join(str(ours.summary(1)).split())
