@@ -6,7 +6,7 @@ from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import statement_of
 from derive.model.model import Notation
 from derive.notation.context import read_context
-from derive.steps.derivation import Derivation
+from derive.steps.derivation import Derivation, Step
 from olsproof.document.model import Block, Code, Display, Inline, Items, Paragraph, Toned, plain
 from olsproof.reports.mathematics import assumption_phrases, math, phrase, step_blocks
 from olsproof.reports.setting import setting_phrases
@@ -31,7 +31,8 @@ def derivation_blocks(
         blocks += [Paragraph(_label("Assumptions")), Items(tuple(assumed))]
     else:
         blocks.append(Paragraph((_label("Assumptions"), " None: it is a matter of algebra alone.")))
-    blocks += [Paragraph(_label("Derivation")), *step_blocks(derivation.steps, notation)]
+    blocks.append(Paragraph(_label("Derivation")))
+    blocks += step_blocks(derivation.steps, notation, lambda step: _lemma_setting(step, notation))
     if derivation.remark:
         label = _label("Remark" if derivation.statement else "Conclusion")
         blocks.append(Paragraph((label, " ", *phrase(derivation.remark, notation))))
@@ -47,6 +48,11 @@ def derivation_blocks(
 
 def assumption_texts(derivation: Derivation, notation: Notation) -> list[str]:
     return [plain(each) for each in _assumptions(derivation, notation)]
+
+
+def _lemma_setting(step: Step, notation: Notation) -> list[Block]:
+    setting = setting_phrases(read_context(step.setting), notation) if step.setting else []
+    return [Paragraph("In this lemma:"), Items(tuple(setting))] if setting else []
 
 
 def _label(text: str) -> Toned:

@@ -1,6 +1,6 @@
 """Expressions, phrases and the steps of a derivation, as parts of a document."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from derive.expression.base import Expr
@@ -38,12 +38,15 @@ def assumption_phrases(
     return sentences + [math(given, notation) for given in givens]
 
 
-def step_blocks(steps: Sequence[Step], notation: Notation) -> list[Block]:
-    """Return numbered, aligned lines. A step's introduction breaks the display."""
+def step_blocks(
+    steps: Sequence[Step], notation: Notation, preface: Callable[[Step], list[Block]] = lambda step: []
+) -> list[Block]:
+    """Return numbered, aligned lines. A step's introduction, or a preface to it, breaks the display."""
     blocks: list[Block] = []
     for number, step in enumerate(steps, 1):
         if step.intro:
             blocks.append(Paragraph(phrase(step.intro, notation)))
+        blocks += preface(step)
         left = None if step.kind == "continues" else math(step.equation.left, notation)
         right = math(step.equation.right, notation, step.changed)
         line = Line(left, right, phrase(step.reason, notation), str(number), step.kind == "implied")

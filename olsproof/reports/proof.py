@@ -134,6 +134,7 @@ def counterexample_blocks(example: Counterexample, notation: Notation | None = N
     shown = [
         _side_by_side(given),
         _side_by_side([("left side", example.left), ("right side", example.right)]),
+        _side_by_side([("difference", example.hidden_gap)] if example.hidden_gap else []),
     ]
     return [Paragraph(f"Take {settings}."), Verbatim("\n\n".join(filter(None, shown)))]
 

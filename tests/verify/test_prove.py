@@ -120,3 +120,26 @@ def test_no_array_library_is_loaded():
     code = "import sys, olsproof; [str(olsproof.prove(c)) for c in ('H H = H', 'H = M')]; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "pandas", "matplotlib"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "s + 10^-64 10^-64 10^-64 = s",
+        "s + exp(-1000) = s",
+        "|SSE - 10^-6| = SSE - 10^-6",
+        "sqrt((n - 20)^2) = 20 - n",
+    ],
+)
+def test_a_tiny_gap_or_a_distant_change_of_sign_refutes(claim):
+    found = prove(claim).to_dict()
+    assert (found["verdict"], found["hints"]) == ("refuted", [])
+
+
+def test_sides_that_look_alike_are_shown_with_their_difference():
+    assert "difference = 5.075958898e-435" in str(prove("1 + exp(-1000) = 1"))
+
+
+def test_a_lemma_says_what_its_own_letters_are():
+    text = str(prove("SSE_(i) = SSE - e_i^2/(1 - h_ii)", detail="full"))
+    assert "A is a fixed m×m matrix, invertible" in text.partition("Lemma (sherman-morrison)")[2]

@@ -74,6 +74,13 @@ class Counterexample:
     def right(self) -> Rows:
         return written(self.sides.right)
 
+    @property
+    def hidden_gap(self) -> Rows | None:
+        """The left side less the right, if they differ only beyond the digits that are shown."""
+        gap = self.sides.left - self.sides.right
+        is_hidden = numbers.magnitude(gap) * 10 ** (SHOWN_DIGITS - 1) < numbers.magnitude(self.sides.left)
+        return written(gap) if is_hidden else None
+
     def summary(self, notation: Notation | None = None) -> str:
         counts = self.sizes_in(notation or Notation()) | self.indices
         settings = [f"{name} = {number}" for name, number in counts.items()]

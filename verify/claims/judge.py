@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derive.expression.equation import Equation
-from derive.expression.nodes import Rank
+from derive.expression.nodes import Exp, Pi, Rank
 from derive.expression.traverse import reach
 from derive.kernel.certify import holds
 from derive.model.model import Model
@@ -12,10 +12,10 @@ from verify.claims.comparison import Sides, compare, require_evaluable
 from verify.claims.verdicts import Disagreement, IllFormed, Proved, Refuted, Tested, Undecided, Verdict
 from verify.designs.design import Design
 from verify.designs.sizes import floors_of
-from verify.designs.trials import coarse_designs, trial_designs
+from verify.designs.trials import coarse_designs, extreme_designs, fine_designs, trial_designs
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import survey
+from verify.evaluation.survey import LAW, survey
 
 WORK = 400_000
 ENOUGH_DESIGNS = 6  # for `tested` or `ill-formed`
@@ -64,8 +64,18 @@ def on_designs(
 def _designs(equation: Equation, model: Model, seed: int, confirming: bool) -> Iterator[Design]:
     floors = floors_of(model, equation)
     yield from trial_designs(model, floors, seed)
-    if not confirming and any(isinstance(part, Rank) for part in reach(equation.left, equation.right)):
+    if confirming:
+        return
+    parts, surveys = list(reach(*equation.sides)), [survey(side) for side in equation.sides]
+    signed = any(each.signed for each in surveys)
+    if any(isinstance(part, Rank) for part in parts):
         yield from coarse_designs(model, floors, seed)  # a rank can drop where no random design looks
+    if model.givens or any(LAW in each.needs for each in surveys):  # too slow for the designs below
+        return
+    if signed or any(isinstance(part, Exp | Pi) for part in parts):
+        yield from fine_designs(model, floors, seed)
+    if signed:
+        yield from extreme_designs(model, floors, seed)
 
 
 @dataclass

@@ -86,7 +86,7 @@ class Trial:
             return "returned no quantity that is understood"
         key, values = next(iter(self.values.items()))
         if not np.isfinite(values).any():
-            return "returned no finite numbers (None, NaN or something that is not an array)"
+            return "returned no finite numbers (NaN, None, or a tuple where an array or a dict is needed)"
         count, wanted = len(values), self.design.length(key)
         hint = ": is the intercept left out?" if key == "coef" and count == wanted - 1 else ""
         hint = ": X already has a column of ones" if key == "coef" and count == wanted + 1 else hint

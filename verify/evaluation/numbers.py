@@ -14,13 +14,14 @@ Scalar: TypeAlias = Any  # fmpq or arb
 Matrix: TypeAlias = Any  # fmpq_mat or arb_mat
 Value: TypeAlias = Any  # a Scalar exactly where the symbolic shape is 1×1
 
+MATRICES = frozenset({fmpq_mat, arb_mat})
 ZERO, ONE = fmpq(0), fmpq(1)
 MAX_BITS = 200_000  # of an exact power
 ROOT_ITERATIONS = 200
 
 
 def is_matrix(value: Value) -> bool:
-    return isinstance(value, (fmpq_mat, arb_mat))
+    return type(value) in MATRICES
 
 
 def is_exact(value: Value) -> bool:
@@ -106,7 +107,7 @@ def vanishes(value: Value) -> bool:
 
 def magnitude(value: Value) -> Scalar:
     """Return the size of the largest entry, as a ball of no radius."""
-    return max(abs(cell.mid()) for cell in entries(as_ball(value)))
+    return max(map(abs, entries(as_ball(value).mid())))
 
 
 def blurred(value: Value, radius: Scalar) -> Value:
@@ -225,7 +226,7 @@ def _scalar_root(base: Scalar, exponent: Scalar) -> Scalar:
 def _matrix_root(base: Matrix, exponent: Scalar) -> Matrix:
     if is_diagonal(base):
         return diagonal([_scalar_root(base[k, k], exponent) for k in range(base.nrows())])
-    if not is_positive(base):
+    if not is_positive(as_ball(base)):  # in fractions, the pivots grow without need
         raise OutOfDomain
     if not is_exact(exponent) or exponent.q not in (2, 4):
         raise Undecidable("of the roots of a full matrix, only square and fourth roots are evaluated")

@@ -7,6 +7,7 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
 from verify.claims.conventions import Convention, convention_for
+from verify.claims.fingerprint import same_value
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
 from verify.mistakes.misshapen import diagnose_text
@@ -29,7 +30,10 @@ class Advice:
 
 def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
     """`refuted` is the false link of the claim, or None if the claim is ill-formed."""
-    model, convention = context.model, convention_for(claim, context)
+    model = context.model
+    if refuted is not None and same_value(refuted.left, refuted.right, model, refuted.distinct):
+        return Advice()  # it fails only on rare designs, so any remedy would seem to work
+    convention = convention_for(claim, context)
     if refuted is None:
 
         def members(text: str) -> list[Expr]:
