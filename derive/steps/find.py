@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from derive.catalogue.library import Catalogue, built_in
 from derive.expression.base import Expr
@@ -107,4 +108,11 @@ def _with_substance(steps: tuple[Step, ...], catalogue: Catalogue) -> tuple[Step
     ideas = [step for step in steps if step.cites or step.rule not in RESTATING]
     if len(ideas) != 1 or ideas[0].cites is None:
         return steps
-    return after_lemmas([derive_entry(ideas[0].cites, catalogue)], steps)
+    result = derive_entry(ideas[0].cites, catalogue)
+    first, last = steps[0], result.steps[-1]
+    opening = next(step for step in reversed(result.steps) if step.kind != "continues")
+    ends = Equation(opening.equation.left, last.equation.right)
+    if first is ideas[0] and opening.kind == "opens" and first.equation == ends:
+        return (*result.steps, *steps[1:])  # its last chain leads straight on to the claim
+    uncited = tuple(replace(step, cites=None) for step in steps)
+    return after_lemmas([result], uncited)

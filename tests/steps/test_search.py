@@ -119,6 +119,13 @@ def test_a_rearranged_result_is_derived_and_then_brought_to_the_form_that_was_as
     assert len(derivation.steps) > 3
 
 
+def test_a_result_that_leads_straight_to_the_claim_is_one_chain_with_it():
+    derivation = proof("Var(e) = sigma^2 (I - H)")
+    assert derivation.steps[:-1] == derive_entry("residuals-variance").steps
+    assert_reads_well(derivation)
+    assert derivation.steps[-1].equation.right == derivation.statement.right
+
+
 def test_what_changed_is_marked():
     first = proof("lambda I + H H = lambda I + 2 H - H H").steps[0]
     assert first.equation.right.args[first.changed[0]] == read_expression("H", read_context([]))
