@@ -86,6 +86,7 @@ def _documents(submission: Submission) -> tuple[dict[str, list[Answer]], list[st
     """Return the answers in each document that has any, and a sentence on each file that was not read."""
     files, own = submission.files, submission.student.id
     problems = [f"{file.name} was not read: {file.refusal}." for file in files if file.refusal]
+    problems += [f"{name} was not read: it is no typed document or program." for name in _attachments(files)]
     readable = [file for file in files if file.suffix in DOCUMENTS and not file.refusal]
     if len(readable) > MOST_DOCUMENTS:
         return {}, [*problems, f"{own} handed in more than {MOST_DOCUMENTS} documents, so none was read."]
@@ -100,16 +101,21 @@ def _documents(submission: Submission) -> tuple[dict[str, list[Answer]], list[st
 
 
 def _attachments(files: Sequence[File]) -> list[str]:
-    """Name the files that may hold work that was not seen. A PDF of a document beside it does not."""
-    stems = {PurePosixPath(file.name).stem for file in files if file.suffix in DOCUMENTS}
-    others = (file for file in files if file.suffix not in DOCUMENTS + PROGRAMS)
-    return [file.name for file in others if PurePosixPath(file.name).stem not in stems]
+    """Name the files that may hold work that is not seen. A PDF of a document beside it does not."""
+    stems = {_own_stem(file) for file in files if file.suffix in DOCUMENTS}
+    others = (file for file in files if file.suffix not in DOCUMENTS + PROGRAMS and not file.refusal)
+    return [file.name for file in others if _own_stem(file) not in stems]
+
+
+def _own_stem(file: File) -> str:
+    """Platforms put their numbers in front of a name."""
+    return PurePosixPath(file.name).stem.rpartition("_")[2]
 
 
 def _outcome(
     question: Question, submission: Submission, documents: Mapping[str, list[Answer]], problems: Sequence[str]
 ) -> Outcome:
-    versions, unseen = submission.issued[question.name], _attachments(submission.files)
+    versions = submission.issued[question.name]
     places = [answer for answers in documents.values() for answer in _places(answers, versions, submission)]
     written = {answer.typed.strip(): answer for answer in places if not answer.is_empty}
     if len(written) > 1:
@@ -117,13 +123,9 @@ def _outcome(
     programs = tuple((file.name, file.data) for file in submission.files if file.suffix in PROGRAMS)
     if not written and not (isinstance(question, WriteCode) and programs):
         why = "Nothing is written under its heading." if places else "No answer to it was found."
-        raise Unjudged(
-            " ".join([why, *problems, *(f"{name} cannot be read as text." for name in unseen[:1])])
-        )
+        raise Unjudged(" ".join([why, *problems[:3]]))
     answer = next(iter([*written.values(), *places]), Answer())
-    answer = replace(
-        answer, files=programs, printed=_printed(submission), attachments=bool(unseen or problems)
-    )
+    answer = replace(answer, files=programs, printed=_printed(submission), attachments=bool(problems))
     outcome = question.judge(_facts(question, answer, versions, submission.recorded), answer)
     if answer.may_go_on_unseen and LEFT_BLANK in outcome.mistakes:
         raise Unjudged("An entry is blank, but may be in a picture or another file.")

@@ -73,6 +73,8 @@ def read_sheet(path: Path) -> Sheet:
         if not isinstance(tables, dict) or not 0 < len(tables) <= MOST_QUESTIONS:
             raise BadKey("question", f"give 1 to {MOST_QUESTIONS}, each under a name: [question.my-name]")
         settings = _settings(Sheet, table, ("path", "questions"))
+        if not settings["title"].strip():
+            raise BadKey("title", "it is empty")
         if settings.get("format", "tex") not in RENDERERS:
             raise BadKey("format", f"choose from {', '.join(RENDERERS)}")
         settings["catalogues"] = tuple(str(path.parent / name) for name in settings.get("catalogues", ()))

@@ -114,7 +114,11 @@ def test_finding_the_error(assigned):
         text = f"False line: {named}\nIts right side should be: {mended}"
         return assigned.marked(assigned.answered(2, text))["marks"]["flaw"]
 
-    assert [mark(f"({line})", "M M M"), mark(f"line {line}", "2 M"), mark(line, "")] == [2, 1, 1]
+    assert [
+        mark(f"({line})", "M M M"),
+        mark(f"line {line}, because 2 terms went", "2 M"),
+        mark(line, ""),
+    ] == [2, 1, 1]
     assert [mark(int(line) + 1, "M M M"), mark("1 or 2 or 3 or 4 or 5", "M M M")] == [0, None]
 
 
@@ -141,7 +145,18 @@ def test_the_data_are_tidy_and_the_key_is_the_exact_fit(points):
     [
         *[
             (text, True)
-            for text in ("0.67", "0,667", ".6667", "2/3", r"\frac23", "66.7\\%", "8/12 = 0.67", "6.7e-1")
+            for text in (
+                "0.67",
+                "0,667",
+                ".6667",
+                "2/3",
+                r"\frac23",
+                "66.7\\%",
+                "8/12 = 0.67",
+                "6.7e-1",
+                "2/3\nb_0 = 5",
+                "8/12\n= 0.67",
+            )
         ],
         *[(text, False) for text in ("0.66", "0.670", "-0.67", "667/1000")],
         *[(text, None) for text in ("1,500", "0.67 or 0.5", "0.67, as Sxy = 8", "1/0", "1e99999999", "two")],

@@ -18,7 +18,8 @@ from olsproof.cli import main
 
 IDS = [str(each) for each in range(1001, 1201)]
 SLIP = "$$H^2 = X(X'X)^{-1}X'X(X'X)^{-1}X' = X(X'X)X' = X(X'X)X' I$$"
-CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Week 3 (12)\r\n    Points Possible,,,,,5.00,13.00\r\n"
+CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Week 3 (12)\r\n"
+CANVAS += "    Points Possible,,,,,5.00,13.00\r\n"
 
 
 def test_a_class_of_200(course):

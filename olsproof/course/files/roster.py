@@ -18,6 +18,8 @@ OUR_COMMENT = (
 )
 MOST_STUDENTS, LONGEST_ID = 5000, 64
 
+_ASSIGNMENT = re.compile(r"[(（]\d+[)）]$")  # the id that ends a Canvas heading
+
 Totals = Mapping[str, tuple[Fraction | None, str]]  # each student's mark, and a comment on it
 
 
@@ -39,25 +41,19 @@ class Roster:
     rows: Mapping[int, str]  # the id on each line, if it is on that line alone
     problems: tuple[str, ...]
 
-    @property
-    def is_canvas(self) -> bool:
-        return self.grid.header.cells[:2] == ["Student", "ID"] and "Section" in self.grid.header.cells
-
-    @property
-    def is_moodle(self) -> bool:
-        return {"Identifier", "Grade"} <= set(self.grid.header.cells)
-
     def column_for(self, title: str, asked: str | None) -> int:
         """Return the column for the marks. One past the last means a new one."""
         header = self.grid.header
-        wanted = folded(asked or ("Grade" if self.is_moodle else title))
-        names = [{folded(cell), folded(re.sub(r"\(\d+\)$", "", cell))} for cell in header.cells]
+        is_moodle = header.column(["Identifier"]) is not None
+        wanted = folded(asked or ("Grade" if is_moodle else title))
+        names = [{folded(cell), folded(_ASSIGNMENT.sub("", cell))} for cell in header.cells]
         found = [k for k, spellings in enumerate(names) if wanted in spellings]
-        assignments = [k for k, cell in enumerate(header.cells) if re.search(r" \(\d+\)$", cell)]
-        if not found and not asked and self.is_canvas and assignments:
-            rows = [row for row in self.grid.body if row.line in self.rows]
-            found = assignments if len(assignments) > 1 or not any(r[assignments[0]] for r in rows) else [0]
-        if len(found) > 1 or (found and found[0] in (0, header.column(ID_HEADINGS))):
+        is_clear = not {header.column(ID_HEADINGS), header.column(NAME_HEADINGS)}.intersection(found)
+        assignments = [k for k, cell in enumerate(header.cells) if _ASSIGNMENT.search(cell)]
+        if not found and not asked and any(map(_is_points_row, self.grid.body)):
+            found = assignments  # to Canvas, a new heading is a new assignment
+            is_clear = not any(row[k] for row in self.grid.body if row.line in self.rows for k in found)
+        if len(found) > 1 or not is_clear:
             choices = ", ".join(header[k] for k in assignments) or "a new heading"
             raise UsageError(f"say with --column where the marks go in the gradebook: {choices}")
         return found[0] if found else len(header.typed)
@@ -109,7 +105,7 @@ def _quoted(text: str) -> str:
 
 
 def _is_points_row(row: Row) -> bool:
-    return row[0] == "Points Possible"
+    return row.column(["Points Possible"]) is not None
 
 
 def read_roster(path: Path) -> Roster:

@@ -21,7 +21,7 @@ MOST_RATIO, SMALL_FILE = 200, 10**6  # a file above that size may not have been 
 UNREAD = (".pdf", ".doc", ".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp")
 DOCUMENTS = tuple(sorted(SUFFIXES.difference(UNREAD)))
 PROGRAMS = (".py", ".r")
-LEFTOVERS = (".aux", ".log", ".out", ".toc", ".gz", ".fls", ".fdb_latexmk", ".bib", ".sty", ".pyc")
+LEFTOVERS = (".aux", ".log", ".out", ".toc", ".synctex.gz", ".fls", ".fdb_latexmk", ".bib", ".sty", ".pyc")
 
 _MOODLE = re.compile(r"_(\d+)_assignsubmission_")
 _CANVAS = re.compile(r"(?:(?:LATE_)?anon_([^_]+)|\D[^_]*(?:_\D[^_]*)*_(\d+)_\d+)_.")
@@ -93,7 +93,9 @@ def _read(listed: list[Listed], source: Path) -> list[File]:
 
 def _is_clutter(file: File) -> bool:
     parts = PurePosixPath(file.name).parts
-    return file.suffix in LEFTOVERS or any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
+    return file.name.lower().endswith(LEFTOVERS) or any(
+        part.startswith((".", "__MACOSX", "~$")) for part in parts
+    )
 
 
 def _with_data(file: File, read: Callable[[], bytes], oversized: bool) -> File:

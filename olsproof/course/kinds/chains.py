@@ -22,7 +22,7 @@ from derive.steps.derivation import Step
 from derive.steps.find import simplify
 from olsproof.course.answers import Answer
 from olsproof.course.kinds.derivation import AboutDerivation
-from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Variant, unfilled
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Variant, mistake_words, unfilled
 from olsproof.document.model import Block, Equations, Line, Math, Paragraph, plain
 from olsproof.reports.mathematics import math, step_blocks
 from verify.claims.judge import judge
@@ -33,6 +33,7 @@ from verify.mistakes.planting import Planted, plant
 TRIED_PER_LINE, KEPT_PER_LINE = 6, 2  # faulty rewrites
 LONGEST_TAIL = 4  # lines after the false one
 FALSE_LINE, CORRECTION = "False line", "Its right side should be"
+_LINE_NUMBER = re.compile(r"(?:line)?\W*0?(\d{1,3})\W*(?:$|\b(?:because|since|as|it|the)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +131,7 @@ def _entry(entry: str | None, context: Context, before: str, after: str, restric
     if not verdict.holds:
         found = diagnose(*link.sides, context.model, link.distinct) if isinstance(verdict, Refuted) else None
         note = f"{written} does not equal what it follows. {found.sentence if found else ''}"
-        return Part(False, note.strip(), found.kind if found else "a slip of no known kind")
+        return Part(False, note.strip(), mistake_words(found.name if found else None))
     neighbours = [tidy(side) for side in read_link(before, after, context, restriction).sides]
     if tidy(link.right) in neighbours:
         return Part(False, f"{written} is a copy of its neighbour.", "a neighbour copied")
@@ -189,7 +190,7 @@ class FindError(AboutDerivation):
             "before": ascii(sound.left, notation),
             "planted": ascii(flawed.steps[flawed.at].equation, notation),
             "why": flawed.planted.mistake.sentence,
-            "mistake": flawed.planted.mistake.kind,
+            "mistake": mistake_words(flawed.planted.mistake.name),
         }
         why = Paragraph(f"Line {number} is false. {flawed.planted.mistake.sentence} Without the slip:")
         working = (why, *step_blocks(self.derivation.steps, notation))
@@ -199,9 +200,9 @@ class FindError(AboutDerivation):
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         entries = answer.entries([FALSE_LINE, CORRECTION])
-        named = re.fullmatch(r"(?:line\s*)?\W*0?(\d{1,3})\W*", entries[FALSE_LINE] or "", re.IGNORECASE)
+        named = _LINE_NUMBER.match(entries[FALSE_LINE] or "")
         if named is None:
-            return Outcome(None, f"{FALSE_LINE}: it must be followed by one number and nothing else.")
+            return Outcome(None, f"{FALSE_LINE}: it must be followed by one line number.")
         if named[1] != facts["line"]:
             note = f"The false line is {facts['line']}, not {named[1]}. {facts['why']}"
             return Outcome(Fraction(0), note, (f"not noticed: {facts['mistake']}",))

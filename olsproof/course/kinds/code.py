@@ -9,7 +9,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from olsproof.course.answers import Answer
-from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant, mistake_words
 from olsproof.document.model import Code, Items, Paragraph, Verbatim
 from olsproof.errors import UsageError
 
@@ -121,7 +121,7 @@ def _validated(
     if found.verdict == "error" or not verdicts or len(found.judgement.trials) < found.planned:
         return Outcome(None, " ".join(["It gave no results to judge.", *notes[:1]]))
     faulty = {key for key, verdict in verdicts.items() if verdict != "accurate"}
-    faults = [each.kind.replace("-", " ") for each in found.diagnosis if faulty & set(each.keys)]
+    faults = [mistake_words(each.kind) for each in found.diagnosis if faulty & set(each.keys)]
     mark = question.marks * len(verdicts) / len(keys) - question.slip * max(len(faults), bool(faulty))
     if set(verdicts.values()) == {"wrong"}:
         mark = Fraction(0)

@@ -154,8 +154,9 @@ def read_number(entry: str) -> Given | None:
     >>> str(read_number(r"S_{xy}/S_{xx} = -\frac{3}{2}").value), read_number("1.5, as Sxy = 12")
     ('-3/2', None)
     """
-    *working, text = re.split(r"=|≈|\\approx", entry)
-    if any(re.search(r"[,;]|\d\s+[A-Za-z]{2}|^\s*-?[\d.]+\s*\n", member) for member in working):
+    line = re.split(r"\n(?!\s*(?:[-+*/=≈&]|\\approx))", entry)[0]  # with any lines that go on from it
+    *working, text = re.split(r"=|≈|\\approx", line)
+    if any(re.search(r"[,;]|\d\s+[A-Za-z]{2}", member) for member in working):
         return None  # a remark follows the answer
     text = re.sub(r"\\[dt]?frac\s*(\{[^{}]*\}|\d)\s*(\{[^{}]*\}|\d)", r"\1/\2", text)
     text = re.sub(r"\\(?:boxed|mathbf|textbf|[,;! ])|[{}&]|\*\*", "", text).strip().removesuffix(".")

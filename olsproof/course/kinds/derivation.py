@@ -14,7 +14,7 @@ from derive.notation.context import Context, read_context
 from derive.printing.text import ascii
 from derive.steps.derivation import Derivation
 from olsproof.course.answers import Answer
-from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant, mistake_words
 from olsproof.document.formats import render
 from olsproof.document.model import Block, Display, Document, Inline, Items, Paragraph, Toned
 from olsproof.reports.check import headline
@@ -115,10 +115,7 @@ class Derive(AboutDerivation):
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         check = check_script(answer.script, facts["context"], facts["goal"], rules=False)
         mark, note = self._mark(check, facts, answer)
-        mistakes = [
-            slip.diagnosis.kind if slip.diagnosis else "a slip of no known kind"
-            for slip in _costly(check, facts)
-        ]
+        mistakes = [mistake_words(slip.mistake) for slip in _costly(check, facts)]
         if mark == 0 and not mistakes:
             mistakes = ["the goal only restated"]
         lines = check.document().blocks[
@@ -136,7 +133,7 @@ class Derive(AboutDerivation):
             if not _is_whole_attempt(check, len(facts["key"])):
                 return None, f"{headline(check)} The rest is too little to count as a derivation."
             count = len(_costly(check, facts))
-            note = f"Slips: {count}, the first at {check.slips[0].place}. What follows from a slip costs no more."
+            note = f"Slips: {count}, the first at {check.slips[0].place}. What follows from one is free."
             return max(Fraction(0), self.marks - self.slip * count), note
         follows_key = len(facts["key"]) > 1 and all(link in written for link in facts["key"])
         if check.goal_shown or follows_key:

@@ -75,13 +75,15 @@ class Question(ABC):
         """Give each entry of a form an equal share of the marks."""
         earned = [part.earned for part in parts.values()]
         mark = None if None in earned else self.marks * earned.count(True) / len(earned)
-        notes = [f"{label}: {part.note}" for label, part in parts.items()]
-        if mark is None:
-            summary = " ".join(note for note, right in zip(notes, earned, strict=True) if right is None)
-        else:
-            summary = f"{earned.count(True)} of {len(earned)} entries earn their share."
+        judged = [f"{label}: {part.note}" for label, part in parts.items() if part.earned is not None]
+        doubts = " ".join(f"{label}: {part.note}" for label, part in parts.items() if part.earned is None)
+        note = doubts or f"Entries that earn their share: {earned.count(True)} of {len(earned)}."
         mistakes = tuple(part.mistake for part in parts.values() if part.mistake)
-        return Outcome(mark, summary, mistakes, tuple(map(Paragraph, notes)))
+        return Outcome(mark, note, mistakes, tuple(map(Paragraph, judged)))
+
+
+def mistake_words(name: str | None) -> str:
+    return name.replace("-", " ") if name else "a slip of no known kind"
 
 
 def unfilled(entry: str | None) -> Part:
