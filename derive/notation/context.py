@@ -20,6 +20,7 @@ from derive.notation import definitions
 from derive.notation.definitions import Head
 from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
+from derive.notation.naming.subscripts import written
 from derive.notation.reader import read_equation, read_expression, read_link, split_chain
 from derive.notation.scope import Scope
 
@@ -150,14 +151,9 @@ class Context(Scope):
         try:
             read_expression(sides[1], self)
         except UnknownName as unknown:
-            context = self.declare(_respelt(unknown.name), "n x n positive")
+            context = self.declare(written(unknown.name), "n x n positive")
         covariance = read_link(sides[0], sides[1], context).right
         return replace(context, model=replace(context.model, covariance=covariance))
-
-
-def _respelt(name: str) -> str:
-    stem, _, script = name.partition("_")
-    return f"{stem}_{{{script}}}" if script else stem
 
 
 def _phrase(text: str) -> str:
@@ -177,17 +173,6 @@ def _placed_in(line: str) -> Iterator[None]:
             error.source, error.span = line, range(error.span.start + offset, error.span.stop + offset)
         error.args = (error.problem, error.hint, error.source, error.span)
         raise
-
-
-def is_context_line(line: str) -> bool:
-    """Whether a line of a text file is a context line, and not prose that starts with "Let" or "Assume"."""
-    found = _LINE.fullmatch(line)
-    if found is None:
-        return False
-    verb, rest = found["verb"].lower(), found["rest"]
-    if verb == "notation" or _phrase(rest) in ASSUMPTIONS:
-        return _phrase(rest) in (NOTATIONS if verb == "notation" else ASSUMPTIONS)
-    return found["verb"].islower() and ("=" in rest or (verb == "let" and ":" in rest))
 
 
 def read_context(lines: Iterable[str]) -> Context:

@@ -10,14 +10,15 @@ from derive.expression.shapes import ONE, SCALAR, Index, N, Shape, size_symbol
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.lexing.lexicon import cut, split_accents
-from derive.notation.lexing.scanner import Token, flattened, scan
+from derive.notation.lexing.scanner import scan
 from derive.notation.lexing.spellings import listed
+from derive.notation.lexing.tokens import Token, flattened
 from derive.notation.lexing.words import SQUARE, Assembler
 from derive.notation.meaning import arrays, calculus
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.names import Names, names_of
 from derive.notation.naming.sizes import SIZE_HINT, read_shape, read_size, size_letters
-from derive.notation.naming.subscripts import family_key, spelling, subscript
+from derive.notation.naming.subscripts import family_key, spelling, subscript, written
 from derive.notation.reader import read_expression
 from derive.notation.scope import Alias, Binding, Scope, Value
 
@@ -35,9 +36,8 @@ _TRAITS: dict[str, Trait] = {
 _FILLERS = listed("scalar matrix vector fixed constant and definite rank row column a an any in")
 _SCRIPT = re.compile(r"[-+,|·()A-Za-z0-9]*(?:_[-+,|()A-Za-z0-9]+)?")  # a name is printed into LaTeX
 _REAL_SPACE = re.compile(r"R(?:\^(.+))?")  # as in R^{n×p}
-_RESTATED = listed(
-    "X y Y beta eps sigma sigma^2 lambda x_0"
-)  # giving one of these its own shape changes nothing
+# Giving one of these its own shape changes nothing.
+_RESTATED = listed("X y Y beta eps sigma sigma^2 lambda x_0")
 
 
 @dataclass(frozen=True)
@@ -181,12 +181,8 @@ def _with_function(scope: Scope, head: Head, right: str | Expr) -> Scope:
                 clashes.append(clash)
         raise clashes[0]
     body = read_expression(right, scope) if isinstance(right, str) else right
-    parameters = [read_expression(_written(parameter), scope) for parameter in head.parameters]
+    parameters = [read_expression(written(parameter.name), scope) for parameter in head.parameters]
     return bound(scope, head.name + "()", calculus.function_of(names.q, head.name, body, parameters))
-
-
-def _written(head: Head) -> str:
-    return f"{head.stem}_{{{head.script}}}" if head.script else head.stem
 
 
 def declared(scope: Scope, head: Head, description: str) -> Scope:
@@ -217,11 +213,11 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     sizes = [
         t for t in tokens if t.kind not in (",", ".", "∈") and t.text.lower() not in (*_TRAITS, *_FILLERS)
     ]
-    written = "".join("×" if token.text == "by" else flattened([token]) for token in sizes)
-    if space := _REAL_SPACE.fullmatch(written):
-        written = space[1] or "1"
-    scope = _with_size_letters(scope, written)
-    shape = SCALAR if "scalar" in said and not written else read_shape(written, size_letters(scope))
+    text = "".join("×" if token.text == "by" else flattened([token]) for token in sizes)
+    if space := _REAL_SPACE.fullmatch(text):
+        text = space[1] or "1"
+    scope = _with_size_letters(scope, text)
+    shape = SCALAR if "scalar" in said and not text else read_shape(text, size_letters(scope))
     if shape is None:
         hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`. " + SIZE_HINT
         raise Unreadable("this is not a shape", hint)
@@ -230,9 +226,9 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     return scope, shape, traits
 
 
-def _with_size_letters(scope: Scope, written: str) -> Scope:
+def _with_size_letters(scope: Scope, text: str) -> Scope:
     known = size_letters(scope)
-    letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", written)
+    letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", text)
     new = [size_symbol(letter) for letter in dict.fromkeys(letters) if read_size(letter, known) is None]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")

@@ -27,7 +27,8 @@ from derive.notation.lexing.members import (
     members_of,
     restriction_of,
 )
-from derive.notation.lexing.scanner import Token, flattened, scan
+from derive.notation.lexing.scanner import scan
+from derive.notation.lexing.tokens import Token, flattened
 from derive.notation.lexing.words import Assembler
 from derive.notation.meaning.arrays import spread
 from derive.notation.meaning.functions import HANDLERS

@@ -11,6 +11,7 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape
 from derive.model.model import Notation
 from derive.notation.naming.subscripts import WHOLE, counts_from_one, first_number
+from derive.notation.naming.vocabulary import UNDER_SSR_RESIDUAL
 from derive.printing.sizes import shape_text, size_text
 
 if TYPE_CHECKING:
@@ -49,7 +50,6 @@ USUAL = Notation()
 
 # The model's names whose key is not already their spelling. # is an index.
 SPELLINGS = {"R2": "R^2", "R2_adj": "R^2_adj", "x_new": "x_0"}
-_UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
 _MAYBE_VECTORS = (nodes.Number(0), nodes.Number(1))
 _MODEL_VARIABLES = ("X", "y", "beta", "x_0", "b")
 
@@ -176,7 +176,7 @@ class MathPrinter(Printer):
     def builtin(self, expr: nodes.Named, entry: str = "") -> Piece:
         name = SPELLINGS.get(expr.name, expr.name)
         if self.notation.ssr_residual:
-            name = _UNDER_SSR_RESIDUAL.get(name, name)
+            name = UNDER_SSR_RESIDUAL.get(name, name)
         if self.notation.p_regressors and name == "k":
             name = "p"
         if name.endswith("_(i)"):

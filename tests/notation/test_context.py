@@ -7,7 +7,7 @@ import pytest
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.nodes import At, Named
 from derive.model.model import Notation
-from derive.notation.context import Context, is_context_line, read_context
+from derive.notation.context import Context, read_context
 from derive.notation.reader import read_equation, read_expression
 from derive.printing.latex import latex
 from derive.printing.text import ascii
@@ -131,13 +131,6 @@ def test_a_bad_line_is_underlined(line, kind, place):
 def test_the_columns_cannot_change_under_a_definition():
     with pytest.raises(Unreadable, match="must come before"):
         PLAIN.define("G", "(X'X)^-1").with_line("assume simple regression")
-
-
-def test_prose_is_told_from_context_lines():
-    assert all(
-        map(is_context_line, ["let C: p x n", "given C X = I", "Assume no intercept.", "notation auto"])
-    )
-    assert not any(map(is_context_line, ["Let us begin", "Assume that n is large", "Notation is as above"]))
 
 
 def test_contexts_and_errors_cross_between_processes():

@@ -2,8 +2,8 @@
 
 from itertools import accumulate
 
-from derive.notation.lexing.scanner import Token, closing, depth_change
 from derive.notation.lexing.spellings import COMPARISONS, listed
+from derive.notation.lexing.tokens import Token, closing, depth_change
 
 _ASSERTIONS = listed("all stopifnot isTRUE")
 _OPTIONS = listed("atol rtol tolerance tol check equal decimal")  # the first word of each

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from derive.errors import Unreadable
 from derive.notation.lexing import spellings as spelt
-from derive.notation.lexing.scanner import Token
 from derive.notation.lexing.spellings import ACCENTS, listed
+from derive.notation.lexing.tokens import Token
 
 SUFFIXES = listed("hat bar tilde star sq adj")
 OPERATOR_WORDS = {

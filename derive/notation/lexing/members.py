@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from derive.notation.lexing.comparisons import as_equation
-from derive.notation.lexing.scanner import Token, depth_change, flattened
 from derive.notation.lexing.spellings import R_MARKERS, listed
+from derive.notation.lexing.tokens import Token, depth_change, flattened
 
 Dialect = Literal["math", "r", "numpy"]
 

@@ -2,25 +2,12 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from derive.errors import Unreadable
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.lexing import spellings as spelt
-
-
-class Token(NamedTuple):
-    kind: str  # a key of SYMBOLS, or "word", "letter", "number", "name", "function" and so on
-    text: str
-    start: int
-    stop: int
-    script: str = ""  # the subscript of a name
-
-    @property
-    def span(self) -> range:
-        return range(self.start, self.stop)
-
+from derive.notation.lexing.tokens import Token
 
 _LONG_SYMBOLS = sorted((s for s in spelt.SYMBOLS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
 _PIECE = re.compile(
@@ -365,29 +352,3 @@ def _is_one(tokens: list[Token]) -> bool:
 
 def _is_transpose(token: Token) -> bool:
     return token.kind == "'" or token.text in ("T", "t")
-
-
-def closing(tokens: list[Token], opening: int) -> int:
-    """Return where the bracket at `opening` closes, or the last place if it never does."""
-    depth = 0
-    for place in range(opening, len(tokens)):
-        depth += depth_change(tokens[place])
-        if depth == 0:
-            return place
-    return len(tokens) - 1
-
-
-_DEPTH_CHANGES = {
-    kind: step
-    for kinds, step in ((spelt.CLOSERS, 1), (spelt.CLOSERS.values(), -1))
-    for kind in kinds
-    if "|" not in kind
-}
-
-
-def depth_change(token: Token) -> int:
-    return _DEPTH_CHANGES.get(token.kind, 0)
-
-
-def flattened(tokens: list[Token]) -> str:
-    return "".join(token.text for token in tokens if token.kind not in ("{", "}"))

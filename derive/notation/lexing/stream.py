@@ -3,7 +3,7 @@
 import re
 
 from derive.errors import Unreadable
-from derive.notation.lexing.scanner import Token, closing, flattened
+from derive.notation.lexing.tokens import Token, closing, flattened
 
 _NOTHING = Token("", "", -1, -1)
 _TWO_INDICES = re.compile(r"[ijkl]{2}|[0-9]{2}(?![0-9])")

@@ -15,9 +15,9 @@ from derive.notation.lexing.lexicon import (
     routine,
     split_accents,
 )
-from derive.notation.lexing.scanner import Token, flattened
 from derive.notation.lexing.spellings import ACCENTS, listed
 from derive.notation.lexing.stream import Stream
+from derive.notation.lexing.tokens import Token, flattened, unbracketed
 
 SQUARE = ["^", "{", "2", "}"]
 _SQUARED_BY_A_DIGIT = listed("sigma sigmahat sigmatilde s R Rbar adjR")  # sigma2, R2
@@ -330,8 +330,8 @@ class Assembler(Stream):
         """Make one token of a sum sign: its script is the lower limit, and its text the upper."""
         bounds = {"_": "", "^": ""}
         while self.peek().kind in bounds:
-            mark, limit = self.take().kind, self.short_script()
-            bounds[mark] = limit[1:-1] if limit[:1] + limit[-1:] == "()" else limit
+            mark = self.take().kind
+            bounds[mark] = unbracketed(self.short_script())
         lower, _, upper = bounds["_"].partition("..")
         is_call = sign.text.lower() == "sum" and not any(bounds.values()) and self.peek().kind == "("
         kind = "sum(" if is_call and self.touches() else "Σ"

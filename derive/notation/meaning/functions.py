@@ -1,38 +1,29 @@
 """The functions of mathematics, R and NumPy, and the table that sends each kind of tree to its meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from math import prod
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
-from derive.expression.build import HALF, count, identity, inner, ones, power, product, sqrt, zero
+from derive.expression.build import HALF, count, inner, ones, power, product, sqrt, zero
 from derive.expression.nodes import (
-    Add,
     Determinant,
-    Dimension,
     Expectation,
     Grid,
     Inverse,
-    Named,
-    Negative,
     Norm,
     Number,
-    Product,
     Quotient,
     Rank,
-    Sum,
     Trace,
     Transpose,
-    Unit,
 )
-from derive.expression.shapes import ONE, Shape, Size
+from derive.expression.shapes import ONE
 from derive.model.quantities import Quantities
-from derive.notation.meaning import arrays, calculus, indexing, statistics, submodels
+from derive.notation.meaning import arrays, calculus, constructors, indexing, rewrites, statistics, submodels
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.naming.sizes import SIZE_HINT, is_usable
 from derive.notation.parsing.syntax import Tree, over
 
 
@@ -55,83 +46,6 @@ def on_values(build: Callable[..., Expr], *arity: int) -> Function:
 
 def plain(build: Callable[..., Expr], *arity: int) -> Function:
     return on_values(lambda _, *operands: build(*operands), *arity)
-
-
-def size_of(expr: Expr) -> Size | None:
-    """Return n - p as a size, or None if this is no whole number of rows."""
-    if isinstance(expr, Named):
-        return size_of(expr.definition)
-    if isinstance(expr, Number | Dimension):
-        return ONE * (expr.value if isinstance(expr, Number) else expr.symbol)
-    if not isinstance(expr, Add | Negative | Product):
-        return None
-    parts: list[Size] = [size for part in expr.args if (size := size_of(part)) is not None]
-    if len(parts) < len(expr.args):
-        return None
-    return sum(parts) if isinstance(expr, Add) else prod(parts, start=-1 if isinstance(expr, Negative) else 1)
-
-
-def _shape(reader: Interpreter, trees: Sequence[Tree]) -> Shape:
-    """Read the sizes of ones(n), ones(n, n) or np.ones((n, n))."""
-    if len(trees) == 1 and trees[0].bare.kind == "grid":
-        trees = trees[0].bare.children[0].children
-    sizes = [size_of(expr) for expr in reader.plainest(trees)]
-    if len(sizes) > 2 or any(size is None or not is_usable(size) for size in sizes):
-        raise Unreadable("a size is needed here", SIZE_HINT)
-    return Shape(*[*sizes, ONE][:2])
-
-
-def _filled(value: Expr, shape: Shape) -> Expr:
-    if not value.is_scalar:
-        if value.shape != shape:
-            raise Unreadable("only a scalar can be repeated to fill a matrix")
-        return value
-    if value == Number(0):
-        return zero(shape)
-    filled = arrays.spread(value, shape)
-    return product(*filled.args[1:]) if value == Number(1) and filled != value else filled
-
-
-def _constant(value: int) -> Function:
-    return Function(
-        lambda reader, tree: [Reading(_filled(Number(value), _shape(reader, tree.children)))], (1, 2)
-    )
-
-
-def _repeated(reader: Interpreter, tree: Tree) -> Readings:
-    """Read rep(1, n), matrix(1, n, n) and np.full(n, c)."""
-    arguments = tree.children[::-1] if tree.text == "full" else tree.children
-    return [Reading(_filled(best(reader.read(arguments[0])), _shape(reader, arguments[1:])))]
-
-
-def _diag(reader: Interpreter, tree: Tree) -> Readings:
-    """Read an identity from its size, a diagonal matrix from its entries, or the diagonal of a matrix."""
-    first = best(reader.read(tree.children[0]))
-    if len(tree.children) > 1:
-        if size_of(reader.plainest(tree.children)[1]) is None or not first.is_scalar:
-            return _block_diagonal(reader.plainest(tree.children))
-        unit = identity(_shape(reader, tree.children[1:]).rows)
-        return [Reading(unit if first == Number(1) else product(first, unit))]
-    if first.is_scalar and len(first.free_indices) == 1:  # diag(w_i)
-        [index] = first.free_indices
-        matrix = Sum(product(first, Unit(index), Transpose(Unit(index))), index)
-        return [Reading(Named("diag", matrix, arguments=(first,)))]
-    if size_of(first) is not None and tree.children[0].kind != "grid":
-        return _identity(reader, tree)
-    return reader.apply(partial(arrays.diagonal, reader.q), reader.read(tree.children[0]))
-
-
-def _block_diagonal(blocks: list[Expr]) -> Readings:
-    cells = [
-        row if i == j else zero(Shape(row.shape.rows, col.shape.cols))
-        for i, row in enumerate(blocks)
-        for j, col in enumerate(blocks)
-    ]
-    return [Reading(Grid(tuple(cells), len(blocks)))]
-
-
-def _identity(reader: Interpreter, tree: Tree) -> Readings:
-    return [Reading(identity(_shape(reader, tree.children).rows))]
 
 
 def _reduction(reader: Interpreter, tree: Tree) -> Readings:
@@ -198,20 +112,6 @@ def _as_tree(make: Callable[..., Tree], *arity: int) -> Function:
     )
 
 
-def _cells(trees: Sequence[Tree]) -> Sequence[Tree]:
-    is_list = len(trees) == 1 and trees[0].bare.kind == "grid" and len(trees[0].bare.children) == 1
-    return trees[0].bare.children[0].children if is_list else trees
-
-
-def _stacked(*trees: Tree) -> Tree:
-    cells = [over("either", cell, over("unlikely", over("transpose", cell))) for cell in _cells(trees)]
-    return over("grid", *(over("row", cell) for cell in cells))
-
-
-def _array(tree: Tree) -> Tree:
-    return _stacked(tree) if tree.kind == "grid" and len(tree.children) == 1 else tree
-
-
 def _numpy_spread(reader: Interpreter, tree: Tree) -> Readings:
     lost = tree.children[1].text if tree.children[1:] else "0"
     if not lost.isdigit() or len(lost) > 1:
@@ -248,7 +148,7 @@ def _delete(reader: Interpreter, tree: Tree) -> Readings:
 
 
 def _reshape(reader: Interpreter, tree: Tree) -> Readings:
-    array, sizes = best(reader.read(tree.children[0])), _cells(tree.children[1:])
+    array, sizes = best(reader.read(tree.children[0])), rewrites.cells(tree.children[1:])
     if ONE not in array.shape or (len(sizes) == 2 and "1" not in [size.text for size in sizes]):
         raise Unreadable("only a vector can be reshaped, into a row or a column")
     wants_row = len(sizes) == 2 and sizes[0].text == "1"
@@ -274,23 +174,8 @@ def _least_squares(reader: Interpreter, tree: Tree) -> Readings:
     return reader.apply(solution, *reader.read_all(tree.children[:2]))
 
 
-def _factorised(tree: Tree, factorisation: str) -> Tree:
-    """Return the A of chol(A) or qr(A)."""
-    if (tree.kind, tree.text, len(tree.children)) != ("call", factorisation, 1):
-        raise Unreadable(f"{factorisation}(...) is needed as the first argument")
-    return tree.children[0]
-
-
 def _factor_alone(reader: Interpreter, tree: Tree) -> Readings:
     raise Unreadable("a factorisation is read only in chol2inv, qr.coef, qr.fitted and qr.resid")
-
-
-def _qr_coef(qr: Tree, response: Tree) -> Tree:
-    return over("call", _factorised(qr, "qr"), response, text="lstsq")
-
-
-def _qr_fitted(qr: Tree, response: Tree) -> Tree:
-    return over("product", _factorised(qr, "qr"), _qr_coef(qr, response), text="@")
 
 
 def _trace(_: Quantities, matrix: Expr) -> Expr:
@@ -322,11 +207,11 @@ FUNCTIONS = {
     "solve": on_values(_inverse, 1, 2),
     "pinv": on_values(_pseudo_inverse),
     "lstsq": Function(_least_squares, (2, 3), ("rcond",)),
-    "chol2inv": _as_tree(lambda factor: over("call", _factorised(factor, "chol"), text="inv")),
-    "qr.coef": _as_tree(_qr_coef, 2),
-    "qr.fitted": _as_tree(_qr_fitted, 2),
-    "qr.resid": _as_tree(lambda qr, y: over("add", y, over("negative", _qr_fitted(qr, y))), 2),
-    "multi_dot": _as_tree(lambda factors: over("product", *_cells([factors]), text="@")),
+    "chol2inv": _as_tree(lambda factor: over("call", rewrites.factorised(factor, "chol"), text="inv")),
+    "qr.coef": _as_tree(rewrites.qr_coef, 2),
+    "qr.fitted": _as_tree(rewrites.qr_fitted, 2),
+    "qr.resid": _as_tree(lambda qr, y: over("add", y, over("negative", rewrites.qr_fitted(qr, y))), 2),
+    "multi_dot": _as_tree(lambda factors: over("product", *rewrites.cells([factors]), text="@")),
     "matrix_power": plain(power, 2),
     "crossprod": plain(lambda *both: inner(both[0], both[-1]), 1, 2),
     "tcrossprod": plain(lambda *both: product(both[0], Transpose(both[-1])), 1, 2),
@@ -335,7 +220,7 @@ FUNCTIONS = {
     "length": plain(lambda array: count(arrays.length(array))),
     "ncol": plain(lambda array: count(array.shape.cols)),
     "shape": plain(lambda array: Grid(tuple(map(count, array.shape)), 1)),
-    "ones_like": plain(lambda array: _filled(Number(1), array.shape)),
+    "ones_like": plain(lambda array: constructors.filled(Number(1), array.shape)),
     "zeros_like": plain(lambda array: zero(array.shape)),
     "same": _as_tree(lambda tree: over("group", tree)),
     "transpose": _as_tree(lambda tree: over("transpose", tree)),
@@ -346,17 +231,17 @@ FUNCTIONS = {
         lambda base: over("power", base, Tree("number", base.start, base.stop, (), "2"), text="⊙")
     ),
     "grad": _as_tree(lambda *both: over("derivative", *both), 2),
-    "cbind": _as_tree(lambda *cells: over("grid", over("row", *_cells(cells))), 1, 2, 3, 4),
-    "rbind": _as_tree(_stacked, 1, 2, 3, 4),
-    "c": _as_tree(_stacked, 1, 2, 3, 4),
-    "array": _as_tree(_array),
-    "eye": Function(_identity),
-    "ones": _constant(1),
-    "zeros": _constant(0),
-    "rep": Function(_repeated, (2,), ("times",)),
-    "matrix": Function(_repeated, (2, 3), ("nrow", "ncol")),
-    "full": Function(_repeated, (2,)),
-    "diag": Function(_diag, (1, 2, 3), ("nrow", "ncol")),
+    "cbind": _as_tree(lambda *cells: over("grid", over("row", *rewrites.cells(cells))), 1, 2, 3, 4),
+    "rbind": _as_tree(rewrites.stacked, 1, 2, 3, 4),
+    "c": _as_tree(rewrites.stacked, 1, 2, 3, 4),
+    "array": _as_tree(rewrites.array),
+    "eye": Function(constructors.eye),
+    "ones": Function(partial(constructors.constant, 1), (1, 2)),
+    "zeros": Function(partial(constructors.constant, 0), (1, 2)),
+    "rep": Function(constructors.repeated, (2,), ("times",)),
+    "matrix": Function(constructors.repeated, (2, 3), ("nrow", "ncol")),
+    "full": Function(constructors.repeated, (2,)),
+    "diag": Function(constructors.diag, (1, 2, 3), ("nrow", "ncol")),
     "norm": Function(_norm_call, (1, 2), ("type", "ord")),
     "delete": Function(_delete, (2, 3), ("axis",)),
     "reshape": Function(_reshape, (2, 3)),

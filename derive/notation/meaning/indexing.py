@@ -190,9 +190,8 @@ def _axis_place(axis: Tree, size: Size, dialect: str) -> Place | None:
     return found
 
 
-Layout = tuple[
-    int, tuple[Size, ...], tuple[Size, ...]
-]  # cells so far, the heights of rows, the widths of columns
+# The cells so far, the heights of the rows, and the widths of the columns.
+Layout = tuple[int, tuple[Size, ...], tuple[Size, ...]]
 
 
 def grid(reader: Interpreter, tree: Tree) -> Readings:
@@ -212,9 +211,8 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
         raise IllFormed(f"blocks that are {shapes} do not line up")
     ways = [picks for ways in reached.values() for picks in ways]
     found = cheapest(combined(Grid(tuple(pick.expr for pick in picks), width), picks) for picks in ways)
-    if (
-        tree.text == "(" and len(rows) == 1 and best(found).shape == (ONE, width)
-    ):  # (b_0, b_1) may be a column
+    if tree.text == "(" and len(rows) == 1 and best(found).shape == (ONE, width):
+        # (b_0, b_1) may be a column.
         return [*found, *dearer([Reading(Grid(best(found).args, 1))], 1)]
     return found
 

@@ -10,13 +10,14 @@ from derive.model.quantities import Quantities
 from derive.notation.meaning.arrays import key_of
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
+from derive.notation.naming.vocabulary import UNDER_SSR_RESIDUAL
 from derive.notation.parsing.syntax import Tree
 
 
 def submodel(reader: Interpreter, tree: Tree) -> Readings:
     q, whole = reader.q, best(reader.read(tree.children[0]))
     key = key_of(whole, q)
-    name = {"SSE": "SSR", "SSR": "SSE"}.get(key, key) if reader.names.notation.ssr_residual else key
+    name = UNDER_SSR_RESIDUAL.get(key, key) if reader.names.notation.ssr_residual else key
     if key and tree.text in ("X_1,X_2", "X_2,X_1"):
         return [Reading(whole)]
     if key and tree.text == "X_1":

@@ -5,6 +5,7 @@ from itertools import islice
 
 from derive.expression.shapes import ONE, P1, N, P, Shape, Size
 from derive.notation import limits
+from derive.notation.lexing.tokens import unbracketed
 from derive.notation.scope import Scope, Value
 
 _TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
@@ -32,10 +33,6 @@ def size_letters(scope: Scope) -> dict[str, Size]:
     return {**model, **_blocks(scope), **own, "": ONE}
 
 
-def _unbracketed(text: str) -> str:
-    return text[1:-1] if text[:1] + text[-1:] == "()" else text
-
-
 def is_usable(size: Size) -> bool:
     """Whether a size can be positive, and is linear and small enough to build a design with."""
     terms = [term.as_coeff_Mul() for term in size.as_ordered_terms()]
@@ -44,7 +41,7 @@ def is_usable(size: Size) -> bool:
 
 
 def read_size(text: str, letters: dict[str, Size]) -> Size | None:
-    text = _unbracketed(text)
+    text = unbracketed(text)
     terms = [term for term in _TERM.finditer(text) if term[0]]
     if "".join(term[0] for term in terms) != text or not all(term["sign"] for term in terms[1:]):
         return None
@@ -58,7 +55,7 @@ def read_size(text: str, letters: dict[str, Size]) -> Size | None:
 
 def read_shape(text: str, letters: dict[str, Size]) -> Shape | None:
     """Read n, n×p or (p+1)x1. One size alone is a column."""
-    for written in (text, _unbracketed(text)):
+    for written in (text, unbracketed(text)):
         sizes = [read_size(part, letters) for part in re.split("[×x*,]", written)]
         if len(sizes) <= 2 and None not in sizes:
             return Shape(*[*sizes, ONE][:2])

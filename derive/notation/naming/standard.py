@@ -13,7 +13,6 @@ from derive.notation.meaning.readings import Reading, Readings, dearer
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.subscripts import WHOLE, Subscript, counts_from_one, place, places, spelling
 
-_SWAPPED = {"SSE": "SSR", "SSR": "SSE"}
 _AT_THE_NEW_POINT = ("y_0", "yhat_0", "h_00")
 
 
@@ -23,7 +22,8 @@ class StandardNames:
         self.q = q = quantities(model)
         self.keys = words.UNCONTESTED | words.QUANTITIES | words.BY_STRUCTURE[model.structure]
         self.keys |= {
-            name: _SWAPPED[key] if notation.ssr_residual else key for name, key in words.CONTESTED.items()
+            name: words.UNDER_SSR_RESIDUAL[key] if notation.ssr_residual else key
+            for name, key in words.CONTESTED.items()
         }
         self.primitives: dict[str, Expr] = {
             **{variable.name: variable for variable in (q.X, Y, q.beta, SIGMA, LAMBDA, NEW_ERROR)},

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derive.expression.base import Expr
 from derive.expression.nodes import Variable
 from derive.expression.shapes import ONE, SCALAR, Index, P, Place, Position, Shape, Size
+from derive.notation.lexing.tokens import unbracketed
 
 WHOLE = "·"  # in place of an index: the whole row or column
 _DELETION = re.compile(r"[(\[]-?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
@@ -25,6 +26,12 @@ class Subscript(NamedTuple):
 
 def spelling(stem: str, script: str) -> str:
     return f"{stem}_{script}" if script else stem
+
+
+def written(name: str) -> str:
+    """Put braces round the subscript of a spelling, so that it reads back as one name."""
+    stem, _, script = name.partition("_")
+    return f"{stem}_{{{script}}}" if script else stem
 
 
 def family_key(stem: str, parts: Subscript) -> str:
@@ -46,8 +53,8 @@ def subscript(script: str, letters: str) -> Subscript:
     found = _DELETION.search(script)
     if found and _is_place(case := found["bracketed"] or found["dashed"], letters):
         script, deleted = script[: found.start()] + "," + script[found.end() :], case
-    elif script[:1] + script[-1:] == "()":
-        script = script[1:-1]
+    else:
+        script = unbracketed(script)
     labels, places = [], []
     parts = [part for part in re.sub("[:.*]", WHOLE, script).split(",") if part]
     for part in parts:

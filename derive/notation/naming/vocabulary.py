@@ -37,6 +37,7 @@ QUANTITIES = by_spelling(
     }
 )
 CONTESTED = by_spelling({"SSE": "SSE SS_E SS_e", "SSR": "SSR SS_R"})
+UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
 UNCONTESTED = by_spelling(
     {
         "SSE": "RSS SS_res SS_resid SS_residual SS_err SS_error SSRes SSres",
@@ -91,9 +92,8 @@ ENTRIES = {
 }
 DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MSE", "s")}
 
-ON_LOAN = listed(
-    "delta iota muhat resid S^2 RSE SER"
-)  # a document may give these another meaning without saying "let"
+# A document may give these another meaning without saying "let".
+ON_LOAN = listed("delta iota muhat resid S^2 RSE SER")
 REDUNDANT_LABELS = listed("ols ls")
 INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it
 OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")

@@ -14,8 +14,8 @@ from itertools import pairwise
 
 from derive.notation.lexing.lexicon import routine
 from derive.notation.lexing.members import Dialect
-from derive.notation.lexing.scanner import Token, closing, depth_change
 from derive.notation.lexing.spellings import CLOSERS, listed
+from derive.notation.lexing.tokens import Token, closing, depth_change
 from derive.notation.naming.names import Names
 from derive.notation.parsing.cursor import Cursor
 from derive.notation.parsing.syntax import Tree, over

@@ -5,8 +5,8 @@ from typing import Self
 from derive.errors import Unreadable
 from derive.notation import limits
 from derive.notation.errors import NotAnEquation
-from derive.notation.lexing.scanner import Token, closing
 from derive.notation.lexing.spellings import CLOSERS
+from derive.notation.lexing.tokens import Token, closing
 
 
 class Cursor:

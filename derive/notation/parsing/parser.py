@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from derive.notation.errors import OverLimit, UnknownName
-from derive.notation.lexing.scanner import Token, closing, depth_change
 from derive.notation.lexing.spellings import listed
+from derive.notation.lexing.tokens import Token, closing, depth_change
 from derive.notation.lexing.words import SQUARE
 from derive.notation.naming.subscripts import spelling
 from derive.notation.parsing.arithmetic import (
