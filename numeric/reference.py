@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from mpmath import MPContext
@@ -18,10 +19,18 @@ class ReferenceFit:
 
     context: MPContext
     coef: Vector
-    q: Matrix
+    mirrors: Matrix  # Q is the product of their reflections
     r_inverse: Matrix
     fitted: Vector
     residuals: Vector
+
+    @cached_property
+    def q(self) -> Matrix:
+        context, columns = self.context, []
+        for j in range(len(self.mirrors)):
+            unit = [context.one if i == j else context.zero for i in range(len(self.fitted))]
+            columns.append(_reflect_all(context, self.mirrors[j::-1], unit))
+        return [list(row) for row in zip(*columns, strict=True)]
 
 
 def private_context(digits: int) -> MPContext:
@@ -44,15 +53,15 @@ def reference_fit(
         raise DataError(f"X has {len(X)} rows but y has {len(y)} values")
     columns = [[context.convert(value) for value in column] for column in zip(*X, strict=True)]
     response = [context.convert(value) for value in y]
-    q_columns, r = _householder(context, columns)
+    mirrors, r = _householder(context, columns)
     r_inverse = _invert_upper(context, r)
-    q = [list(row) for row in zip(*q_columns, strict=True)]
-    effects = [context.fdot(column, response) for column in q_columns]
-    fitted = [context.fdot(row, effects) for row in q]
+    effects = _reflect_all(context, mirrors, response)[: len(columns)]  # Q'y
+    coef = [context.fdot(row, effects) for row in r_inverse]
+    fitted = [context.fdot(row, coef) for row in zip(*columns, strict=True)]
     return ReferenceFit(
         context,
-        coef=[context.fdot(row, effects) for row in r_inverse],
-        q=q,
+        coef=coef,
+        mirrors=mirrors,
         r_inverse=r_inverse,
         fitted=fitted,
         residuals=[observed - value for observed, value in zip(response, fitted, strict=True)],
@@ -60,30 +69,28 @@ def reference_fit(
 
 
 def _householder(context: MPContext, columns: Matrix) -> tuple[Matrix, Matrix]:
-    """Return the columns of the thin Q, and the rows of R."""
+    """Return the mirrors that take X to R, and the rows of R."""
     n, p = len(columns[0]), len(columns)
     mirrors: Matrix = []
     r = [[context.zero] * p for _ in range(p)]
     for j, original in enumerate(columns):
-        column = original
-        for mirror in mirrors:
-            column = _reflect(context, mirror, column)
+        column = _reflect_all(context, mirrors, original)
         length = context.norm(column[j:])
-        if length <= 16 * n * context.eps * context.norm(original):
+        if length <= 16 * n * context.eps * context.norm([*column[:j], length]):
             raise DataError(f"column {j + 1} of X depends on the columns before it")
         r[j][j] = -length if column[j] > 0 else length
         for i in range(j):
             r[i][j] = column[i]
         normal = [column[j] - r[j][j], *column[j + 1 :]]
-        scale = context.sqrt(2) / context.norm(normal)
+        scale = 1 / context.sqrt(length * abs(normal[0]))  # makes its squared length 2
         mirrors.append([value * scale for value in normal])
-    q_columns = []
-    for j in range(p):
-        column = [context.one if i == j else context.zero for i in range(n)]
-        for mirror in reversed(mirrors[: j + 1]):
-            column = _reflect(context, mirror, column)
-        q_columns.append(column)
-    return q_columns, r
+    return mirrors, r
+
+
+def _reflect_all(context: MPContext, mirrors: Matrix, column: Vector) -> Vector:
+    for mirror in mirrors:
+        column = _reflect(context, mirror, column)
+    return column
 
 
 def _reflect(context: MPContext, mirror: Vector, column: Vector) -> Vector:

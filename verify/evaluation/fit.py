@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -21,6 +22,12 @@ from verify.evaluation.numbers import (
 Fitter = Callable[[Matrix, Matrix], "Fit"]  # raises ZeroDivisionError unless X has full column rank
 
 
+class Factors(NamedTuple):
+    solver: Matrix  # takes any response to its coefficients
+    left: Matrix  # n×p
+    right: Matrix  # p×n, and the product of the two is H
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     X: Matrix
@@ -28,19 +35,16 @@ class Fit:
     coef: Matrix
     fitted: Matrix
     residuals: Matrix
-    solver: Matrix  # takes any response to its coefficients
-    hat_factors: tuple[Matrix, Matrix]  # n×p and p×n
+    factors: Callable[[], Factors]  # put off, as a refit seldom needs them
     fitter: Fitter
     cost: int  # the work of one refit
     original: "Fit | None" = None  # the same X with another response
     _deleted: dict[int, "Fit"] = field(default_factory=dict)
 
     def with_response(self, y: Matrix) -> "Fit":
-        coef = self.solver * y
+        coef = self.factors().solver * y
         fitted = self.X * coef
-        return Fit(
-            self.X, y, coef, fitted, y - fitted, self.solver, self.hat_factors, self.fitter, y.nrows(), self
-        )
+        return Fit(self.X, y, coef, fitted, y - fitted, self.factors, self.fitter, y.nrows(), self)
 
     def without(self, case: int) -> "Fit":
         """Return the fit to the other cases, made afresh and by no updating formula."""
@@ -53,10 +57,10 @@ class Fit:
         return self._deleted[case]
 
     def hat(self) -> Matrix:
-        return self.hat_factors[0] * self.hat_factors[1]
+        return self.factors().left * self.factors().right
 
     def hat_entry(self, i: int, j: int) -> Matrix:
-        return row_of(self.hat_factors[0], i) * column_of(self.hat_factors[1], j)
+        return row_of(self.factors().left, i) * column_of(self.factors().right, j)
 
     def mean(self) -> Scalar:
         return sum(entries(self.y)) / fmpq(self.y.nrows())
@@ -71,7 +75,7 @@ def fit_by_solving(X: Matrix, y: Matrix) -> Fit:
     solver = (X.transpose() * X).solve(X.transpose())
     coef = solver * y
     fitted = X * coef
-    return Fit(X, y, coef, fitted, y - fitted, solver, (X, solver), fit_by_solving, y.nrows())
+    return Fit(X, y, coef, fitted, y - fitted, lambda: Factors(solver, X, solver), fit_by_solving, y.nrows())
 
 
 # Each takes the fit, then a number for each of the name's indices. Other names rest on these.

@@ -14,14 +14,13 @@ Scalar: TypeAlias = Any  # fmpq or arb
 Matrix: TypeAlias = Any  # fmpq_mat or arb_mat
 Value: TypeAlias = Any  # a Scalar exactly where the symbolic shape is 1×1
 
-MATRICES = frozenset({fmpq_mat, arb_mat})
 ZERO, ONE = fmpq(0), fmpq(1)
 MAX_BITS = 200_000  # of an exact power
 ROOT_ITERATIONS = 200
 
 
 def is_matrix(value: Value) -> bool:
-    return type(value) in MATRICES
+    return isinstance(value, (fmpq_mat, arb_mat))
 
 
 def is_exact(value: Value) -> bool:

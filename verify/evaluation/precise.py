@@ -1,7 +1,7 @@
 """Designs whose fit is the plain mpmath OLS, and the digits to which two sides agree on them."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, lru_cache, partial
 from math import ceil, floor, log2, log10, prod
 
 from flint import arb, arb_mat, ctx
@@ -11,17 +11,19 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Y
 from numeric.errors import DataError
-from numeric.reference import reference_fit
+from numeric.reference import private_context, reference_fit
 from verify.designs.design import Design
 from verify.evaluation import numbers
 from verify.evaluation.errors import Undefined
-from verify.evaluation.fit import Fit
+from verify.evaluation.fit import Factors, Fit
 from verify.evaluation.numbers import Matrix, Scalar, blurred, magnitude, vanishes
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import MOMENTS
 
 DIGITS = 50
 SPARE_DIGITS = 15
+
+_context = lru_cache(private_context)  # making one takes as long as a small fit
 
 
 def log_condition(X: Matrix) -> float:
@@ -44,7 +46,7 @@ def in_high_precision(design: Design) -> Design:
 def _fit_in_mpmath(X: Matrix, y: Matrix, digits: int, guard: int) -> Fit:
     """Each value is blurred by what the fit may have lost, so that a zero can be told from a small number."""
     try:
-        found = reference_fit(arb_mat(X).mid().tolist(), arb_mat(y).mid().entries(), digits)
+        found = reference_fit(arb_mat(X).mid().tolist(), arb_mat(y).mid().entries(), _context(digits))
     except DataError:
         raise ZeroDivisionError from None
     noise = arb(10) ** (guard + 3 - digits)
@@ -53,15 +55,18 @@ def _fit_in_mpmath(X: Matrix, y: Matrix, digits: int, guard: int) -> Fit:
         centres = arb_mat([[arb(cell) for cell in row] for row in rows])
         return blurred(centres, noise * magnitude(centres if beside is None else beside))
 
-    q = balls(found.q)
+    @cache
+    def factors() -> Factors:
+        q = balls(found.q)
+        return Factors(balls(found.r_inverse) * q.transpose(), q, q.transpose())
+
     return Fit(
         X,
         y,
         coef=balls([found.coef]).transpose(),
         fitted=balls([found.fitted], y).transpose(),
         residuals=balls([found.residuals], y).transpose(),
-        solver=balls(found.r_inverse) * q.transpose(),
-        hat_factors=(q, q.transpose()),
+        factors=factors,
         fitter=partial(_fit_in_mpmath, digits=digits, guard=guard),
         cost=X.nrows() * X.ncols() ** 2 // 8,
     )
