@@ -26,6 +26,8 @@ STYLE: dict[Any, Any] = {
     "axes.formatter.limits": (-3, 6),
     "axes.xmargin": 0.06,
     "axes.ymargin": 0.08,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "figure.constrained_layout.h_pad": 0.08,
     "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 11,
@@ -87,7 +89,7 @@ def drawing(width: float, height: float) -> Iterator[Picture]:
         yield picture
         if engine := picture.get_layout_engine():
             engine.execute(picture)
-        picture.set_layout_engine("none")
+        picture.set_layout_engine(None)  # "none" leaves a stand-in, for which saving draws everything twice
         for axes, labels in picture.case_labels.items():
             place(axes, labels)
 

@@ -61,7 +61,8 @@ def _padded(boxes: Pixels, margin: float) -> Pixels:
 
 
 def _within(points: Pixels, box: Pixels) -> NDArray[np.bool_]:
-    return np.asarray(((points >= box[..., 0, :]) & (points <= box[..., 1, :])).all(axis=-1))
+    across, up = ((box[..., 0, k] <= points[..., k]) & (points[..., k] <= box[..., 1, k]) for k in (0, 1))
+    return np.asarray(across & up)
 
 
 def _clutter(boxes: Pixels, points: Pixels, strokes: Pixels) -> Pixels:
