@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.errors import DataError
+from numeric.parallel import one_blas_thread
 
 Array = NDArray[np.float64]
 
@@ -60,7 +61,8 @@ def repeat(runs: int, draws: int, batch: Callable[[int], Iterable[Array]]) -> li
             f"that needs {runs * draws:,} random numbers and the limit is {MOST_DRAWS:,}; use fewer runs"
         )
     size = max(1, BATCH // draws)
-    batches = [tuple(batch(min(size, runs - done))) for done in range(0, runs, size)]
+    with one_blas_thread():
+        batches = [tuple(batch(min(size, runs - done))) for done in range(0, runs, size)]
     return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
 
