@@ -22,6 +22,7 @@ class Expr(Basic):
     fields: tuple[Any, ...]
     _children: tuple["Expr", ...]
     _hash: int
+    _key: tuple[Any, ...]  # the fields, or those of a node that was found equal
 
     def __new__(cls, *args: Any, **fields: Any) -> Self:
         return object.__new__(cls)
@@ -31,6 +32,7 @@ class Expr(Basic):
         fields = tuple([state[name] for name in self.__match_args__])
         children = [c for name in self.operands for c in _as_tuple(state[name])]
         state.update(fields=fields, _children=tuple(children), _hash=hash((type(self).__name__, fields)))
+        state["_key"] = fields
         state["shape"] = self.checked_shape()
 
     def checked_shape(self) -> Shape:
@@ -74,9 +76,14 @@ class Expr(Basic):
         return self._hash
 
     def __eq__(self, other: Any) -> bool:
-        return self is other or (
-            type(self) is type(other) and self._hash == other._hash and self.fields == other.fields
-        )
+        if type(self) is not type(other) or self._hash != other._hash:
+            return False
+        if self._key is not other._key:
+            if self._key != other._key:
+                return False
+            # Equal trees come to share one key, so that they are not walked again.
+            self.__dict__["_key"] = other.__dict__["_key"] = min(self._key, other._key, key=id)
+        return True
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.fields
