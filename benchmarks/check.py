@@ -11,8 +11,9 @@ from random import Random
 from derive.catalogue.library import built_in
 from derive.expression.build import product
 from derive.expression.equation import Equation
-from derive.expression.nodes import Number
-from derive.model.model import Model, Notation
+from derive.expression.nodes import Named, Number, Variable
+from derive.expression.traverse import reach
+from derive.model.model import SIGMA, Model, Notation, Y
 from derive.printing.latex import latex
 from derive.printing.text import ascii, unicode
 from derive.steps.derivation import Step
@@ -27,7 +28,21 @@ SHARE_WRONG = 0.5
 def derivations() -> list[tuple[Step, ...]]:
     """Return the catalogue's derivations that need no context."""
     found = (derive_entry(name, detail=detail) for name in built_in().entries for detail in ("brief", "full"))
-    return list(dict.fromkeys(each.steps for each in found if each.steps and not each.context))
+    return list(
+        dict.fromkeys(
+            each.steps for each in found if each.steps and not each.context and _is_plain(each.steps)
+        )
+    )
+
+
+def _is_plain(steps: tuple[Step, ...]) -> bool:
+    nodes = (node for step in steps for node in reach(step.equation.left, step.equation.right))
+    own = (Model().X, Model().beta, Y, SIGMA)
+    return all(
+        node.builtin if isinstance(node, Named) else node in own
+        for node in nodes
+        if isinstance(node, Named | Variable)
+    )
 
 
 def scaled(step: Step, factor: int) -> Step:

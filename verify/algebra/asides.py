@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from derive.expression.base import Expr
 from derive.expression.nodes import Dimension, Number, Rank, Trace, Variable
+from derive.expression.shapes import N, Position
 from derive.model.model import Model, Y
+from derive.model.quantities import quantities
 from verify.algebra.conditions import OPTIMUM
 from verify.algebra.desk import Desk
 from verify.algebra.hypotheses import global_null
@@ -176,12 +178,25 @@ def as_other_model(desk: Desk, link: Link, trial: Trial) -> Mark | None:
         return link.mark("aside", "The equation of another model.")
     if trial.equation is None and _lays_out(desk, link):
         return link.mark("aside", "It lays out a part of the model, and is not checked.")
+    if desk.other_model == "unknown" and trial.status == "ill-formed" and _holds_for_one_case(desk, link):
+        return link.mark("aside", "It belongs to the model as it was written for one case, and holds there.")
     if desk.other_model == "unknown" and _REGRESSOR.match(link.left):
         return link.mark("aside", "It belongs to another model.")
     in_doubt = desk.other_model == "unknown" and desk.names.model.structure == "general"
     if in_doubt and trial.is_false and _COEFFICIENT.search(link.text):
         return link.mark("undecided", "It seems to be about another model, which could not be read.")
     return None
+
+
+def _holds_for_one_case(desk: Desk, link: Link) -> bool:
+    """Whether it holds with Y, X and eps as scalars, as in Y = beta_0 + beta_1 X + eps."""
+    names = desk.names
+    if names.model.structure != "simple":
+        return False
+    q, first = quantities(names.model), Position(0, N)
+    for name in ("eps", "Y", "y", "X", "x"):
+        names = names.defined(name, q(f"{name.lower()}_i", first))
+    return link.tried(names).holds
 
 
 def _states_a_model(link: Link) -> bool:

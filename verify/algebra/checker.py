@@ -162,6 +162,8 @@ class Checker:
 
     def _true(self, link: Link, trial: Trial) -> Mark:
         mark, previous = link.passed(trial, self.desk.names), self._previous
+        if trial.equation and conditions.is_gradient_at_solution(self.desk, trial.equation):
+            mark = replace(mark, fact=link.fact(trial.equation, self.desk.names, premise=True))
         if slip := link.chain.slip:
             return replace(mark, message=f"It follows correctly from {slip}, which is wrong.", follows=slip)
         if link.opens and link.says("arrow") and previous and previous.is_false:

@@ -201,6 +201,18 @@ def as_consequence(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     return None
 
 
+def is_gradient_at_solution(desk: Desk, equation: Equation) -> bool:
+    """Whether a true equation is the last gradient set to zero, with an estimate put for beta."""
+    optimum, model = desk.optimum, desk.names.model
+    if optimum.stage != "set to zero" or not optimum.gradients or not is_zero(equation.right):
+        return False
+    named = (
+        node for node in equation.left.walk() if isinstance(node, Named) and node.shape == model.beta.shape
+    )
+    in_beta = substituted(equation, dict.fromkeys(named, model.beta), inside_names=False)
+    return same_value(in_beta.left, optimum.gradients[-1], model)
+
+
 def _adopt(desk: Desk, link: Link, equation: Equation, values: Values) -> None:
     """Once the author has called the solution betahat, it keeps that meaning."""
     beta = desk.names.model.beta

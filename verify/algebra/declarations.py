@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from derive.errors import NotationError
+from derive.expression.build import count
 from derive.expression.nodes import Unit, Variable
 from derive.expression.shapes import Index, N
 from derive.notation.lexing.spellings import listed
@@ -61,6 +62,8 @@ def declare(desk: Desk, statement: Statement) -> str | None:
     if re.fullmatch(r"[a-z]_i", bare(name)) and _UNIT.match(statement.after):
         desk.names = desk.names.defined(name, Unit(Index("i", N)))
         return "It is declared as a unit vector."
+    if bare(name) == "X":
+        return _adopt_shape(desk, f"{statement.excerpt.text[len(name) :]} {statement.after}".strip())
     if len(name) > 40 or not (_is_free(desk, statement, name) and desk.names.context.is_name(name)):
         return None
     if angle := _ANGLE.match(statement.after):
@@ -76,6 +79,19 @@ def declare(desk: Desk, statement: Statement) -> str | None:
             with suppress(NotationError):
                 return _declare(desk, name, " ".join([re.sub("-?by-?", " x ", shape), *traits]))
     return None
+
+
+def _adopt_shape(desk: Desk, rest: str) -> str | None:
+    """Follow an author who says that X is n x k, or n x (p + 1)."""
+    found, names = _AFTER.match(rest), desk.names
+    columns = re.search(rf"n{_BY}\(?(k|p\+1)[)}}]*$", "".join(found["shape"].split())) if found else None
+    if columns is None or names.model.structure == "simple" or names.context.notation.p_regressors:
+        return None
+    if columns[1] == "k":
+        desk.names = names.defined("k", count(names.model.columns))
+        return "From here on, k counts all the columns of X."
+    desk.names = names.changed(lambda context: context.with_line("notation p regressors"))
+    return "From here on, p leaves out the intercept."
 
 
 def _is_free(desk: Desk, statement: Statement, name: str) -> bool:

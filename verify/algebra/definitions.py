@@ -167,7 +167,8 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
     if conditions.covers(desk, link):
         return False
     if key_of(old) == "MSE":  # the estimate with divisor n is often given the same letter
-        return link.says("let", "variant") and same_value(new, conditions.most_likely_variance(model), model)
+        is_named = link.says("let", "variant") or "likelihood" in desk.paragraph_so_far(link.number)
+        return is_named and same_value(new, conditions.most_likely_variance(model), model)
     if link.says("variant") and _is_variant(model, old, new):
         return True
     if not link.says("let", "where") or link.says("usual"):

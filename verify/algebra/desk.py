@@ -67,3 +67,8 @@ class Desk:
     def rest_of_sentence(self, number: int) -> list[Statement]:
         sentence = self.statements[number].position.sentence
         return [s for s in self.statements[number + 1 : number + 40] if s.position.sentence == sentence]
+
+    def paragraph_so_far(self, number: int) -> str:
+        paragraph = self.statements[number].position.paragraph
+        nearby = self.statements[max(0, number - 12) : number + 1]
+        return " ".join(s.passage for s in nearby if s.position.paragraph == paragraph).lower()

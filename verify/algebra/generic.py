@@ -81,7 +81,8 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
         trial = _tried_in_shapes(names, link, _with_borrowed(letters, text))
     if trial.holds and not _is_vacuous(text):
         return link.mark("reason", "A general fact, which holds.", trial.equation)
-    if is_specific or link.statement.continues:
+    is_about_the_model = not on_right and re.search("[Xy]|beta|β", _FONTS.sub("", link.right))
+    if is_specific or is_about_the_model or link.statement.continues:
         return None
     words = f"{link.statement.before} {link.statement.after}"
     is_identity = set(on_left or ()) == set(on_right or ()) and (

@@ -102,7 +102,8 @@ def _slip(desk: Desk, link: Link, trial: Trial, names: Names) -> Mark:
     diagnosis = _diagnosis(link, trial, names)
     if diagnosis:
         sentences.insert(0, diagnosis.sentence)
-    if equation and link.chain.slip and same_value(link.chain.members[0], equation.right, names.model):
+    heads = link.chain.members[:1] if link.chain.slip else []
+    if equation and any(same_value(head, equation.right, names.model) for head in heads):
         sentences.append(f"It undoes the slip at {link.chain.slip}, so the result is right by accident.")
     sentences += [f"It would hold {convention}." for convention in conventions_that_mend(names, link)]
     counterexample = Witness.of(trial.verdict.counterexample) if isinstance(trial.verdict, Refuted) else None

@@ -47,7 +47,10 @@ _CUES: dict[Cue, tuple[str, ...]] = {
         r"^ ?(?:theorem|proposition|lemma)[ \d]*[:.]? *$",
         _just_before("we will show", "we will prove"),
     ),
-    "if": (_just_before("if|iff|when|whenever|unless|provided|whether|case where|case that"),),
+    "if": (
+        _just_before("if|iff|when|whenever|unless|provided|whether|case where|case that"),
+        _just_before(r"(?:for|in|with) an? ortho\w+ design", "perfect fit(?: has| gives| means)?"),
+    ),
     "for": (r"\b(?:for|at|with|case|case of)[ ,]*$",),
     "suppose": (
         _just_before("suppose|supposing|assume|assuming|assumption|given|under|impose|imposing"),
@@ -64,6 +67,8 @@ _CUES: dict[Cue, tuple[str, ...]] = {
         _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)"),
         _just_before(r"cannot \w+|false|wrong to \w+|no longer|rather than|instead of"),
         r"\b(?:not|nor) *$",
+        r"\b(?:mistake|error|tempting|tempted) (?:is |would be )?to \w+(?: that)? *$",
+        r"^ ?(?:is|does)(?: it true that)? *$",  # a question
     ),
     "so": (
         "⇒",
