@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,7 +90,14 @@ def course(tmp_path):
     return Course(tmp_path)
 
 
-@pytest.fixture
-def assigned(course):
+@pytest.fixture(scope="session")
+def assigned_once(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("course"))
     course.assign()
+    return course
+
+
+@pytest.fixture
+def assigned(course, assigned_once):
+    shutil.copytree(assigned_once.folder, course.folder, dirs_exist_ok=True)
     return course
