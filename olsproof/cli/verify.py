@@ -23,4 +23,4 @@ def command(names: tuple[str, ...], output: Output, **options: Any) -> None:
     """
     from olsproof.verbs.verify import verify
 
-    output.emit(verify(*names, progress=lambda items: progress(items, "verifying"), **options))
+    output.emit(verify(*names, progress=lambda items, total: progress(items, "verifying", total), **options))

@@ -1,10 +1,12 @@
 """`verify`: every line of the catalogue's derivations against the high-precision OLS."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from derive.catalogue.library import Catalogue, built_in
 from derive.model.model import Notation
 from derive.steps.derivation import Derivation
 from derive.steps.script import derive_entry
@@ -21,6 +23,7 @@ from olsproof.document.model import (
     Toned,
 )
 from olsproof.errors import UsageError
+from olsproof.parallel import on_all_cores
 from olsproof.reports.mathematics import math
 from olsproof.result import Result, Status
 from olsproof.verbs.derive import library
@@ -154,7 +157,7 @@ def verify(
     formula: str | None = None,
     catalogues: Iterable[str | Path] = (),
     seed: int = 0,
-    progress: Callable[[Sequence[str]], Iterable[str]] = iter,
+    progress: Callable[[Iterator[Verified], int], Iterable[Verified]] = lambda results, total: results,
 ) -> Verification:
     """Check every line of these results, or of all, on the standard designs or on `data`.
 
@@ -166,11 +169,17 @@ def verify(
     catalogue = library(catalogues)
     chosen = [catalogue[name].name for name in names or catalogue.entries]
     design = None if data is None else real_design(data, formula)
-    results = (_verified(derive_entry(name, catalogue), design, seed) for name in progress(chosen))
-    return Verification(tuple(results), design, bool(names))
+    if design is None and catalogue is built_in():
+        results = on_all_cores(partial(_verified, seed=seed), chosen)
+    else:  # other processes would fit the data and read the files again for each result
+        results = (_verified(name, seed, catalogue, design) for name in chosen)
+    return Verification(tuple(progress(results, len(chosen))), design, bool(names))
 
 
-def _verified(derivation: Derivation, data: RealData | None, seed: int) -> Verified:
+def _verified(
+    name: str, seed: int, catalogue: Catalogue | None = None, data: RealData | None = None
+) -> Verified:
+    derivation = derive_entry(name, catalogue)
     try:
         found = confirm(derivation, data, seed)
     except Unsuited as reason:
