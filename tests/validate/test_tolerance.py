@@ -28,7 +28,7 @@ def test_the_seed_changes_the_designs():
 
 
 def test_householder_raises_no_false_alarm_on_another_seed():
-    """benchmarks/validate.py --seeds 100 does the same for many more seeds."""
+    """benchmarks/false_alarms.py does the same for many more seeds."""
     assert olsproof.validate(householder, seed=1).verdict == "accurate"
 
 

@@ -1,9 +1,6 @@
-"""Time `olsproof check` on a class's worth of different scripts, as a user runs it."""
+"""`check` on different scripts, each made of derivations from the catalogue. Half have a planted slip."""
 
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -18,10 +15,10 @@ from derive.printing.latex import latex
 from derive.printing.text import ascii, unicode
 from derive.steps.derivation import Step
 from derive.steps.script import derive_entry
+from timing import Call, Case, olsproof
 from verify.mistakes.planting import plant
 
 STEPS = 20  # in each script
-SIZES = (50, 100, 200)
 SHARE_WRONG = 0.5
 
 
@@ -77,38 +74,25 @@ def written(steps: list[Step], suffix: str, rng: Random) -> str:
     return "\n\n".join(f"{opening} {left} = {right} {closing}{proviso}" for left, right, proviso in rows)
 
 
-def write_class(folder: Path, count: int, pool: list[tuple[Step, ...]]) -> None:
+def write_class(count: int, pool: list[tuple[Step, ...]], rng: Random) -> str:
+    folder = Path(f"class-{count}")
     folder.mkdir()
     for number in range(count):
-        rng = Random(number)
         suffix = rng.choice(["tex", "md", "txt"])
-        text = written(chosen_steps(pool, rng, factor=number + 2), suffix, rng)
+        text = written(chosen_steps(pool, rng, number + 2), suffix, rng)
         (folder / f"script-{number:03}.{suffix}").write_text(text + "\n", encoding="utf-8")
+    return folder.name
 
 
-def timed(*arguments: str) -> float:
-    start = time.perf_counter()
-    done = subprocess.run(
-        [Path(sys.executable).with_name("olsproof"), "check", *arguments], capture_output=True
-    )
-    if done.returncode == 2 or done.stderr:
-        raise RuntimeError(done.stderr.decode())
-    return time.perf_counter() - start
-
-
-def main() -> None:
+def check(rng: Random) -> Iterator[Case]:
     pool = derivations()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "class"
-        write_class(folder, max(SIZES), pool)
-        files = [str(path) for path in sorted(folder.iterdir())]
-        runs = [("one script, full report", 1, timed(files[0]))]
-        runs += [("summary", size, timed(*files[:size])) for size in SIZES]
-        runs.append(("with the rule of every step", min(SIZES), timed(*files[: min(SIZES)], "--details")))
-    print(f"{'olsproof check':<30}{'scripts':>8}{'seconds':>9}{'ms a step':>11}")
-    for label, count, seconds in runs:
-        print(f"{label:<30}{count:>8}{seconds:>9.1f}{1000 * seconds / (count * STEPS):>11.1f}")
-
-
-if __name__ == "__main__":
-    main()
+    Path("warm-up.txt").write_text("e = y - H y\n= (I + H) y\n", encoding="utf-8")
+    setup = "from olsproof.verbs.check import check, check_many; str(check('warm-up.txt'))"
+    path = str(next(Path(write_class(1, pool, rng)).iterdir()))
+    command = olsproof("check", path, statuses=(0, 1, 3))
+    yield Case("1 script, full report", (command,), (Call(setup, f"str(check({path!r}))"),))
+    for count in (20, 200):
+        folder = write_class(count, pool, rng)
+        call = Call(setup, f"str(check_many([{folder!r}], details=False))")
+        yield Case(f"{count} scripts, summary", (olsproof("check", folder, statuses=(1,)),), (call,))
+    yield Case("20 scripts, full reports", (olsproof("check", "class-20", "--details", statuses=(1,)),))

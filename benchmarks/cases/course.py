@@ -1,0 +1,66 @@
+"""`assign` and `mark`, on a sheet with four kinds of question."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+from timing import Call, Case, olsproof
+
+CLASSES = (3, 20, 200)
+SHEET = """
+version = 1
+title = "Benchmark"
+seed = {seed}
+format = "md"
+
+[question]
+trace = {{ kind = "derive", result = "hat-trace", marks = 3 }}
+own = {{ kind = "derive", claim = "Cov(e, y) = sigma^2 (I - H)", marks = 3 }}
+gaps = {{ kind = "gaps", result = "beta-variance", gaps = 2, marks = 4 }}
+flaw = {{ kind = "error", result = "hat-idempotent", marks = 2 }}
+line = {{ kind = "compute", ask = ["slope", "intercept", "sse"], marks = 3 }}
+"""
+SLIPS = (
+    (r"False line: \d+", "False line: 99"),
+    (r"Gap A: \$", "Gap A: $2 "),
+    (r"squares: .*", "squares: 9999"),
+    (r"(### Answer 1 [\s\S]*?)\^\{-1\}", r"\1"),
+)
+
+
+def enrol(rng: Random, students: int) -> tuple[str, str, str]:
+    """Return the names of a new sheet, its roster and the folder to assign into."""
+    sheet, roster = f"sheet-{students}.toml", f"roster-{students}.csv"
+    Path(sheet).write_text(SHEET.format(seed=rng.randrange(10**6)), encoding="utf-8")
+    rows = (f"{number},Student {number}\n" for number in rng.sample(range(10**6, 10**7), students))
+    Path(roster).write_text("id,name\n" + "".join(rows), encoding="utf-8")
+    return sheet, roster, f"out-{students}"
+
+
+def hand_in(rng: Random, students: int) -> tuple[str, str, str]:
+    """Return a sheet, the submissions and the roster. Each student hands in their key with one slip."""
+    sheet, roster, out = enrol(rng, students)
+    olsproof("assign", sheet, "--roster", roster, "-o", out).run()
+    for key in sorted(Path(out).glob("keys/*/*.md")):
+        pattern, slip = rng.choice(SLIPS)
+        key.write_text(re.sub(pattern, slip, key.read_text(encoding="utf-8"), count=1), encoding="utf-8")
+    return sheet, f"{out}/keys", roster
+
+
+def assign(rng: Random) -> Iterator[Case]:
+    setup = f"from olsproof import assign; assign(*{enrol(rng, 1)})"
+    for students in CLASSES:
+        sheet, roster, out = files = enrol(rng, students)
+        command = olsproof("assign", sheet, "--roster", roster, "-o", out)
+        yield Case(f"{students} students", (command,), (Call(setup, f"assign(*{files})"),))
+
+
+def mark(rng: Random) -> Iterator[Case]:
+    setup = f"from olsproof import mark; mark(*{hand_in(rng, 1)}, 'marks-1')"
+    for students in CLASSES:
+        sheet, submissions, roster = files = hand_in(rng, students)
+        command = olsproof(
+            "mark", sheet, submissions, "--roster", roster, "-o", f"marks-{students}", statuses=(0, 3)
+        )
+        yield Case(f"{students} students", (command,), (Call(setup, f"mark(*{files}, 'marks-{students}')"),))
