@@ -136,7 +136,7 @@ class _Run:
         return self.real(standard_data(model.intercept, columns)[number], seed, model, floors)
 
     def real(self, data: RealData, seed: int, model: Model, floors: Floors) -> Design:
-        sides = [side for equation, _ in self.lines for side in (equation.left, equation.right)]
+        sides = [side for equation, _ in self.lines for side in equation.sides]
         square = any(v.shape == (N, N) for v in variables_in(model.covariance, *sides))
         if data.n > 2 * SAMPLE_ROWS + len(data.terms) and (square or model.givens):
             raise OutOfWork("it needs a declared matrix as large as the data")

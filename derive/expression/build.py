@@ -66,6 +66,10 @@ def zero(shape: Shape) -> Expr:
     return Number(0) if shape == SCALAR else Zero(shape)
 
 
+def is_zero(expr: Expr) -> bool:
+    return isinstance(expr, Zero) or (isinstance(expr, Number) and expr.value == 0)
+
+
 def identity(size: Size) -> Expr:
     return Number(1) if size == ONE else Identity(size)
 

@@ -405,3 +405,6 @@ class At(Expr):
         if self.value.shape != self.variable.shape:
             raise IllFormed(f"{self.variable.name} is {self.variable.shape}, and this is {self.value.shape}")
         return self.body.shape
+
+
+MOMENTS = (Expectation, Variance, Covariance)

@@ -8,13 +8,24 @@ from typing import Literal, get_args
 
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Unit, Variance
+from derive.expression.nodes import (
+    MOMENTS,
+    Covariance,
+    Expectation,
+    Number,
+    Product,
+    Sum,
+    Transpose,
+    Unit,
+    Variance,
+)
 from derive.expression.shapes import ONE, Index, Place, Position
 from derive.expression.traverse import reindex
 from derive.links.blinkers import NOISE, Blinkers
-from derive.links.vocabulary import MOMENTS, all_parts, degree, is_random, parts, words
+from derive.links.vocabulary import all_parts, parts, words
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
+from derive.model.randomness import error_degree, is_random
 
 Kind = Literal["definition", "assumption", "result", "own"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -82,7 +93,7 @@ class Instances:
         if not words(random) & self._averaged:
             return
         yield Equation(Expectation(left), Expectation(right))
-        if left.shape.cols == ONE and max(degree(left), degree(right)) == 1:
+        if left.shape.cols == ONE and max(error_degree(left), error_degree(right)) == 1:
             yield Equation(Covariance(left, NOISE), Covariance(right, NOISE))
         elif left.is_scalar:
             yield Equation(Variance(left), Variance(right))

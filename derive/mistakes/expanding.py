@@ -22,7 +22,7 @@ from derive.expression.nodes import (
 from derive.expression.shapes import ONE
 from derive.mistakes.mistake import EXPANDING, MOMENTS, SIGNS, SUMS, Slip
 from derive.model.model import Model
-from derive.rules.facts import is_random
+from derive.model.randomness import is_random
 from derive.rules.rule import Rewrite
 from derive.rules.terms import join, letters, split, times
 

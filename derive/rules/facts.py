@@ -2,12 +2,10 @@
 
 from derive.expression.base import Expr
 from derive.expression.nodes import (
+    MOMENTS,
     Add,
     At,
-    Covariance,
     Dimension,
-    DropRow,
-    Entry,
     Expectation,
     Gradient,
     Identity,
@@ -27,7 +25,6 @@ from derive.expression.nodes import (
 from derive.model.model import NEW_ERROR, Y
 from derive.rules.terms import Word, join, plus, remembered, split, tidy
 
-MOMENTS = (Expectation, Variance, Covariance)
 ARITHMETIC = (Add, Product, Quotient, Negative, Transpose, Number, Identity, Power)
 Mark = str | type[Expr]
 
@@ -114,26 +111,6 @@ def depends_on(expr: Expr, variable: Variable) -> bool:
         case _ if isinstance(expr, MOMENTS) and variable in (Y, NEW_ERROR):
             return False
     return expr == variable or any(depends_on(child, variable) for child in expr.args)
-
-
-def is_random(expr: Expr) -> bool:
-    return depends_on(expr, Y) or depends_on(expr, NEW_ERROR)
-
-
-@remembered
-def is_affine(expr: Expr) -> bool:
-    """Whether it is a constant plus a linear function of the errors, and so normal when they are."""
-    match expr:
-        case _ if not is_random(expr):
-            return True
-        case Named():
-            return is_affine(expr.definition)
-        case Product(factors):
-            return sum(map(is_random, factors)) == 1 and all(map(is_affine, factors))
-        case Quotient(numerator, denominator):
-            return is_affine(numerator) and not is_random(denominator)
-    linear = isinstance(expr, Variable | Add | Negative | Transpose | Sum | DropRow | Entry)
-    return linear and all(map(is_affine, expr.args))
 
 
 @remembered

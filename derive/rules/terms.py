@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.expression.base import Expr
-from derive.expression.build import number, rational_value, zero
+from derive.expression.build import is_zero, number, rational_value, zero
 from derive.expression.nodes import (
     Add,
     Dimension,
@@ -101,10 +101,6 @@ def terms_of(expr: Expr) -> tuple[Expr, ...]:
 def plain(value: Rational) -> Rational:
     """Whole numbers are far quicker as int."""
     return value.numerator if value.denominator == 1 else value
-
-
-def is_zero(expr: Expr) -> bool:
-    return isinstance(expr, Zero) or (isinstance(expr, Number) and expr.value == 0)
 
 
 @remembered

@@ -44,7 +44,6 @@ class Derivation:
     name: str = ""
     title: str = ""
     topic: str = ""
-    statement_text: str | None = None  # as the catalogue spells it, to be read under `context`
     context: tuple[str, ...] = ()
     about: Phrase = ()  # what the result says, in words
     remark: Phrase = ()  # what follows from the last line

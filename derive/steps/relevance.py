@@ -9,10 +9,9 @@ from functools import lru_cache
 
 from derive.catalogue.entry import Entry
 from derive.expression.base import Expr
-from derive.expression.nodes import DropRow, Gradient, Named, Sum
+from derive.expression.nodes import MOMENTS, DropRow, Gradient, Named, Sum
 from derive.expression.traverse import reach
 from derive.model.model import Model
-from derive.rules.facts import MOMENTS
 
 IN_STATEMENT = {
     "moments": re.compile(r"\b(E|Var|Cov)[(\[]"),

@@ -77,7 +77,6 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
         name=entry.name,
         title=entry.title,
         topic=entry.topic,
-        statement_text=entry.statement,
         context=entry.context,
         about=phrase("about"),
         remark=phrase("remark"),

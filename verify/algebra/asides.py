@@ -15,9 +15,10 @@ from verify.algebra.hypotheses import global_null
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Trial
-from verify.algebra.substitution import has_moment, key_of
+from verify.algebra.substitution import key_of
 from verify.claims.fingerprint import same_value
 from verify.documents.pieces import Relation
+from verify.evaluation.survey import has_moment
 
 MOST_REGRESSORS = 9
 

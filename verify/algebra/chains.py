@@ -3,13 +3,13 @@
 import re
 
 from derive.errors import NotationError, Unreadable
+from derive.expression.build import is_zero
 from derive.expression.equation import Equation
 from verify.algebra import asides
 from verify.algebra.desk import Desk
 from verify.algebra.links import Chain, Link, Restriction
 from verify.algebra.marks import Mark
 from verify.algebra.names import Names
-from verify.algebra.substitution import is_zero
 from verify.documents.statements import Statement
 
 KEPT, TRIED = 12, 3  # earlier chains that a row may go on with

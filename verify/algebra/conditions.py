@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from derive.errors import NotationError
 from derive.expression.base import Expr
-from derive.expression.build import gradient, inner, minus, product, sqrt, zero
+from derive.expression.build import gradient, inner, is_zero, minus, product, sqrt, zero
 from derive.expression.equation import Equation
 from derive.expression.nodes import At, Gradient, Inverse, Named, Quotient, Variable
 from derive.model.model import SIGMA, Model, Y
@@ -17,9 +17,10 @@ from verify.algebra.desk import Desk
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Names, Trial
-from verify.algebra.substitution import Values, depends_on, has_moment, is_zero, key_of, substituted
+from verify.algebra.substitution import Values, depends_on, key_of, substituted
 from verify.claims.fingerprint import same_value
 from verify.documents.cues import cues_in
+from verify.evaluation.survey import has_moment
 
 OPTIMUM = re.compile(
     r"(?<![A-Za-z])(?:arg\W{0,3})?(?:min|max)(?![A-Za-z])\}*(?:\\limits)?\s*(?:_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))?"

@@ -8,7 +8,18 @@ from typing import Literal
 
 from derive.errors import NotationError
 from derive.expression.base import Expr
-from derive.expression.build import HALF, add, gradient, inner, minus, power, product, rational_value, sqrt
+from derive.expression.build import (
+    HALF,
+    add,
+    gradient,
+    inner,
+    is_zero,
+    minus,
+    power,
+    product,
+    rational_value,
+    sqrt,
+)
 from derive.expression.equation import Equation
 from derive.expression.nodes import Entry, Identity, Inverse, Named, Transpose, Unit, Variable, Variance
 from derive.expression.shapes import Position
@@ -21,9 +32,10 @@ from verify.algebra.desk import Desk, Hypothesis
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Names, Trial
-from verify.algebra.substitution import Values, depends_on, has_moment, is_zero, key_of, substituted
+from verify.algebra.substitution import Values, depends_on, key_of, substituted
 from verify.claims.fingerprint import same_value
 from verify.documents.statements import Statement
+from verify.evaluation.survey import has_moment
 
 UNDER_NULL = re.compile(
     r"\b(?:under|if|when|assuming|given)\b[^,.]{0,12}(?:\bh_?\{? ?[0₀]|\bnull\b)", re.IGNORECASE

@@ -5,7 +5,7 @@ from functools import cache
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import At, Covariance, Expectation, Gradient, Named, Number, Variance, Zero
+from derive.expression.nodes import At, Gradient, Named
 from derive.expression.traverse import reach
 
 Values = Mapping[Expr, Expr]
@@ -41,14 +41,6 @@ def _evaluated_at(gradient: Gradient, values: Values) -> Expr:
 
 def depends_on(part: Expr, *expressions: Expr) -> bool:
     return any(node == part for node in reach(*expressions))
-
-
-def has_moment(*expressions: Expr) -> bool:
-    return any(isinstance(node, Expectation | Variance | Covariance) for node in reach(*expressions))
-
-
-def is_zero(expr: Expr) -> bool:
-    return isinstance(expr, Zero) or expr == Number(0)
 
 
 def key_of(expr: Expr) -> str | None:

@@ -21,7 +21,7 @@ from verify.evaluation import numbers
 from verify.evaluation.errors import Budget, Undecidable
 from verify.evaluation.numbers import Scalar, Value
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import LAW, survey, variables_in
+from verify.evaluation.survey import has_moment, variables_in
 
 Rows = list[list[str]]
 WORK = 150_000
@@ -121,9 +121,9 @@ def _inline(rows: Rows) -> str:
 
 def shown_variables(equation: Equation, model: Model) -> list[Variable]:
     """Return what the claim and its hypotheses depend on, the model's own variables first."""
-    written_out = [side for each in (equation, *model.givens) for side in (each.left, each.right)]
+    written_out = [side for each in (equation, *model.givens) for side in each.sides]
     own = [model.X, Y, model.beta, SIGMA]
-    if any(LAW in survey(side).needs for side in written_out):
+    if has_moment(*written_out):
         written_out += [model.X, model.beta, SIGMA, model.covariance]
     found = variables_in(*written_out)
     return [v for v in own if v in found] + [v for v in found if v not in own]

@@ -15,9 +15,10 @@ from verify.designs.sizes import floors_of
 from verify.designs.trials import coarse_designs, extreme_designs, fine_designs, trial_designs
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import LAW, survey
+from verify.evaluation.survey import has_moment, survey
 
 WORK = 400_000
+WORK_TO_CROSS_CHECK = 10_000  # for the kernel, on a claim that a design has refuted
 ENOUGH_DESIGNS = 6  # for `tested` or `ill-formed`
 DESIGNS_FOR_SIGNS = 4  # to confirm a proof about roots or absolute values
 PLACES_TO_CONFIRM, PLACES_TO_TEST = 2, 12
@@ -25,21 +26,23 @@ PLACES_TO_CONFIRM, PLACES_TO_TEST = 2, 12
 
 def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
     """A proof must be confirmed on a design. Without a proof, the claim is tried on many."""
-    certified = holds(equation, model)
-    verdict = on_designs(equation, model, seed, confirming=certified)
-    if certified and isinstance(verdict, Refuted):
-        raise Disagreement(
-            f"bug in olsproof: the kernel certifies what the evaluator refutes\n{equation}\n{model}"
-        )
-    return Proved(equation, model) if certified and isinstance(verdict, Tested) else verdict
+    first = on_designs(equation, model, seed, confirming=True)
+    if isinstance(first, Refuted):
+        if holds(equation, model, WORK_TO_CROSS_CHECK):
+            raise Disagreement(
+                f"bug in olsproof: the kernel certifies what the evaluator refutes\n{equation}\n{model}"
+            )
+        return first
+    if not holds(equation, model):
+        return on_designs(equation, model, seed)
+    return Proved(equation, model) if isinstance(first, Tested) else first
 
 
 def on_designs(
     equation: Equation, model: Model, seed: int = 0, confirming: bool = False
 ) -> Tested | Refuted | IllFormed | Undecided:
     """Return the evaluator's own verdict. If `confirming`, it stops at the first designs that agree."""
-    signed = survey(equation.left).signed or survey(equation.right).signed
-    wanted = (DESIGNS_FOR_SIGNS if signed else 1) if confirming else None
+    wanted = (DESIGNS_FOR_SIGNS if _is_signed(equation) else 1) if confirming else None
     tally, budget = _Tally(), Budget(WORK)
     try:
         require_evaluable(equation)
@@ -61,16 +64,19 @@ def on_designs(
     return Tested(tally.agreed) if tally.suffices(confirming) else tally.without_agreement()
 
 
+def _is_signed(equation: Equation) -> bool:
+    return any(survey(side).signed for side in equation.sides)
+
+
 def _designs(equation: Equation, model: Model, seed: int, confirming: bool) -> Iterator[Design]:
     floors = floors_of(model, equation)
     yield from trial_designs(model, floors, seed)
     if confirming:
         return
-    parts, surveys = list(reach(*equation.sides)), [survey(side) for side in equation.sides]
-    signed = any(each.signed for each in surveys)
+    parts, signed = list(reach(*equation.sides)), _is_signed(equation)
     if any(isinstance(part, Rank) for part in parts):
         yield from coarse_designs(model, floors, seed)  # a rank can drop where no random design looks
-    if model.givens or any(LAW in each.needs for each in surveys):  # too slow for the designs below
+    if model.givens or has_moment(*equation.sides):  # too slow for the designs below
         return
     if signed or any(isinstance(part, Exp | Pi) for part in parts):
         yield from fine_designs(model, floors, seed)

@@ -8,6 +8,7 @@ from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.build import HALF, count, product, rational_value
 from derive.expression.equation import Equation
+from derive.expression.nodes import MOMENTS
 from derive.expression.shapes import ONE, Index, N, Place, Size
 from derive.expression.traverse import reach
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
@@ -16,7 +17,7 @@ from verify.designs.design import Design
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
 from verify.evaluation.scope import chains
-from verify.evaluation.survey import MOMENTS, RANDOM, survey, variables_in
+from verify.evaluation.survey import RANDOM, survey, variables_in
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a piece of code binds
 Code = tuple[str, int]

@@ -21,7 +21,7 @@ from verify.evaluation.degree import degree
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undefined
 from verify.evaluation.numbers import Scalar, entries, vanishes
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import LAW, survey, variables_in
+from verify.evaluation.survey import has_moment, variables_in
 
 Cell = tuple[Variable, int, int]  # an entry that can move; in a symmetric matrix its mirror image moves too
 NEWTON_STEPS = 50
@@ -70,8 +70,7 @@ def _covariance_candidates(design: Design) -> Iterator[Design]:
 def _residuals(design: Design, givens: Sequence[Equation], budget: Budget) -> list[Scalar]:
     plain, found = Scope(design, budget), []
     for given in givens:
-        has_moment = LAW in survey(given.left).needs | survey(given.right).needs
-        for scope in [plain, *(_at_each_beta(design, budget) if has_moment else ())]:
+        for scope in [plain, *(_at_each_beta(design, budget) if has_moment(*given.sides) else ())]:
             for places in placements(given, {i: design.size(i.size) for i in given.free_indices}, None):
                 found += entries(scope.at(places).value(given.left) - scope.at(places).value(given.right))
     return found
@@ -108,7 +107,7 @@ def _meet(design: Design, turn: int, budget: Budget) -> Design | None:
 
 def _unknowns(design: Design, givens: Sequence[Equation], turn: int) -> tuple[list[Variable], list[Variable]]:
     """Return the declared variables of the givens, rotated by the turn, and then the model's own."""
-    found = variables_in(*(side for given in givens for side in (given.left, given.right)))
+    found = variables_in(*(side for given in givens for side in given.sides))
     own = [design.model.beta, design.model.new_row, LAMBDA, SIGMA, Y, design.X]
     declared = [variable for variable in found if variable not in own]
     shift = turn % max(len(declared), 1)
@@ -125,7 +124,7 @@ def _direct_moves(
         if variable == design.X and design.model.structure == "partitioned":
             second_block = [cell for cell in cells if cell[2] >= design.size(P1)]
             yield _by_elimination(design, second_block, givens, budget), variable
-        if all(degree(side, frozenset({variable})) <= 1 for side in (givens[-1].left, givens[-1].right)):
+        if all(degree(side, frozenset({variable})) <= 1 for side in givens[-1].sides):
             yield _by_elimination(design, cells, givens, budget), variable
         if design.spread.by_hand and not variable.is_scalar:  # far from typical, but A'A = I in integers
             rows, cols = map(design.size, variable.shape)
@@ -260,7 +259,7 @@ def _rescaled(
     def imbalance(candidate: Design) -> float:
         scope = Scope(candidate, budget)
         plain = [given for given in givens if not given.free_indices]
-        sizes = [[float(numbers.magnitude(scope.value(side))) for side in (g.left, g.right)] for g in plain]
+        sizes = [[float(numbers.magnitude(scope.value(side))) for side in g.sides] for g in plain]
         return sum(abs(log(left / right)) for left, right in sizes if left and right)
 
     factors = [fmpq(1, 2) ** k for k in range(20)]

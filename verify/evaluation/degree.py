@@ -8,7 +8,8 @@ from math import inf
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.build import rational_value
-from verify.evaluation.survey import LAW, MOMENTS, RANDOM, Need, survey
+from derive.expression.nodes import MOMENTS
+from verify.evaluation.survey import LAW, RANDOM, Need, survey
 
 Degrees = frozenset[tuple[Need, float]]  # of the variables that count
 

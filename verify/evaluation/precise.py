@@ -9,6 +9,7 @@ from flint import arb, arb_mat, ctx
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import MOMENTS
 from derive.model.model import Y
 from numeric.errors import DataError
 from numeric.reference import private_context, reference_fit
@@ -18,7 +19,6 @@ from verify.evaluation.errors import Undefined
 from verify.evaluation.fit import Factors, Fit
 from verify.evaluation.numbers import Matrix, Scalar, blurred, magnitude, vanishes
 from verify.evaluation.scope import Scope
-from verify.evaluation.survey import MOMENTS
 
 DIGITS = 50
 SPARE_DIGITS = 15

@@ -18,7 +18,7 @@ from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undecidable
 from verify.evaluation.fit import FITTED, REFITTED, Fit
 from verify.evaluation.numbers import ONE, ZERO, Matrix, Scalar, Value, as_matrix, entries, scaled
 from verify.evaluation.stencils import central_weights, cubature
-from verify.evaluation.survey import LAW, RANDOM, Need, survey
+from verify.evaluation.survey import LAW, RANDOM, Need, has_moment, survey
 
 if TYPE_CHECKING:
     from verify.designs.design import Design
@@ -294,7 +294,7 @@ def _covariance(scope: Scope, expr: nodes.Variance | nodes.Covariance) -> Matrix
 
 def _gradient(scope: Scope, expr: nodes.Gradient) -> Matrix:
     variable = expr.variable
-    if variable == scope.design.model.beta and LAW in survey(expr.body).needs:
+    if variable == scope.design.model.beta and has_moment(expr.body):
         raise Undecidable("a derivative of a moment by beta may or may not move the law of y")
     if not variable.is_scalar and variable.traits & {"symmetric", "diagonal", "idempotent", "positive"}:
         raise Undecidable(f"the entries of {variable.name} are tied, so a derivative by it is ambiguous")

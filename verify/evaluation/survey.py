@@ -7,10 +7,10 @@ from typing import NamedTuple
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.build import rational_value
+from derive.expression.nodes import MOMENTS
 from derive.expression.shapes import Index, Place, Position, Size
 from derive.model.model import NEW_ERROR, Y
 
-MOMENTS = (nodes.Expectation, nodes.Variance, nodes.Covariance)
 RANDOM = frozenset({Y, NEW_ERROR})
 LAW = "the law of the errors"  # what every moment depends on
 
@@ -87,6 +87,10 @@ def _floors(*places: Place | None) -> frozenset[Floor]:
     return frozenset(
         (place.size, place.number + 1 if isinstance(place, Position) else 1) for place in places if place
     )
+
+
+def has_moment(*expressions: Expr) -> bool:
+    return any(LAW in survey(expr).needs for expr in expressions)
 
 
 def variables_in(*expressions: Expr) -> list[nodes.Variable]:

@@ -14,7 +14,7 @@ from derive.model.quantities import quantities
 from verify.claims.fingerprint import same_value
 from verify.designs.sizes import floors_of
 from verify.evaluation.errors import Budget
-from verify.evaluation.survey import LAW, survey, variables_in
+from verify.evaluation.survey import has_moment, variables_in
 
 LARGEST_SIZE = 12  # a line that needs a larger design, as with beta_30, is slow to put under new givens
 
@@ -41,10 +41,6 @@ def _given(equation: Equation, model: Model, left: Expr, right: Expr | None = No
     return equation, replace(model, givens=(*model.givens, given)), given
 
 
-def _has_moment(equation: Equation) -> bool:
-    return LAW in survey(equation.left).needs | survey(equation.right).needs
-
-
 def _declared(equation: Equation, model: Model) -> list[nodes.Variable]:
     found = variables_in(equation.left, equation.right)
     return [variable for variable in found if variable != model.X and 1 not in variable.shape]
@@ -56,7 +52,7 @@ def _intercept(equation: Equation, model: Model) -> Iterator[Variant]:
 
 
 def _spherical(equation: Equation, model: Model) -> Iterator[Variant]:
-    if model.covariance != SPHERICAL and _has_moment(equation):
+    if model.covariance != SPHERICAL and has_moment(*equation.sides):
         yield (
             equation,
             replace(model, covariance=SPHERICAL),
@@ -65,7 +61,7 @@ def _spherical(equation: Equation, model: Model) -> Iterator[Variant]:
 
 
 def _normal(equation: Equation, model: Model) -> Iterator[Variant]:
-    if not model.normal and _has_moment(equation):
+    if not model.normal and has_moment(*equation.sides):
         yield equation, replace(model, normal=True), "the errors were normal"
 
 
@@ -105,7 +101,7 @@ def _unpenalised(equation: Equation, model: Model) -> Iterator[Variant]:
 
 
 def _no_signal(equation: Equation, model: Model) -> Iterator[Variant]:
-    if _has_moment(equation):
+    if has_moment(*equation.sides):
         yield _given(equation, model, model.beta)
 
 

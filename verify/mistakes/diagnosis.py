@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice, takewhile
 
 from derive.expression.base import Expr
+from derive.expression.build import is_zero
 from derive.expression.equation import Equation
 from derive.expression.nodes import Expectation, Gradient, Inverse, Number, Transpose, Variance
 from derive.expression.shapes import Index
@@ -19,7 +20,7 @@ from derive.model.model import Model
 from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Rewrite
-from derive.rules.terms import is_zero, split, tidy
+from derive.rules.terms import split, tidy
 from verify.claims.fingerprint import same_value
 from verify.evaluation.errors import Budget
 from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition

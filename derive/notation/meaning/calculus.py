@@ -6,7 +6,14 @@ from functools import cache, partial
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.build import add, gradient, minus, product, sqrt
-from derive.expression.nodes import At, Covariance, Expectation, Named, Power, Transpose, Variable, Variance
+from derive.expression.nodes import (
+    MOMENTS,
+    At,
+    Named,
+    Power,
+    Transpose,
+    Variable,
+)
 from derive.expression.traverse import reach
 from derive.model.quantities import Quantities
 from derive.notation.meaning.arrays import key_of
@@ -25,7 +32,7 @@ def with_estimate_freed(q: Quantities, expr: Expr, variable: Variable) -> Expr:
 
     @cache
     def freed(part: Expr) -> Expr:
-        if isinstance(part, Expectation | Variance | Covariance):
+        if isinstance(part, MOMENTS):
             return part
         if not isinstance(part, Named):
             return part.map(freed)

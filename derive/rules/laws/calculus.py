@@ -6,10 +6,22 @@ from functools import partial
 
 from derive.expression.base import Expr
 from derive.expression.build import add, identity, number, zero
-from derive.expression.nodes import Add, At, Exp, Gradient, Inverse, Log, Named, Negative, Sum, Variable
+from derive.expression.nodes import (
+    MOMENTS,
+    Add,
+    At,
+    Exp,
+    Gradient,
+    Inverse,
+    Log,
+    Named,
+    Negative,
+    Sum,
+    Variable,
+)
 from derive.expression.shapes import ONE, Shape
 from derive.model.model import Model
-from derive.rules.facts import MOMENTS, depends_on, is_symmetric, transposed
+from derive.rules.facts import depends_on, is_symmetric, transposed
 from derive.rules.laws.varying import Varies, bilinear, sandwich
 from derive.rules.rule import rule
 from derive.rules.terms import Term, cancelled, join, multiply, over, plus, split, tidy, times

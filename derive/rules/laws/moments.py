@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.expression.base import Expr
-from derive.expression.build import add, identity, minus, power, zero
+from derive.expression.build import add, identity, is_zero, minus, power, zero
 from derive.expression.nodes import (
     Add,
     Covariance,
@@ -21,11 +21,12 @@ from derive.expression.nodes import (
 from derive.expression.shapes import ONE
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
-from derive.rules.facts import depends_on, flipped, is_affine, is_random, is_symmetric, marks, transposed
+from derive.model.randomness import is_affine, is_random
+from derive.rules.facts import depends_on, flipped, is_symmetric, marks, transposed
 from derive.rules.laws.scalars import simplest
 from derive.rules.laws.varying import bilinear, sandwich, varying_part
 from derive.rules.rule import rule
-from derive.rules.terms import Term, is_unit, is_zero, join, over, plus, split, terms_of, times
+from derive.rules.terms import Term, is_unit, join, over, plus, split, terms_of, times
 
 
 @rule("expectation-linear", "E is linear, and constants come out of it", Expectation)

@@ -21,7 +21,7 @@ from derive.expression.shapes import Index, N
 from derive.expression.traverse import reindex
 from derive.model.model import SIGMA, SPHERICAL, Model, Y
 from derive.model.quantities import CASE, quantities
-from derive.rules.facts import is_random
+from derive.model.randomness import is_random
 from derive.rules.rule import rule
 from derive.rules.terms import cancelled, join, over, plus, split, times
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from derive.expression.base import Expr
 from derive.expression.nodes import (
+    MOMENTS,
     Determinant,
     Gradient,
     Inverse,
@@ -17,7 +18,7 @@ from derive.expression.nodes import (
     Transpose,
     Variable,
 )
-from derive.rules.facts import MOMENTS, depth
+from derive.rules.facts import depth
 from derive.rules.terms import letters, remembered
 
 

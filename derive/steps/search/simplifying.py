@@ -4,8 +4,8 @@ import heapq
 from itertools import count
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Gradient, Named, Sum, Trace, Transpose
-from derive.rules.facts import MOMENTS, depth, size
+from derive.expression.nodes import MOMENTS, Gradient, Named, Sum, Trace, Transpose
+from derive.rules.facts import depth, size
 from derive.rules.terms import remembered
 from derive.steps.search.moves import Moves
 from derive.steps.search.trail import Trail
