@@ -7,8 +7,9 @@ from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.build import count, inner, minus, power, product, sqrt
 from derive.expression.nodes import Covariance, Expectation, Named, Quotient, Variance
-from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
+from derive.model.model import SIGMA, SPHERICAL, Y
 from derive.model.quantities import Quantities
+from derive.model.randomness import is_random
 from derive.notation.meaning import arrays, calculus
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, dearer
@@ -89,11 +90,6 @@ def second_moment(reader: Interpreter, tree: Tree) -> Readings:
     return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]
 
 
-def is_random(expr: Expr) -> bool:
-    if isinstance(expr, Expectation | Variance | Covariance):
-        return False
-    parts = (expr.definition,) if isinstance(expr, Named) else expr.args
-    return expr in (Y, NEW_ERROR) or any(map(is_random, parts))
 
 
 def application(reader: Interpreter, tree: Tree) -> Readings:
@@ -134,7 +130,7 @@ def _in_braces(reader: Interpreter, tree: Tree, as_product: Tree) -> Readings:
         moment = estimated_covariance if is_estimated else covariance
     else:
         moment = standard_error if is_estimated else standard_deviation  # type: ignore[assignment]
-    if len(arguments) == 2 or arguments[0].kind == "name":
+    if len(arguments) == 2 or (arguments[0].kind == "name" and tree.script != "("):
         return reader.apply(partial(moment, reader.q), *operands)
     times = reader.read(as_product)
     try:

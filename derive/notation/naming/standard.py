@@ -3,9 +3,9 @@
 from collections.abc import Container
 
 from derive.expression.base import Expr
-from derive.expression.build import minus, product
-from derive.expression.nodes import Entry, Pi, Transpose, Variable
-from derive.expression.shapes import N
+from derive.expression.build import minus, product, sqrt
+from derive.expression.nodes import Entry, Named, Pi, Quotient, Transpose, Variable
+from derive.expression.shapes import Index, N
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Model, Notation, Y
 from derive.model.quantities import quantities
 from derive.notation.meaning import arrays
@@ -67,10 +67,17 @@ class StandardNames:
         if len(labels) != 1:
             return []
         if stem in words.CASE_STATISTICS and (case := place(labels[0], N)):
-            return [Reading(q(words.CASE_STATISTICS[stem], case))]
+            of_case = Reading(q(words.CASE_STATISTICS[stem], case))
+            return [of_case, self._t_statistic()] if (stem, *labels) == ("t", "j") else [of_case]
         if stem == "xbar":
             return [Reading(arrays.mean(q, column.expr)) for column in self._of_design(WHOLE, *labels)]
         return self._case(stem, *labels) if stem in ("x", "X") else []
+
+    def _t_statistic(self) -> Reading:
+        """The other t_j: that of a coefficient, and not a studentised residual."""
+        q, j = self.q, Index("j", self.model.columns)
+        ratio = Quotient(q("betahat_j", j), sqrt(product(q("MSE"), q("C_jk", j, j))))
+        return Reading(Named("t", ratio, (j,)))
 
     def _press_residual(self, label: str) -> Readings:
         q, case = self.q, place(label, N)

@@ -81,14 +81,16 @@ class Parser(Arithmetic):
         brackets = ("(", "[") if is_function else _SOMETIMES_APPLIED[name.text]
         is_squared = r"\{" in brackets and self.comes(*SQUARE)
         opening = self.at + len(SQUARE) * is_squared
-        if self.tokens[opening].kind not in brackets:
+        kinds = [token.kind for token in self.tokens[opening : opening + 3]]
+        if kinds[0] not in brackets and not (r"\{" in brackets and kinds == ["(", "name", ")"]):  # σ²(b)
             return name
         stands_alone = self.after_bracket(opening).kind not in _POSTFIX
         if not (is_function or stands_alone):
             return name  # as in MSE(X'X)^-1
         head = self.power(name) if is_squared else name
         arguments = self.arguments("Var" if name.text == "V" else "")
-        return Tree("apply", name.start, self.stop, (head, *arguments), "or times" if stands_alone else "")
+        or_times = "or times" if stands_alone else ""
+        return Tree("apply", name.start, self.stop, (head, *arguments), or_times, kinds[0])
 
     def blocks(self) -> str:
         """Take the (X_2|X_1) of an extra sum of squares, if that is what comes."""

@@ -22,7 +22,7 @@ Kind = Literal[
     "all",  # an axis that is left whole
     "call",  # text is the function
     "keyword",  # a named argument
-    "apply",  # a name, then its arguments; text is "or times" if it could be a product
+    "apply",  # a name, then its arguments; text is "or times" if it may be a product; script is the bracket
     "submodel",  # a sum of squares; text is the blocks in its bracket, as in X_2|X_1
     "sum",  # script is the lower limit, and text the upper
     "derivative",  # the body, then what it is differentiated by, in order
