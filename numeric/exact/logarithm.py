@@ -11,7 +11,7 @@ from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import BITS, Array
 from numeric.exact.matrix import CACHED_ROWS, blocks
-from numeric.exact.numbers import power_of_two
+from numeric.exact.numbers import midpoint, power_of_two
 from numeric.parallel import in_parallel
 
 MOST_BITS = 800  # of x, and of the result; beyond this a ball for each value is quicker
@@ -49,7 +49,7 @@ def logarithm(x: Column, bits: int) -> Column:
     unit = power_of_two(-places * BITS)
     with ctx.workprec((places + 2) * BITS):
         scale = abs(x.unit) * power_of_two(point * BITS)
-        table = [int((arb(scale / factor).log() / unit).mid().floor().unique_fmpz()) for factor in factors]
+        table = [int((midpoint(arb(scale / factor).log()) / unit).floor()) for factor in factors]
     total = limbs.add(np.concatenate(parts, axis=1), limbs.from_integers(table).take(index, axis=1))
     return Column(total, unit, _ERROR * unit)
 

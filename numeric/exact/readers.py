@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from functools import cache
+from functools import cache, cached_property
 from math import ceil, log2, nan
 from typing import Any
 
@@ -22,7 +22,7 @@ class Reader(ABC):
     digits: int
     wants_fractions = False
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return ceil(self.digits * log2(10))
 

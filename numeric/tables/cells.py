@@ -44,16 +44,18 @@ class Cells:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, index: Array | slice | int | Sequence[int] | tuple[slice, int]) -> "Cells":
+    def __getitem__(
+        self, index: Array | slice | int | Sequence[int] | tuple[slice, int | list[int]]
+    ) -> "Cells":
         return Cells(self.buffer, self.starts[index], self.ends[index])
 
     def in_rows_of(self, width: int) -> "Cells":
         return Cells(self.buffer, self.starts.reshape(-1, width), self.ends.reshape(-1, width))
 
-    def trimmed(self) -> "Cells":
-        """Drop one space on each side, as in "1, 2". Cells with more are left to `texts`."""
-        starts, ends = np.ascontiguousarray(self.starts), np.ascontiguousarray(self.ends)
-        if b" " in self.buffer[starts[0] : ends[0]]:
+    def flat(self) -> "Cells":
+        """Return the cells in one line, less a space on each side, as in "1, 2". `texts` drops any more."""
+        starts, ends = self.starts.ravel(), self.ends.ravel()
+        if self.buffer.find(b" ", starts.min(), ends.max()) >= 0:
             starts = starts + ((self.codes[starts] == ord(" ")) & (starts < ends))
             ends = ends - ((self.codes[ends - 1] == ord(" ")) & (starts < ends))
         return Cells(self.buffer, starts, ends)

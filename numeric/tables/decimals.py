@@ -10,10 +10,12 @@ from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.matrix import CACHED_ROWS, blocks
+from numeric.parallel import in_parallel
 from numeric.tables.cells import Cells
 
 MAX_LENGTH = 1200  # characters in one number
 MAX_EXPONENT = 1200
+_CELLS_AT_ONCE = 2 * CACHED_ROWS
 
 _PLAIN_CHARACTERS = str.maketrans("\u2212\u00a0\u202f\u2009\u2019", "-   '")
 
@@ -73,31 +75,45 @@ class Scan:
     marks: Array  # the code of the cell's point or comma, or 0
 
 
-def scan(cells: Cells) -> Scan:
-    found = _scan_fixed(cells)
+def scan(grid: Cells, columns: list[int]) -> list[Scan]:
+    """Scan some columns of a grid. A few rows are taken at a time, so the text is read once, in order."""
+    rows, width = len(grid), len(columns)
+
+    def some_rows(block: slice) -> list[Array]:
+        found = _scan_block(grid[block, columns].flat())
+        return [each.reshape(-1, width).T for each in vars(found).values()]
+
+    parts = in_parallel("reading numbers", some_rows, blocks(rows, _CELLS_AT_ONCE // width + 1))
+    fields = [np.empty((width, rows), kind) for kind in (bool, np.int8, np.uint64, np.int32, np.uint8)]
+    start = 0
+    for part in parts:
+        for field, values in zip(fields, part, strict=True):
+            field[:, start : start + values.shape[1]] = values
+        start += part[0].shape[1]
+    scans = [Scan(*column) for column in zip(*fields, strict=True)]
+    for j, found in zip(columns, scans, strict=True):
+        _scan_exponents(grid[:, j], found)
+    return scans
+
+
+def _scan_exponents(cells: Cells, found: Scan) -> None:
+    """Go back to the cells that were not plain, for those such as 1.5e-07."""
     others = np.flatnonzero(~found.plain)
-    is_e = (cells[others].characters() | 32) == ord("e")
-    rows = others[is_e.any(axis=0)]
-    if len(rows):
-        split = cells.starts[rows] + is_e.argmax(axis=0)[is_e.any(axis=0)]
-        parts = (
-            Cells(cells.buffer, cells.starts[rows], split),
-            Cells(cells.buffer, split + 1, cells.ends[rows]),
-        )
-        front, back = map(_scan_fixed, parts)
+    for block in blocks(len(others), _CELLS_AT_ONCE):
+        some = cells[others[block]].flat()
+        is_e = (some.characters() | 32) == ord("e")
+        has_e = is_e.any(axis=0)
+        rows, some = others[block][has_e], some[has_e]
+        split = some.starts + is_e.argmax(axis=0)[has_e]
+        front = _scan_block(Cells(cells.buffer, some.starts, split))
+        back = _scan_block(Cells(cells.buffer, split + 1, some.ends))
         found.plain[rows] = front.plain & back.plain & (back.marks == 0) & (back.digits <= MAX_EXPONENT)
         found.digits[rows], found.marks[rows] = front.digits, front.marks
         found.exponents[rows] = front.exponents + back.signs * back.digits.astype(np.int64)
-    return found
-
-
-def _scan_fixed(cells: Cells) -> Scan:
-    """Read cells made of a sign, digits and at most one mark, as many at a time as stay in the cache."""
-    parts = [vars(_scan_block(cells[block])).values() for block in blocks(len(cells), 2 * CACHED_ROWS)]
-    return Scan(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _scan_block(cells: Cells) -> Scan:
+    """Read cells made of a sign, digits and at most one mark."""
     characters, lengths = cells.characters(), cells.ends - cells.starts
     values = characters - np.uint8(ord("0"))
     is_digit = (values < 10).view(np.uint8)
@@ -111,7 +127,7 @@ def _scan_block(cells: Cells) -> Scan:
     )
     return Scan(
         plain=(accounted == lengths) & (digit_count > 0) & (mark_count <= 1) & fits,
-        signs=np.where(negative, np.int8(-1), np.int8(1)),
+        signs=1 - 2 * negative.view(np.int8),
         digits=digits,
         exponents=(after_mark - lengths) * mark_count,
         marks=(is_mark * characters).sum(axis=0, dtype=np.uint8),
@@ -144,9 +160,11 @@ def assemble(found: Scan, use: Array, others: dict[int, tuple[int, int]]) -> Col
 def in_common_unit(mantissas: Array, exponents: Array) -> Column:
     """Return the column of mantissas * 10**exponents, the mantissas being limbs."""
     present = mantissas.any(axis=0)
-    lowest = int(exponents.min(where=present, initial=exponents.max()))
+    lowest = int(exponents[present].min()) if present.any() else 0
     shifts = (exponents - lowest) * present
-    if shifts.any():
+    if 0 < shifts.max() <= 12:  # a limb times 10**12 fits 62 bits
+        mantissas = limbs.balanced(mantissas * (10 ** np.arange(13)).take(shifts))
+    elif shifts.any():
         powers = limbs.from_integers([10**shift for shift in range(int(shifts.max()) + 1)])
         mantissas = limbs.multiply(mantissas, powers.take(shifts, axis=1))
     return Column(mantissas, fmpq(10) ** lowest)

@@ -71,8 +71,8 @@ class TextColumn:
         factor = Factor.of_texts(composed, _among(texts, self._missing_words))
         return Factor(factor.codes[index], factor.levels, factor.state[index])
 
-    def interpreted(self) -> Variable:
-        found = decimals.scan(self.cells)
+    def interpreted(self, scanned: decimals.Scan | None = None) -> Variable:
+        found = scanned or decimals.scan(self.cells.in_rows_of(1), [0])[0]
         rows = np.flatnonzero(~found.plain | np.isin(found.digits, self._digits_of_codes()))
         texts, index = self.cells[rows].distinct()
         absent = self._missing_words | _MISSING_NUMBERS | self._respelt_codes(texts)

@@ -12,7 +12,7 @@ import numpy as np
 from numeric.errors import DataError
 from numeric.exact.limbs import Array
 from numeric.tables.cells import Cells
-from numeric.tables.decimals import possible_marks
+from numeric.tables.decimals import Scan, possible_marks, scan
 from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow
 from numeric.tables.interpret import TextColumn, marks_in_use
 from numeric.tables.table import Reading, Table
@@ -78,6 +78,7 @@ class SheetTable(Table):
 
     def __init__(self, header: NumberedRow, grid: Cells, lines: Array, reading: Reading) -> None:
         self._grid, self._lines, self._reading = grid, lines, reading
+        self._scans: dict[int, Scan] = {}  # by column, until it is read
         names = self._align(header)
         filled = [j for j, name in enumerate(names) if name or any(grid[:, j].texts())]
         self._has_row_names = not names[filled[0]]
@@ -132,11 +133,20 @@ class SheetTable(Table):
         return marks or ({".", ","} if self._reading.separator == ";" else set())
 
     def _text_column(self, index: int) -> TextColumn:
-        cells = self._grid[:, self._positions[index]].trimmed()
+        cells = self._grid[:, self._positions[index]]
         return TextColumn(self.names[index], cells, self._reading, self.place, lambda: self._marks)
 
+    def _prepare(self, indices: list[int]) -> None:
+        """Scan the short columns together, and the long ones: a cell takes as much work as the longest."""
+        sample = self._grid[:SAMPLE_ROWS]
+        lengths = (sample.ends - sample.starts).max(axis=0)[self._positions]
+        short = [index for index in indices if lengths[index] <= 8]
+        for group in filter(None, (short, [index for index in indices if index not in short])):
+            positions = [self._positions[index] for index in group]
+            self._scans.update(zip(group, scan(self._grid, positions), strict=True))
+
     def _read(self, index: int) -> Variable:
-        return self._text_column(index).interpreted()
+        return self._text_column(index).interpreted(self._scans.pop(index, None))
 
     def _read_text(self, index: int) -> Factor:
         return self._text_column(index).as_text()

@@ -6,6 +6,7 @@ from numeric.exact.limbs import Array
 from numeric.exact.matrix import CACHED_ROWS, blocks
 
 _POWERS = np.array([float(10**k) for k in range(23)])  # the powers of ten that are doubles
+_EXPONENT_BITS = 0x7FF << 52
 _MARGIN = 1e-6  # cases this close to a boundary are left to repr
 
 
@@ -15,25 +16,27 @@ def shortest_decimals(values: Array) -> tuple[Array, Array]:
     >>> [part.tolist() for part in shortest_decimals(np.array([2.62, 0.1 + 0.2, 1e-300]))]
     [[262, 30000000000000004, 1], [-2, -17, -300]]
     """
-    parts = [_shortest(np.abs(values[block])) for block in blocks(len(values), CACHED_ROWS)]
+    parts = [_shortest(values[block]) for block in blocks(len(values), CACHED_ROWS)]
     mantissas, exponents = map(np.concatenate, zip(*parts, strict=True))
-    return mantissas * np.sign(values).astype(np.int64), exponents
+    return mantissas, exponents
 
 
-def _shortest(given: Array) -> tuple[Array, Array]:
+def _shortest(values: Array) -> tuple[Array, Array]:
     """Round to 17 digits, and then to 16 and to 15 if that still gives the same double."""
+    given = np.abs(values)
+    sizes = given.clip(1e-6, 1e14)
+    binade = (sizes.view(np.int64) & _EXPONENT_BITS).view(np.float64)  # the power of two at or below each
     # Just below a power of two the doubles are closer together, which `reach` does not allow for.
-    simple = (given > 1e-6) & (given < 1e14) & ((np.frexp(given)[0] != 0.5) | (given >= 1))
-    sizes = np.where(simple, given, 1)
+    simple = (given > 1e-6) & (given < 1e14) & ((given != binade) | (given >= 1))
     exponents = np.floor(np.log10(sizes) + 1e-12).astype(np.int64) - 16
-    scales = _POWERS[-exponents]
+    scales = _POWERS.take(-exponents)
     whole, rest = _exact_product(sizes, scales)
-    reach = np.ldexp(scales, np.frexp(sizes)[1] - 54)  # half the gap to the next double
+    reach = binade * scales * 2.0**-53  # half the gap to the next double
     hundreds = whole // 100 * 100
     rest += whole - hundreds
     ending, settled, doubtful = np.zeros(len(sizes)), np.zeros(len(sizes), bool), ~simple
     for step in (100, 10, 1):
-        nearest = np.rint(rest / step) * step
+        nearest = np.rint(rest * (1 / step)) * step
         distance = np.abs(rest - nearest)
         fits = (distance < reach) & ~settled
         doubtful |= (np.abs(distance - reach) < _MARGIN) | (fits & (distance > step / 2 - _MARGIN))
@@ -45,7 +48,7 @@ def _shortest(given: Array) -> tuple[Array, Array]:
         digits, _, power = repr(float(given[row])).partition("e")
         before, _, after = digits.removesuffix(".0").partition(".")
         mantissas[row], exponents[row] = int(before + after), int(power or 0) - len(after)
-    return mantissas, exponents
+    return mantissas * np.sign(values).astype(np.int64), exponents
 
 
 def _exact_product(values: Array, scales: Array) -> tuple[Array, Array]:
@@ -66,5 +69,5 @@ def _strip_zeros(mantissas: Array, exponents: Array, rows: Array) -> None:
     for count in (8, 4, 2, 1, 1):
         shorter = digits // 10**count
         whole = shorter * 10**count == digits
-        digits, powers = np.where(whole, shorter, digits), powers + count * whole
+        digits, powers = digits + (shorter - digits) * whole, powers + count * whole
     mantissas[rows], exponents[rows] = digits, powers

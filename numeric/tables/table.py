@@ -71,7 +71,12 @@ class Table(ABC):
                 self.column(name)
 
         if self.rows > _MANY_ROWS:
-            list(in_parallel("reading columns", attempt, [name for name in self.names if name in names]))
+            unread = [name for name in self.names if name in names and name not in self._columns]
+            self._prepare([self.names.index(name) for name in unread])
+            list(in_parallel("reading columns", attempt, unread))
+
+    def _prepare(self, indices: list[int]) -> None:  # noqa: B027
+        """Do whatever work some columns that are about to be read can share."""
 
     def text_column(self, name: str) -> Factor:
         return self._read_text(self._index(name))

@@ -237,9 +237,10 @@ def test_the_types_that_frames_hold():
 def test_a_large_file_reads_in_parallel(fitted):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(21_000, 9)), columns=list("yabcdefgh"))
-    assert (
-        fitted(frame.to_csv(index=False), "y ~ .").decimals(40).coef == fit("y ~ .", frame).decimals(40).coef
-    )
+    frame = frame.assign(a=frame.a.round(2), b=frame.b * 1e-9, k=rng.choice(["one", "three"], len(frame)))
+    expected, text = fit("y ~ .", frame).decimals(40).coef, frame.to_csv(index=False)
+    assert fitted(text, "y ~ .").decimals(40).coef == expected
+    assert fitted(text.replace(",", ", "), "y ~ .").decimals(40).coef == expected
 
 
 def workbook(path, sheets):
