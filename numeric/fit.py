@@ -6,14 +6,13 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-from flint import fmpq
 
-from numeric.distributions import t_tail
 from numeric.errors import DataError
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import ONE, ZERO, Number, Undefined, rational
+from numeric.exact.numbers import Undefined
 from numeric.exact.readers import Decimals, Floats, Multiprecision, Reader
 from numeric.model import cases, heteroscedasticity, nesting, statistics
+from numeric.model.arguments import Real, checked_digits, checked_level, checked_penalty
 from numeric.model.arrays import array_design
 from numeric.model.design import Design
 from numeric.model.prediction import predictions
@@ -22,10 +21,6 @@ from numeric.model.records import AnovaRow, Flag, ModelRow, PartialF, Prediction
 from numeric.model.solution import Solution
 from numeric.model.solver import Solver, first_bits
 from numeric.progress import track
-from numeric.tables import decimals
-
-MAX_DIGITS = 1000
-Real = float | Fraction | str  # a float or a string is read as the decimal that it shows
 
 
 def _statistic(formula: Callable[[Solution], Any]) -> "cached_property[Any]":
@@ -211,13 +206,8 @@ class Fit:
 
     def confint(self, level: Real = 0.95) -> list[tuple[Value, Value]]:
         """A confidence interval for each coefficient."""
-        exact_level = _level(level)
-
-        def ends(s: Solution) -> list[list[Number]]:
-            pairs = zip(statistics.coef(s), statistics.se(s), strict=True)
-            return [statistics.interval(s, b, error, exact_level) for b, error in pairs]
-
-        return [(low, high) for low, high in self._settle(ends)]
+        ends = self._settle(partial(statistics.confint, level=checked_level(level)))
+        return [(low, high) for low, high in ends]
 
     def anova(self) -> list[AnovaRow]:
         """Sequential sums of squares: what each term adds to those before it."""
@@ -225,38 +215,17 @@ class Fit:
         terms = {
             name: used for name, columns in self.design.terms.items() if (used := kept.intersection(columns))
         }
-
-        def table(s: Solution) -> list[list[Number]]:
-            gains = statistics.sequential_sums(s)
-            totals = [(sum(gains[j] for j in columns), len(columns)) for columns in terms.values()]
-            return [[total, *statistics.f_test(s, total, df)] for total, df in totals]
-
-        rows = [
-            AnovaRow(name, len(terms[name]), *row)
-            for name, row in zip(terms, self._settle(table), strict=True)
-        ]
+        table = self._settle(partial(statistics.anova, terms=terms.values()))
+        rows = [AnovaRow(name, len(terms[name]), *row) for name, row in zip(terms, table, strict=True)]
         return [*rows, AnovaRow("Residuals", self.df_residual, self.sse, self.mse)]
 
     def is_nested_with(self, other: "Fit") -> bool:
         """Say whether the columns of one of the two fits span those of the other."""
-        small, large = sorted((self.solver, other.solver), key=lambda solver: len(solver.kept))
-        nesting.check_same_data(small, large)
-        return nesting.is_nested(small, large, self.reader.bits)
+        return nesting.is_nested(*nesting.by_rank(self.solver, other.solver), self.reader.bits)
 
     def partial_f(self, other: "Fit") -> PartialF:
         """Test the larger of two nested fits against the smaller."""
-        small, large = sorted((self.solver, other.solver), key=lambda solver: len(solver.kept))
-        if not self.is_nested_with(other):
-            raise DataError(
-                "neither model lies inside the other, so there is no partial F; compare their AIC instead"
-            )
-        df = len(large.kept) - len(small.kept)
-
-        def test(s: Solution) -> list[Number]:
-            gain = s.math.clean(small.solution(s.bits, s.exactness, s.math.final).sse - s.sse) if df else ZERO
-            return [gain, *statistics.f_test(s, gain, df)[1:]]
-
-        return PartialF(df, self.n - len(large.kept), *large.settle(test, self.reader))
+        return nesting.partial_f(*nesting.by_rank(self.solver, other.solver), self.reader)
 
     def compare(self, *others: "Fit") -> list[ModelRow]:
         """Set this fit beside others of the same response."""
@@ -272,7 +241,7 @@ class Fit:
 
     def predict(self, new: Any, level: Real = 0.95) -> list[Prediction]:
         """Predict at new points: a mapping, DataFrame or file for a formula, or rows of X for arrays."""
-        table = partial(predictions, new=self.design.new_rows(new), level=_level(level))
+        table = partial(predictions, new=self.design.new_rows(new), level=checked_level(level))
         leverages = self.solver.settle(lambda s: [row[0] for row in table(s)], Floats())
         highest = self.solver.settle_rows(lambda rows: rows.quadratic_form(), Floats()).max()
         return [
@@ -282,29 +251,18 @@ class Fit:
 
     def ridge(self, penalty: Real, free_intercept: bool = False) -> list[Value]:
         """Return (X'X + penalty I)^-1 X'y. That shrinks the intercept too, unless it is left free."""
-        exact_penalty = _exact_number(penalty, "the ridge penalty")
-        if exact_penalty <= 0:
-            raise DataError(f"the ridge penalty must be positive, not {penalty}")
+        exact_penalty = checked_penalty(penalty)
         coefficients = partial(statistics.ridge, penalty=exact_penalty, free_intercept=free_intercept)
-        return list(
-            self.solver.settle(coefficients, self.reader, 2 * (exact_penalty.height_bits() // 64 * 64))
-        )
+        extra_bits = 2 * (exact_penalty.height_bits() // 64 * 64)  # a tiny penalty leaves X'X near singular
+        return list(self.solver.settle(coefficients, self.reader, extra_bits))
 
     # Unequal variances
 
-    def _sandwich(self, s: Solution, kind: str) -> Array:
-        if kind.upper() not in heteroscedasticity.SLACK_POWERS:
-            raise DataError(f"unknown kind of robust error {kind!r}; choose HC0, HC1, HC2 or HC3")
-        return heteroscedasticity.sandwich(self.solver, s, kind.upper())
-
-    def _robust_errors(self, s: Solution, kind: str) -> list[Number]:
-        return s.in_place([s.math.sqrt(variance) for variance in self._sandwich(s, kind).diagonal()])
-
     def robust_cov(self, kind: str = "HC3") -> list[list[Value]]:
-        return list(self._settle(lambda s: statistics.square_in_place(s, self._sandwich(s, kind))))
+        return list(self._settle(partial(heteroscedasticity.robust_cov, self.solver, kind)))
 
     def robust_se(self, kind: str = "HC3") -> list[Value]:
-        return list(self._settle(lambda s: self._robust_errors(s, kind)))
+        return list(self._settle(partial(heteroscedasticity.robust_se, self.solver, kind)))
 
     @cached_property
     def se_hc3(self) -> list[Value]:
@@ -312,13 +270,8 @@ class Fit:
 
     def robust(self, kind: str = "HC3") -> list[RobustRow]:
         """Robust standard errors, with t and p on the residual degrees of freedom."""
-
-        def table(s: Solution) -> list[list[Number]]:
-            errors = self._robust_errors(s, kind)
-            ts = statistics.t_values(s, errors, "the robust standard error is zero")
-            return [[error, t, t_tail(t, s.df_residual)] for error, t in zip(errors, ts, strict=True)]
-
-        return [RobustRow(term, *row) for term, row in zip(self.terms, self._settle(table), strict=True)]
+        table = self._settle(partial(heteroscedasticity.robust_tests, self.solver, kind))
+        return [RobustRow(term, *row) for term, row in zip(self.terms, table, strict=True)]
 
     def white_test(self) -> WhiteTest:
         """n R^2 from the regression of the squared residuals on the columns, their squares and products."""
@@ -340,15 +293,9 @@ class Fit:
     @cached_property
     def press(self) -> Value:
         """The sum of squared errors in predicting each row from the others."""
-
-        def total(s: Solution) -> Number:
-            if np.isnan(self.solver.settle_rows(cases.slack, Floats())).any():
-                return Undefined(cases.UNIT_LEVERAGE)
-            rows = self.solver.cases(s)
-            errors = cases.press_residuals(rows)
-            return rows.weighted(errors * errors).sum()
-
-        return self._settle(total)
+        if self.solver.has_unit_leverage:
+            return self.reader.undefined(Undefined(cases.UNIT_LEVERAGE))
+        return self._settle(lambda s: cases.press(self.solver.cases(s)))
 
     def partial_residuals(self) -> dict[str, Sequence[Value]]:
         """For each term, the residuals plus that term's centred contribution to the fit."""
@@ -383,26 +330,3 @@ class Fit:
             for name, rule, limit in rules
             if name in quantities
         ]
-
-
-def checked_digits(digits: int) -> int:
-    if not isinstance(digits, int | np.integer) or not 1 <= digits <= MAX_DIGITS:
-        raise DataError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    return int(digits)
-
-
-def _exact_number(value: Real, name: str) -> fmpq:
-    if isinstance(value, Fraction):
-        return rational(value)
-    if (number := decimals.parse(str(value).strip(), ".")) is None or "," in str(value):
-        raise DataError(f"{name} must be a number, not {value!r}")
-    if abs(number[1]) > decimals.MAX_EXPONENT:
-        raise DataError(f"{name} is beyond the limit of 1e±{decimals.MAX_EXPONENT}")
-    return fmpq(10) ** number[1] * number[0]
-
-
-def _level(level: Real) -> fmpq:
-    value = _exact_number(level, "the level")
-    if not ZERO < value < ONE:
-        raise DataError(f"the level must lie between 0 and 1, as 0.95 does; got {level}")
-    return value

@@ -11,7 +11,7 @@ from numeric.exact import linear
 from numeric.exact.column import Column
 from numeric.exact.extended import Extended
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import ONE, Undefined
+from numeric.exact.numbers import ONE, Number, Undefined
 from numeric.exact.projection import Projection
 from numeric.model.design import OFFSET, ONES, RESPONSE
 from numeric.model.solution import ALIASED, Exactness, Solution
@@ -190,13 +190,14 @@ def leverage(cases: Cases) -> Vector:
     return cases.leverage
 
 
-def slack(cases: Cases) -> Vector:
-    return cases.slack
-
-
 def press_residuals(cases: Cases) -> Vector:
     """The error in predicting each row from the others: e / (1 - h)."""
     return cases.residuals / cases.slack
+
+
+def press(cases: Cases) -> Number:
+    errors = press_residuals(cases)
+    return cases.weighted(errors * errors).sum()
 
 
 def rstandard(cases: Cases) -> Vector:

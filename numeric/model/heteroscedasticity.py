@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from flint import fmpq
 
-from numeric.distributions import chi2_tail
+from numeric.distributions import chi2_tail, t_tail
 from numeric.errors import DataError
 from numeric.exact import linear
 from numeric.exact.column import Column
@@ -14,32 +14,44 @@ from numeric.exact.gram import gram
 from numeric.exact.limbs import Array
 from numeric.exact.matrix import ColumnPanel
 from numeric.exact.numbers import ONE, Number, Undefined
-from numeric.exact.readers import Floats
 from numeric.model import cases
 from numeric.model.design import MAX_COLUMNS, Sample
 from numeric.model.solution import NO_FREEDOM, Solution
 from numeric.model.solver import Solver
+from numeric.model.statistics import square_in_place, t_values
 from numeric.progress import track
 
-SLACK_POWERS = {
-    "HC0": 0,
-    "HC1": 0,
-    "HC2": 1,
-    "HC3": 2,
-}  # each squared residual is divided by (1 - h) to this power
+# Each squared residual is divided by 1 - h to this power.
+_SLACK_POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
 _MOST_ROWS_IN_FRACTIONS = 2000  # beyond this, a fraction for every row costs too much
 
 
-def sandwich(solver: Solver, s: Solution, kind: str) -> Array:
+def robust_cov(solver: Solver, kind: str, s: Solution) -> list[list[Number]]:
+    return square_in_place(s, _sandwich(solver, kind.upper(), s))
+
+
+def robust_se(solver: Solver, kind: str, s: Solution) -> list[Number]:
+    return s.in_place([s.math.sqrt(variance) for variance in _sandwich(solver, kind.upper(), s).diagonal()])
+
+
+def robust_tests(solver: Solver, kind: str, s: Solution) -> list[list[Number]]:
+    errors = robust_se(solver, kind, s)
+    ts = t_values(s, errors, "the robust standard error is zero")
+    return [[error, t, t_tail(t, s.df_residual)] for error, t in zip(errors, ts, strict=True)]
+
+
+def _sandwich(solver: Solver, kind: str, s: Solution) -> Array:
     """Return G X'DX G for the kept columns, where G = (X'X)^-1 and D holds the adjusted squared residuals."""
+    if kind not in _SLACK_POWERS:
+        raise DataError(f"unknown kind of robust error {kind!r}; choose HC0, HC1, HC2 or HC3")
     if not s.df_residual:
         return np.full(s.inverse.shape, Undefined(NO_FREEDOM))
-    if SLACK_POWERS[kind] and np.isnan(solver.settle_rows(cases.slack, Floats())).any():
+    if _SLACK_POWERS[kind] and solver.has_unit_leverage:
         return np.full(s.inverse.shape, Undefined(cases.UNIT_LEVERAGE))
     rows = solver.cases(s if s.n <= _MOST_ROWS_IN_FRACTIONS else solver.solution(s.bits, final=s.math.final))
     scores = rows.weighted(rows.residuals)
     diagonal = scores * scores
-    for _ in range(SLACK_POWERS[kind]):
+    for _ in range(_SLACK_POWERS[kind]):
         diagonal = diagonal / rows.slack
     meat = gram(s.sample.matrix, Column.of_numbers(diagonal.tolist(), s.bits))[np.ix_(s.kept, s.kept)]
     correction = fmpq(s.n, s.df_residual) if kind == "HC1" else ONE

@@ -1,13 +1,17 @@
-"""Whether two fits can be compared: the same response on the same rows, and one model inside the other."""
+"""Compare two fits: they need the same response on the same rows, and one model inside the other."""
 
 from dataclasses import replace
 
 from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.matrix import ColumnPanel
-from numeric.exact.numbers import ONE, ZERO
+from numeric.exact.numbers import ONE, ZERO, Number
+from numeric.exact.readers import Reader
 from numeric.model.design import Sample
+from numeric.model.records import PartialF
+from numeric.model.solution import Solution
 from numeric.model.solver import Solver
+from numeric.model.statistics import f_test
 
 
 def check_same_data(a: Solver, b: Solver) -> None:
@@ -28,6 +32,12 @@ def _agree(a: Column, b: Column) -> bool:
     return bool(difference.bound <= 4 * difference.error)
 
 
+def by_rank(a: Solver, b: Solver) -> tuple[Solver, Solver]:
+    """Put the smaller of two fits to the same data first."""
+    check_same_data(a, b)
+    return (a, b) if len(a.kept) <= len(b.kept) else (b, a)
+
+
 def is_nested(small: Solver, large: Solver, bits: int) -> bool:
     """Say whether the large model's columns span the small one's, and the difference of their offsets."""
 
@@ -41,3 +51,17 @@ def is_nested(small: Solver, large: Solver, bits: int) -> bool:
     data_bits = max(small.design.data_bits, large.design.data_bits)
     joint = Solver(replace(large.design, names=names, sample=sample, data_bits=data_bits), bits)
     return len(joint.kept) == len(large.kept)
+
+
+def partial_f(small: Solver, large: Solver, reader: Reader) -> PartialF:
+    if not is_nested(small, large, reader.bits):
+        raise DataError(
+            "neither model lies inside the other, so there is no partial F; compare their AIC instead"
+        )
+    df = len(large.kept) - len(small.kept)
+
+    def test(s: Solution) -> list[Number]:
+        gain = s.math.clean(small.solution(s.bits, s.exactness, s.math.final).sse - s.sse) if df else ZERO
+        return [gain, *f_test(s, gain, df)[1:]]
+
+    return PartialF(df, large.sample.matrix.rows - len(large.kept), *large.settle(test, reader))

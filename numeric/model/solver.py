@@ -99,6 +99,10 @@ class Solver:
             bits *= 2
         raise DataError(_UNSETTLED)
 
+    @cached_property
+    def has_unit_leverage(self) -> bool:
+        return bool(np.isnan(self.settle_rows(lambda rows: rows.slack, Floats())).any())
+
     def _ladder(self, reader: Reader, extra_bits: int = 0) -> Iterator[Solution]:
         """Yield ever dearer solutions. The first is nearly always enough."""
         bits = max(self._first_bits, first_bits(reader.bits)) + extra_bits

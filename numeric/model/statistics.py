@@ -1,5 +1,6 @@
 """The statistics that follow from the Gram matrix. Definitions are those of R's lm."""
 
+from collections.abc import Collection, Iterable
 from math import prod
 
 import numpy as np
@@ -58,6 +59,10 @@ def p_value(s: Solution) -> list[Number]:
 def interval(s: Solution, centre: Number, error: Number, level: fmpq) -> list[Number]:
     half_width = error * t_quantile(1 - level, s.df_residual) if s.df_residual else Undefined(NO_FREEDOM)
     return [centre - half_width, centre + half_width]
+
+
+def confint(s: Solution, level: fmpq) -> list[list[Number]]:
+    return [interval(s, b, error, level) for b, error in zip(coef(s), se(s), strict=True)]
 
 
 def sse(s: Solution) -> Number:
@@ -178,12 +183,19 @@ def ridge(s: Solution, penalty: fmpq, free_intercept: bool) -> Array:
     return linear.solve(s.held(square), s.block(columns, [RESPONSE]))[:, 0]
 
 
-def sequential_sums(s: Solution) -> dict[int, Number]:
+def _sequential_sums(s: Solution) -> dict[int, Number]:
     """What each kept column adds to the sum of squares explained by the intercept and those before it."""
     order = sorted(s.kept, key=lambda j: j != s.design.intercept)
     upper, weights = linear.orthogonalise(s.held(s.block(order, order)), Arithmetic(final=False))
     effects = [s.math.clean(value) for value in linear.product(upper.T, s.block(order, [RESPONSE]))[:, 0]]
     return {j: effect * effect * weight for j, effect, weight in zip(order, effects, weights, strict=True)}
+
+
+def anova(s: Solution, terms: Iterable[Collection[int]]) -> list[list[Number]]:
+    """For the kept columns of each term: their sum of squares, its mean, F and p."""
+    gains = _sequential_sums(s)
+    totals = [(sum(gains[j] for j in columns), len(columns)) for columns in terms]
+    return [[total, *f_test(s, total, df)] for total, df in totals]
 
 
 def f_test(s: Solution, sum_of_squares: Number, df: int) -> list[Number]:

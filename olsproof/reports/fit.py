@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from numeric.exact.numbers import Undefined
-from numeric.fit import Fit, Real
+from numeric.fit import Fit
+from numeric.model.arguments import Real
 from numeric.model.solution import ALIASED
 from olsproof.document.model import Block, Code, Document, Heading, Items, Paragraph, Table, Toned
 from olsproof.reports import fit_sections as sections

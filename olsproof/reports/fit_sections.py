@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from numeric.exact.numbers import Undefined
-from numeric.fit import Fit, Real
+from numeric.fit import Fit
 from numeric.model import cases
+from numeric.model.arguments import Real
 from olsproof.document.model import Block, Heading, Paragraph, Table, Toned
 from olsproof.reports.fit_numbers import as_json, shown
 
