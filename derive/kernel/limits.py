@@ -5,6 +5,7 @@ ATOMS = (32, 96, 288)  # distinct scalars: most claims fit the first size, which
 RULES_PER_RELATION = 60  # completion need not end, and stopping early only loses proofs
 LONGEST_OVERLAP = 40
 HIGHEST_POWER = 64
+HIGHEST_MOMENT = 8  # its degree in the errors
 
 
 class GiveUp(Exception):

@@ -6,7 +6,7 @@ from math import prod
 
 from derive.expression.shapes import ONE, N, Shape
 from derive.kernel.contraction import contract, copies, only_through
-from derive.kernel.limits import GiveUp
+from derive.kernel.limits import HIGHEST_MOMENT, GiveUp, OutOfWork
 from derive.kernel.scalars import Atom, Monomial, Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
@@ -45,6 +45,8 @@ class Moments:
         if not self._is_plain(word):
             raise GiveUp(NOT_POLYNOMIAL)
         degree = sum(copies(algebra, self.errors, each) for each in [word, *scalars])
+        if degree > HIGHEST_MOMENT:
+            raise OutOfWork(f"it takes a moment of a degree above {HIGHEST_MOMENT}")
         new_degree = powers.get(NEW_ERROR_ATOM, 0)
         odd = [each for each in (degree, new_degree) if each % 2]
         for each in [min(odd)] if odd else [degree, new_degree]:

@@ -8,7 +8,7 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from derive.kernel.limits import GiveUp, OutOfAtoms, OutOfWork
+from derive.kernel.limits import ATOMS, GiveUp, OutOfAtoms, OutOfWork
 
 Monomial = dict["Atom", int]
 
@@ -203,12 +203,13 @@ class Field:
             return Scalar(self, top, self.unit)
         if bottom.is_zero():
             raise GiveUp("it divides by zero")
-        self.spend(1 + (len(top) + len(bottom)) // 2)
+        self.spend((2 + len(top) + len(bottom)) * self.ring.nvars() // ATOMS[0])
         shared = top.gcd(bottom) * bottom.leading_coefficient()
         return Scalar(self, top / shared, bottom / shared)
 
     def _without_squares(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         """Replace each root's square by its value, and clear roots that are factors of the denominator."""
+        self.spend(len(self.squares) // 4)
         above, below = top.degrees(), bottom.degrees()
         for number, square in reversed(self.squares.items()):
             if above[number] < 2 and below[number] < 1:

@@ -47,7 +47,7 @@ def test_a_mutation_that_the_kernel_certifies_is_not_refuted(expr, rng):
 
 
 def test_a_kernel_that_certifies_a_false_claim_is_a_bug_and_no_verdict(monkeypatch):
-    monkeypatch.setattr(judging, "holds", lambda equation, model: True)
+    monkeypatch.setattr(judging, "holds", lambda *_: True)
     with pytest.raises(Disagreement):
         judging.judge(read_equation("H y = y", CONTEXT), MODEL)
 
