@@ -1,9 +1,9 @@
-"""Run the lectures and write each as one offline HTML file: python lectures/build.py [FOLDER]"""
+"""Run the lectures and write each as one offline HTML file."""
 
+import argparse
 import ast
 import io
 import re
-import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 from html import escape
@@ -91,4 +91,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else HERE.parent / "build" / "lectures")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=HERE.parent / "build" / "lectures")
+    main(parser.parse_args().folder)

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from olsproof.document.glyphs import spell_display
 from olsproof.errors import INPUT_ERRORS
 
 VERBS = ("derive", "verify", "prove", "check", "fit", "simulate", "validate", "assign", "mark")
@@ -44,7 +45,8 @@ class Verbs(click.Group):
         except BrokenPipeError:
             raise
         except INPUT_ERRORS as error:
-            raise BadInput(_cause(error)) from error
+            lines = spell_display(_cause(error), sys.stderr.encoding or "utf-8")
+            raise BadInput("\n".join(lines)) from error
 
 
 def _cause(error: Exception) -> str:

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from olsproof.document.model import Document, Figure
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 
 RENDERERS = {"text": "text", "md": "markdown", "tex": "latex", "html": "html", "ipynb": "notebook"}
 EXTENSIONS = {
@@ -21,8 +21,7 @@ EXTENSIONS = {
 
 
 def render(document: Document, to: str) -> str:
-    if to not in RENDERERS:
-        raise UsageError(f"there is no format {to!r}; choose from {', '.join(RENDERERS)}")
+    require_choice("format", to, RENDERERS)
     rendered: str = import_module(f"olsproof.document.{RENDERERS[to]}").render(document)
     return rendered
 
@@ -33,6 +32,12 @@ def format_of(path: Path) -> str:
         hint = "write a .tex file and run pdflatex on it" if path.suffix.lower() == ".pdf" else ""
         raise UsageError(f"cannot tell the format of {path}; {hint or 'end it in ' + ', '.join(EXTENSIONS)}")
     return EXTENSIONS[path.suffix.lower()]
+
+
+def suffix_of(to: str) -> str:
+    """Return the usual extension of a format, which is the first listed."""
+    require_choice("format", to, RENDERERS)
+    return next(suffix for suffix, named in EXTENSIONS.items() if named == to)
 
 
 def save(document: Document, path: Path, to: str | None = None) -> None:

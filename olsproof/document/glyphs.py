@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain, repeat
 
 # A character, its LaTeX in maths mode, and its spelling in ASCII.
 SYMBOLS = {
@@ -107,18 +109,49 @@ def spell(text: str, encoding: str) -> str:
     """Spell out whatever an encoding lacks.
 
     >>> spell("β̂ = (XᵀX)⁻¹Xᵀy", "cp1252")
-    "betahat = (X'X)^-1X'y"
+    "betahat = (X'X)^-1 X'y"
     """
     if text.encode(encoding, "ignore").decode(encoding) == text:
         return text
-    spelled, level = [], ""
+    return "".join(_spelled(text, encoding))
+
+
+def spell_display(text: str, encoding: str) -> list[str]:
+    r"""Spell out lines that are laid out in columns. Underlines and matrix rows move with the line above.
+
+    >>> spell_display("β + Q\n    ^", "ascii")
+    ['beta + Q', '       ^']
+    """
+    lines: list[str] = []
+    widths: list[int] = []  # what each column of the last line to be spelt out has become
+    for line in text.splitlines():
+        if (spelt := spell(line, encoding)) != line:
+            widths = []
+            for character, piece in zip(line, _spelled(line, encoding), strict=True):
+                widths += [0] * max(width(character), not widths)  # an accent shares its letter's column
+                widths[-1] += len(piece)
+        elif line.startswith(" "):
+            counts = chain(widths, repeat(1))
+            spelt = "".join(c * k if c in " ^" else c for c, k in zip(line, counts, strict=False))
+        else:
+            widths = []
+        lines.append(spelt)
+    return lines
+
+
+def _spelled(text: str, encoding: str) -> Iterator[str]:
+    """Yield a spelling for each character. A space keeps a script or a spelt name from running on."""
+    level, is_name = "", False
     for character in text.replace("ᵀ", "'"):
         before, level = level, script(character)
+        piece = character if not level and character.encode(encoding, "ignore") else _ascii(character)
         if level:
-            spelled.append(level * (level != before) + _ascii(character))
+            yield level * (level != before) + piece
         else:
-            spelled.append(character if character.encode(encoding, "ignore") else _ascii(character))
-    return "".join(spelled)
+            starts_factor = piece[0].isalnum() and not unicodedata.combining(character)
+            runs_on = (starts_factor or piece == "(") if before else (starts_factor and is_name)
+            yield " " * runs_on + piece
+        is_name = len(piece) > 1 and piece.isalpha()
 
 
 def _ascii(character: str) -> str:

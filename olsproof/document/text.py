@@ -101,7 +101,9 @@ def _block(block: Block, terminal: Terminal) -> Iterator[str]:
         case Table():
             yield from _table(block, terminal)
         case Verbatim(text):
-            yield from (f"    {line}" for line in terminal.paint(text).splitlines())
+            yield from (
+                f"    {line}" for line in glyphs.spell_display(glyphs.printable(text), terminal.encoding)
+            )
 
 
 def _width(text: str) -> int:

@@ -187,3 +187,15 @@ def test_decimal_points_line_up():
     assert len({line.index(".") for line in render(document, "text").splitlines()}) == 1
     assert r"27.5\hphantom{0000}" in render(document, "tex")
     assert '"--pad: 4ch">27.5<' in render(document, "html")
+
+
+def test_spelt_out_factors_do_not_run_together():
+    assert glyphs.spell("rᵢ²hᵢᵢ(XᵀX)⁻¹xᵢ + σXβ̂", "cp1252") == "r_i^2 h_ii (X'X)^-1 x_i + sigma Xbetahat"
+
+
+def test_an_underline_stays_under_what_was_spelt_out():
+    assert glyphs.spell_display("β̂ = Qε\n    ^^\nTry again.", "cp1252") == [
+        "betahat = Qeps",
+        "          ^^^^",
+        "Try again.",
+    ]

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 
 from olsproof.testing import assert_ols, small_designs
 
@@ -30,7 +30,7 @@ def test_a_misspelt_key_cannot_pass_unseen():
 
 
 def test_hypothesis_finds_a_mistake():
-    @settings(max_examples=20, phases=["generate"])
+    @settings(max_examples=20, phases=[Phase.generate])
     @given(small_designs())
     def property_test(design):
         assert_ols(changed("sigma", lambda f: f.e.std()), design)
