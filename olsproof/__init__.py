@@ -4,7 +4,7 @@ Each name loads on first use, so that importing the package costs nothing.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "derive": "olsproof.verbs.derive",
@@ -19,13 +19,35 @@ _HOMES = {
     "mark": "olsproof.verbs.mark",
 }
 
-__all__ = list(_HOMES)
+__all__ = [
+    "assign",
+    "check",
+    "derive",
+    "fit",
+    "fit_arrays",
+    "mark",
+    "prove",
+    "simulate",
+    "validate",
+    "verify",
+]
 
+if TYPE_CHECKING:  # editors and type checkers see the real signatures, and no other names
+    from olsproof.verbs.assign import assign
+    from olsproof.verbs.check import check
+    from olsproof.verbs.derive import derive
+    from olsproof.verbs.fit import fit, fit_arrays
+    from olsproof.verbs.mark import mark
+    from olsproof.verbs.prove import prove
+    from olsproof.verbs.simulate import simulate
+    from olsproof.verbs.validate import validate
+    from olsproof.verbs.verify import verify
+else:
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'olsproof' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'olsproof' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,9 @@
 """The errors that bad input raises, from every layer."""
 
+from collections.abc import Collection
+
 from derive.errors import NotationError
 from numeric.errors import DataError
-
 
 __all__ = ["INPUT_ERRORS", "DataError", "NotationError", "UsageError"]
 
@@ -12,3 +13,8 @@ class UsageError(ValueError):
 
 
 INPUT_ERRORS = (UsageError, NotationError, DataError, OSError)
+
+
+def require_choice(kind: str, chosen: str, choices: Collection[str]) -> None:
+    if chosen not in choices:
+        raise UsageError(f"there is no {kind} {chosen!r}; choose from {', '.join(choices)}")

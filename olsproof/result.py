@@ -32,7 +32,7 @@ class Result(ABC):
 
     def render(self, to: str = "text") -> str:
         """Return the report as text, md, tex, html, ipynb or json."""
-        return as_json(self.to_dict()) if to == "json" else formats.render(self.document(), to)
+        return json_text(self.to_dict()) if to == "json" else formats.render(self.document(), to)
 
     def save(self, path: str | Path) -> None:
         """Write the report in the format that the file's extension names."""
@@ -52,5 +52,5 @@ class Result(ABC):
         printer.text(str(self))
 
 
-def as_json(data: Any, ascii_only: bool = False) -> str:
+def json_text(data: Any, ascii_only: bool = False) -> str:
     return json.dumps(data, indent=2, ensure_ascii=ascii_only) + "\n"

@@ -1,22 +1,19 @@
 """One result as it is written in a catalogue file, and the reading of such files."""
 
 import re
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from derive.errors import NotationError
+from derive.toml_files import BACKSLASHES, SWALLOWED, read_toml
+from derive.wording import did_you_mean
 
-LARGEST_FILE = 1_000_000  # bytes
 NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 TEXT_KEYS = ("title", "topic", "statement", "about", "says", "remark", "rests_on")
 LIST_KEYS = ("context", "steps", "show")
-SWALLOWED = re.compile(r"[\b\f]|\t(op|ilde|ext|imes)")  # what TOML makes of \beta, \frac and \top in "..."
-BACKSLASHES = "Text goes in straight quotes. Put LaTeX between three single quotes: '''\\hat\\beta'''."
 
 
 class CatalogueError(NotationError):
@@ -52,32 +49,12 @@ class Entry:
             raise CatalogueError(problem, error.hint, error.source, error.span) from None
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """Return a hint that names the closest choices, if any is close."""
-    word, choices = re.sub(r"[\W_]+", "-", word.lower().replace("'", "")), list(choices)
-    close = [choice for choice in choices if word in choice][:3] or get_close_matches(word, choices, n=3)
-    return f"Did you mean {' or '.join(close)}?" if close else ""
-
-
 def read_entries(path: Path) -> list[Entry]:
-    tables = _tables(path)
+    tables = read_toml(path, CatalogueError)
     topic = tables.pop("topic") if isinstance(tables.get("topic"), str) else "Other results"
     if not tables:
         raise CatalogueError(f"{path.name} holds no result", "Start one with its name: [my-result]")
     return [_entry(name, table, path.name, topic) for name, table in tables.items()]
-
-
-def _tables(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise CatalogueError(f"{path.name} is larger than {LARGEST_FILE:,} bytes")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise CatalogueError(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise CatalogueError(f"{path.name} is not UTF-8 text", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise CatalogueError(f"{path.name} is not valid TOML: {error}", BACKSLASHES) from None
 
 
 def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
@@ -94,7 +71,7 @@ def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
 
 def _value(key: str, value: Any, place: str) -> str | tuple[str, ...]:
     if key not in TEXT_KEYS + LIST_KEYS:
-        hint = nearest(key, TEXT_KEYS + LIST_KEYS) or f"The keys are {', '.join(TEXT_KEYS + LIST_KEYS)}."
+        hint = did_you_mean(key, TEXT_KEYS + LIST_KEYS) or f"The keys are {', '.join(TEXT_KEYS + LIST_KEYS)}."
         raise CatalogueError(f"{place}, {key}: there is no such key", hint)
     texts = value if key in LIST_KEYS and isinstance(value, list) else [value]
     if not all(isinstance(text, str) for text in texts):

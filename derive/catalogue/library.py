@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 
-from derive.catalogue.entry import CatalogueError, Entry, nearest, read_entries
+from derive.catalogue.entry import CatalogueError, Entry, read_entries
+from derive.wording import did_you_mean
 
 ENTRY_FILES = Path(__file__).with_name("entries")
 
@@ -27,7 +28,7 @@ class Catalogue:
 
     def __getitem__(self, name: str) -> Entry:
         if name not in self.entries:
-            hint = nearest(name, self.entries) or "`olsproof derive --list` lists them."
+            hint = did_you_mean(name, self.entries) or "`olsproof derive --list` lists them."
             raise CatalogueError(f"the catalogue has no result named {name!r}. {hint}")
         return self.entries[name]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
@@ -12,6 +12,7 @@ from derive.rules.rule import Path, Phrase
 
 Kind = Literal["opens", "continues", "implied"]
 Detail = Literal["brief", "full"]  # cite earlier results, or prove them first
+DETAILS: tuple[Detail, ...] = get_args(Detail)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.catalogue.entry import Entry, nearest
+from derive.catalogue.entry import Entry
 from derive.catalogue.library import Catalogue
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
@@ -34,6 +34,7 @@ from derive.steps.lemmas import Fact, hypotheses, lemma, lemmas_for
 from derive.steps.reasons import combined
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import Prover
+from derive.wording import did_you_mean
 
 OPENINGS = {"unfold": unfold, "fold": fold}
 KEEPING = "expand keeping "
@@ -205,7 +206,7 @@ class Follower:
                 yield [opening(self._name(item))], part
             else:
                 later = "It comes later in the catalogue." if name in self.catalogue.entries else ""
-                hint = later or nearest(name, [*RULES, *self.earlier])
+                hint = later or did_you_mean(name, [*RULES, *self.earlier])
                 raise Unreadable(f"{item} is no rule and no earlier result", hint)
 
     def _results(self, name: str) -> list[Fact]:
@@ -232,7 +233,7 @@ class Follower:
 
     def _earlier(self, name: str) -> Entry:
         if name not in self.earlier:
-            raise Unreadable(f"{name} is no earlier result", nearest(name, self.earlier))
+            raise Unreadable(f"{name} is no earlier result", did_you_mean(name, self.earlier))
         return self.catalogue[name]
 
     def _prove(self, name: str) -> None:

@@ -1,21 +1,24 @@
+"""`olsproof derive`."""
+
 from typing import Any
 
 import click
 
-from olsproof.cli.shared import Output, catalogue_option, context_options, output_options, seed_option
+from olsproof.cli.shared import (
+    Output,
+    catalogue_option,
+    context_options,
+    detail_option,
+    output_options,
+    seed_option,
+)
 
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Derive every result.")
 @click.option("--list", "listing", is_flag=True, help="List the results by topic.")
-@click.option(
-    "--detail",
-    type=click.Choice(["brief", "full"]),
-    default="brief",
-    show_default=True,
-    help="Cite earlier results, or prove them first.",
-)
+@detail_option
 @catalogue_option
 @click.option("--data", help="A file or a built-in name: confirm each line on it, and work out the numbers.")
 @click.option("--formula", help="The model to fit to the data. A built-in set has a usual one.")

@@ -4,7 +4,14 @@ from typing import Any
 
 import click
 
-from olsproof.cli.shared import Output, catalogue_option, context_options, output_options, seed_option
+from olsproof.cli.shared import (
+    Output,
+    catalogue_option,
+    context_options,
+    detail_option,
+    output_options,
+    seed_option,
+)
 
 
 class ClaimCommand(click.Command):
@@ -20,13 +27,7 @@ class ClaimCommand(click.Command):
 @click.command(cls=ClaimCommand)
 @click.argument("claim")
 @context_options
-@click.option(
-    "--detail",
-    type=click.Choice(["brief", "full"]),
-    default="brief",
-    show_default=True,
-    help="Cite earlier results, or prove them in place.",
-)
+@detail_option
 @catalogue_option
 @seed_option
 @output_options

@@ -17,7 +17,7 @@ from numeric.tables.text import decode, read_bytes
 from olsproof.document import formats, text
 from olsproof.document.model import Document, join
 from olsproof.errors import UsageError
-from olsproof.result import Result, Status, as_json
+from olsproof.result import Result, Status, json_text
 
 T = TypeVar("T")
 Command = Callable[..., Any]
@@ -47,9 +47,9 @@ class Output:
 
     def _write_json(self, data: Any) -> None:
         if self.path:
-            formats.write_atomically(self.path, as_json(data))
+            formats.write_atomically(self.path, json_text(data))
         else:
-            sys.stdout.write(as_json(data, ascii_only=_encoding() != "utf-8"))
+            sys.stdout.write(json_text(data, ascii_only=_encoding() != "utf-8"))
 
     def _write(self, document: Document) -> None:
         if self.path:
@@ -144,6 +144,14 @@ catalogue_option = click.option(
     multiple=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A file of your own results. Repeatable.",
+)
+
+detail_option = click.option(
+    "--detail",
+    type=click.Choice(["brief", "full"]),
+    default="brief",
+    show_default=True,
+    help="Cite earlier results, or prove them first.",
 )
 
 seed_option = click.option(

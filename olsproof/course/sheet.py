@@ -1,7 +1,6 @@
 """The lecturer's TOML file, and each student's variant of it."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, fields
@@ -10,9 +9,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from derive.catalogue.entry import BACKSLASHES, LARGEST_FILE, SWALLOWED, nearest
 from derive.errors import NotationError
 from derive.notation.context import read_context
+from derive.toml_files import BACKSLASHES, SWALLOWED, read_toml
+from derive.wording import did_you_mean
 from olsproof.course.kinds.chains import FindError, Gaps
 from olsproof.course.kinds.code import WriteCode
 from olsproof.course.kinds.compute import Compute
@@ -65,7 +65,7 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    table = _toml(path)
+    table = read_toml(path, UsageError)
     with _reading(path):
         version, tables = table.pop("version", None), table.pop("question", None)
         if type(version) is not int or version != VERSION:
@@ -81,17 +81,6 @@ def read_sheet(path: Path) -> Sheet:
         _check_context(settings.get("context", ()))
     questions = tuple(_question(path, name, each, settings) for name, each in tables.items())
     return Sheet(path=path, questions=questions, **settings)
-
-
-def _toml(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > LARGEST_FILE:
-        raise UsageError(f"{path} is larger than {LARGEST_FILE:,} bytes")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}\n{BACKSLASHES}") from None
 
 
 @contextmanager
@@ -135,7 +124,7 @@ def _settings(kind: type, table: Mapping[str, Any], supplied: TEXTS) -> dict[str
     known = {field.name: field for field in fields(kind) if field.name not in supplied}
     for key in table:
         if key not in known:
-            hint = nearest(key, known) or f"The keys are {', '.join(known)}."
+            hint = did_you_mean(key, known) or f"The keys are {', '.join(known)}."
             raise BadKey(key, f"there is no such key. {hint}")
     for key, field in known.items():
         if field.default is MISSING and key not in table:

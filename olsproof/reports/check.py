@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.model.model import Notation
 from derive.printing.text import unicode
+from derive.wording import counted
 from olsproof.document.model import (
     Block,
     Code,
@@ -30,15 +31,11 @@ MOST_MISTAKES = 10
 _VERDICT_TONES: dict[str, Tone] = {"correct": "good", "wrong": "bad", "review": "doubt"}
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def headline(check: "Check") -> str:
     if check.problem:
         return f"It could not be checked: {check.problem}."
     claims = [mark for mark in check.lines if mark.holds]
-    doubts = f"{_counted(len(check.doubts), 'line')} could not be judged" if check.doubts else ""
+    doubts = f"{counted(len(check.doubts), 'line')} could not be judged" if check.doubts else ""
     if check.slips:
         first = check.slips[0].place
         slips = (
@@ -54,8 +51,8 @@ def headline(check: "Check") -> str:
     tested = sum(mark.status == "tested" for mark in claims)
     if tested:
         split = f"{len(claims) - tested} proved and {tested} tested on random designs"
-        return f"{_counted(len(claims), 'claim')}: {split}."
-    return f"{_counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved."
+        return f"{counted(len(claims), 'claim')}: {split}."
+    return f"{counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved."
 
 
 def note(mark: Mark) -> str:
@@ -98,7 +95,7 @@ def file_document(check: "Check") -> Document:
         rows = tuple(_row(mark, found.notation) for mark in listed)
         blocks.append(Table(("Line", "Read as", "Mark", "Note"), rows, align="rlll"))
     if mentions := len(check.lines) - len(listed):
-        unlisted = f"Not listed: {_counted(mentions, 'expression')} with no equals sign."
+        unlisted = f"Not listed: {counted(mentions, 'expression')} with no equals sign."
         blocks.append(Paragraph(Toned(unlisted, "quiet")))
     if check.slips:
         blocks += _explanation(check.slips[0], found.notation)
@@ -146,7 +143,7 @@ def _explanation(mark: Mark, notation: Notation) -> list[Block]:
 def batch_document(checks: "Checks") -> Document:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in checks.verdicts.items())
     blocks: list[Block] = [
-        Paragraph(f"{_counted(len(checks.files), 'file')}: {counts.replace('review', 'for review')}."),
+        Paragraph(f"{counted(len(checks.files), 'file')}: {counts.replace('review', 'for review')}."),
         Table(("File", "Verdict", "Note"), tuple(map(_file_row, checks.files)), align="lll"),
     ]
     if checks.mistakes:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from derive.wording import counted
 from numeric.exact.numbers import Undefined
 from numeric.fit import Fit
 from numeric.model.arguments import Real
@@ -122,19 +123,15 @@ def summary_blocks(view: Fit) -> list[Block]:
     ]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _call(view: Fit) -> tuple[str | Code, ...]:
     design = view.design
-    model = Code(view.formula) if view.formula else f"y on {_count(len(view.terms), 'column')}"
+    model = Code(view.formula) if view.formula else f"y on {counted(len(view.terms), 'column')}"
     weights = (" with weights ", Code(design.weights)) if design.weights else ()
-    text = f", fitted to {_count(view.n, 'row')}."
+    text = f", fitted to {counted(view.n, 'row')}."
     if design.missing_rows:
-        text += f" Left out for missing values: {_count(design.missing_rows, 'row')}."
+        text += f" Left out for missing values: {counted(design.missing_rows, 'row')}."
     if design.weightless_rows:
-        text += f" Left out for zero weight: {_count(design.weightless_rows, 'row')}."
+        text += f" Left out for zero weight: {counted(design.weightless_rows, 'row')}."
     return (model, *weights, text)
 
 
@@ -153,7 +150,7 @@ def coefficient_blocks(view: Fit) -> list[Block]:
         blocks.append(Paragraph(Toned(LEGEND, "quiet")))
     if view.aliased:
         problem = (
-            f"The rank is {view.rank}, so {_count(len(view.aliased), 'coefficient')} cannot be estimated."
+            f"The rank is {view.rank}, so {counted(len(view.aliased), 'coefficient')} cannot be estimated."
         )
         relations = tuple(Code(_relation(term, shares)) for term, shares in view.aliased.items())
         blocks += [Paragraph(f"{problem} In the rows used:"), Items(relations)]
@@ -186,7 +183,7 @@ def _overall_blocks(view: Fit) -> list[Block]:
 
 
 def _promise(view: Fit) -> str:
-    rounding = f"correctly rounded to {_count(view.digits, 'significant digit')}."
+    rounding = f"correctly rounded to {counted(view.digits, 'significant digit')}."
     if not view.reader.wants_fractions:
         return f"Every number is {rounding}"
     if view.solver.sample.exact:

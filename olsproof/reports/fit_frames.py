@@ -5,13 +5,12 @@ from typing import Any
 import pandas as pd
 
 from numeric.fit import Fit
-from olsproof.errors import UsageError
+from olsproof.errors import require_choice
 from olsproof.reports.fit_sections import TABLES
 
 
 def data_frame(view: Fit, name: str, *arguments: Any) -> Any:
-    if name not in TABLES:
-        raise UsageError(f"there is no table {name!r}; choose from {', '.join(TABLES)}")
+    require_choice("table", name, TABLES)
     section = TABLES[name](view, *arguments)
     frame = pd.DataFrame(list(section.rows), columns=[key for key, _ in section.columns])
     if isinstance(frame.iat[0, 0] if len(frame) else "", float):  # a single test, with no labels

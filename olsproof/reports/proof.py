@@ -1,10 +1,8 @@
 """The report of `prove`."""
 
 from typing import TYPE_CHECKING, Any
-from unicodedata import combining
 
 from derive.expression.equation import Equation
-from derive.model.model import Notation
 from derive.notation.reader import dialect_of
 from derive.printing.text import ascii, unicode
 from olsproof.document.model import (
@@ -21,10 +19,10 @@ from olsproof.document.model import (
     Verbatim,
     plain,
 )
+from olsproof.reports.counterexample import counterexample_blocks
 from olsproof.reports.derivation import assumption_texts, derivation_blocks
 from olsproof.reports.mathematics import math, step_dicts
 from verify.claims import verdicts
-from verify.claims.counterexample import Counterexample, Rows
 
 if TYPE_CHECKING:
     from olsproof.verbs.prove import Proof
@@ -123,46 +121,3 @@ def _advice(proof: "Proof") -> list[Inline]:
         options = " ".join(f'--with "{line}"' for line in advice.convention.lines)
         said.append((f"It holds under the convention that {advice.convention.meaning}: ", Code(options)))
     return said
-
-
-def counterexample_blocks(example: Counterexample, notation: Notation | None = None) -> list[Block]:
-    notation = notation or Notation()
-    settings = ", ".join(
-        f"{name} = {k}" for name, k in (example.sizes_in(notation) | example.indices).items()
-    )
-    given = [(unicode(variable, notation), example.values[variable.name]) for variable in example.variables]
-    shown = [
-        _side_by_side(given),
-        _side_by_side([("left side", example.left), ("right side", example.right)]),
-        _side_by_side([("difference", example.hidden_gap)] if example.hidden_gap else []),
-    ]
-    return [Paragraph(f"Take {settings}."), Verbatim("\n\n".join(filter(None, shown)))]
-
-
-def _side_by_side(matrices: list[tuple[str, Rows]], width: int = 92) -> str:
-    """Lay out named matrices in a row, and start another row where that would be too wide."""
-    bands: list[list[list[str]]] = [[]]
-    for name, rows in matrices:
-        block = _bracketed(name, rows)
-        if bands[-1] and sum(_width(other[0]) + 4 for other in [*bands[-1], block]) > width:
-            bands.append([])
-        bands[-1].append(block)
-    return "\n\n".join(_joined(band) for band in bands if band)
-
-
-def _bracketed(name: str, rows: Rows) -> list[str]:
-    if len(rows) == len(rows[0]) == 1:
-        return [f"{name} = {rows[0][0]}"]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["[ " + "  ".join(map(str.rjust, row, widths)) + " ]" for row in rows]
-    return [f"{name} = {lines[0]}", *(" " * (_width(name) + 3) + line for line in lines[1:])]
-
-
-def _joined(blocks: list[list[str]]) -> str:
-    height = max(map(len, blocks))
-    padded = [block + [" " * _width(block[0])] * (height - len(block)) for block in blocks]
-    return "\n".join("    ".join(pieces).rstrip() for pieces in zip(*padded, strict=True))
-
-
-def _width(text: str) -> int:
-    return sum(not combining(letter) for letter in text)

@@ -7,13 +7,12 @@ from derive.expression.nodes import Named, Variable, Variance
 from derive.model.model import SPHERICAL, Model, Notation
 from derive.model.quantities import quantities
 from derive.notation.context import Context
+from derive.notation.naming.vocabulary import NOTATION_LINES, STRUCTURE_LINES
 from derive.notation.scope import Function, Value
 from derive.printing.sizes import shape_text
 from derive.printing.text import ascii
 from olsproof.document.model import Inline
 from olsproof.reports.mathematics import math, phrase
-
-STRUCTURES = {"simple": "assume simple regression", "partitioned": "assume partitioned"}
 
 
 def own_names(context: Context) -> Iterator[Named | Variable]:
@@ -66,12 +65,10 @@ def context_lines(context: Context, notation: Notation) -> list[str]:
     """Return lines that read back as this context, under these conventions."""
     model = context.model
     wanted = {
-        "notation p regressors": notation.p_regressors,
-        "notation SSR residual": notation.ssr_residual,
-        "notation x_i row": notation.case_rows,
+        **{line: getattr(notation, flag) for flag, line in NOTATION_LINES.items()},
         "assume no intercept": not model.intercept,
         "assume no normality": not model.normal,
-        **{line: model.structure == structure for structure, line in STRUCTURES.items()},
+        **{line: model.structure == structure for structure, line in STRUCTURE_LINES.items()},
     }
     lines = [line for line, holds in wanted.items() if holds]
     lines += [_let(name, notation) for name in own_names(context)]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from derive.wording import counted, listing
 from olsproof.document.model import (
     Block,
     Code,
@@ -19,7 +20,7 @@ from olsproof.document.model import (
     Verbatim,
 )
 from verify.code.designs.export import as_csv
-from verify.code.diagnosis.finding import Finding, listing
+from verify.code.diagnosis.finding import Finding
 from verify.code.judge import Judgement, Mark, Quantity, Verdict
 
 TONES: dict[Verdict, Tone] = {"accurate": "good", "unstable": "doubt", "wrong": "bad", "error": "bad"}
@@ -95,11 +96,7 @@ def document(target: str, judgement: Judgement, findings: Sequence[Finding], pla
 
 def _of_code(target: str, judgement: Judgement, planned: int) -> Iterator[Block]:
     verdict, run = judgement.verdict, len(judgement.trials)
-    count = (
-        f"{run} design{'s' * (run != 1)}"
-        if run == planned
-        else f"{run} of {planned} designs, and then stopped"
-    )
+    count = counted(run, "design") if run == planned else f"{run} of {planned} designs, and then stopped"
     article = "gives an" if verdict == "error" else "is"
     yield Paragraph(
         (Code(target), f" {article} ", _toned(verdict), f". {MEANINGS[verdict]} It was run on {count}.")

@@ -9,7 +9,6 @@ from typing import Any
 import mpmath
 import numpy
 
-from derive.catalogue.entry import nearest
 from derive.expression.base import Expr
 from derive.expression.build import count
 from derive.expression.nodes import Named, Number
@@ -18,6 +17,7 @@ from derive.model.model import Model, Notation, Y
 from derive.model.quantities import quantities
 from derive.printing.text import ascii
 from derive.steps.derivation import Derivation
+from derive.wording import did_you_mean
 from numeric.exact.readers import decimal_context
 from numeric.fit import Fit
 from olsproof.document.model import Block, Code, Heading, Inline, Items, Paragraph, Table, Toned
@@ -221,7 +221,7 @@ def most_influential(data: RealData) -> int:
 
 def row_of(label: str, data: RealData) -> int:
     if label not in data.labels:
-        hint = nearest(label, data.labels) or f"They are named like {data.labels[0]!r}."
+        hint = did_you_mean(label, data.labels) or f"They are named like {data.labels[0]!r}."
         raise UsageError(f"the fit has no case named {label!r}. {hint}")
     return data.labels.index(label)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from olsproof.course.files.folder import suffix_of, write_folder
+from olsproof.course.files.folder import write_folder
 from olsproof.course.files.issued import read_record, record_path, record_text
 from olsproof.course.files.roster import Student, read_roster
 from olsproof.course.files.tables import as_number
 from olsproof.course.pages import problem_blocks, rendered_key, sheet_document
 from olsproof.course.sheet import Sheet, read_sheet
-from olsproof.document.formats import render, write_atomically
+from olsproof.document.formats import render, suffix_of, write_atomically
 from olsproof.document.model import Code, Document, Paragraph, Table
 from olsproof.result import Result, Status
 

@@ -10,10 +10,10 @@ from derive.catalogue.reading import context_of, statement_of
 from derive.model.model import SPHERICAL, Model, Notation
 from derive.notation.context import Context, read_context
 from derive.printing.text import ascii
-from derive.steps.derivation import Derivation, Detail
+from derive.steps.derivation import DETAILS, Derivation, Detail
 from derive.steps.script import derive_entry
 from olsproof.document.model import Block, Code, Document, Heading, Paragraph, Table, Toned, plain
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 from olsproof.reports.derivation import assumption_texts, derivation_blocks, statement_blocks
 from olsproof.reports.mathematics import phrase, step_dicts
 from olsproof.reports.setting import context_lines
@@ -148,8 +148,7 @@ def derive_several(
     what a derivation cites is proved first. With `data`, each line is confirmed on that fit and the
     quantities are worked out, for the row named `case` or else the most influential.
     """
-    if detail not in ("brief", "full"):
-        raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
+    require_choice("detail", detail, DETAILS)
     if data is None and (formula is not None or case is not None):
         raise UsageError("a formula or a case needs data: give --data too")
     known, reader = library(catalogues), read_context(context)

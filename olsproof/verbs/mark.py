@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from olsproof.course import pages
-from olsproof.course.files.folder import suffix_of, write_folder
+from olsproof.course.files.folder import write_folder
 from olsproof.course.files.issued import read_record
 from olsproof.course.files.overrides import HEADINGS, read_overrides
 from olsproof.course.files.roster import Student, read_roster
@@ -16,11 +16,11 @@ from olsproof.course.files.submissions import File, by_student, named_students, 
 from olsproof.course.files.tables import as_number, csv_text
 from olsproof.course.marking import Marked, mark_submission, submission_of
 from olsproof.course.sheet import Sheet, read_sheet
-from olsproof.document.formats import render
+from olsproof.document.formats import render, suffix_of
 from olsproof.document.model import Document
 from olsproof.errors import UsageError
 from olsproof.parallel import on_all_cores
-from olsproof.result import Result, Status, as_json
+from olsproof.result import Result, Status, json_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,7 +103,7 @@ def mark(
         if listed:
             written["gradebook.csv"] = listed.filled(place, column or plan.title, plan.marks, totals)
         else:
-            written["results.json"] = as_json(_gradescope(plan, marked[0]))
+            written["results.json"] = json_text(_gradescope(plan, marked[0]))
         if stored and not stored.exists():
             written["overrides.csv"] = csv_text([HEADINGS])
         inputs = [Path(each) for each in (sheet, submissions, roster, overrides) if each]

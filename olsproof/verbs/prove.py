@@ -11,9 +11,9 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context, read_context
 from derive.notation.errors import OverLimit
 from derive.notation.reader import read_chain, read_expression
-from derive.steps.derivation import Derivation, Detail, Step
+from derive.steps.derivation import DETAILS, Derivation, Detail, Step
 from olsproof.document.model import Document
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 from olsproof.result import Result, Status
 from verify.claims import verdicts
 from verify.claims.conventions import Convention, convention_for
@@ -146,8 +146,7 @@ def prove(
     """
     if not isinstance(claim, str):
         raise UsageError(f'the claim must be text, such as "X\'e = 0", not {type(claim).__name__}')
-    if detail not in ("brief", "full"):
-        raise UsageError(f"detail must be 'brief' or 'full', not {detail!r}")
+    require_choice("detail", detail, DETAILS)
     catalogue = None
     if catalogues:
         from olsproof.verbs.derive import library

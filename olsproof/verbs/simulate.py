@@ -10,7 +10,7 @@ import numpy as np
 from numeric.simulation.experiments import EXPERIMENTS
 from numeric.simulation.monte_carlo import Comparison, Experiment, require_count
 from olsproof.document.model import Document, Figure, Inline, Paragraph, Table
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 from olsproof.result import Result
 
 if TYPE_CHECKING:
@@ -82,8 +82,7 @@ def simulate(name: str, runs: int = 5000, seed: int = 0, **settings: Any) -> Sim
     The settings are `n` for all; `level` for coverage and robust; `rho` for collinearity;
     `spread` for robust; and `p` and `penalty` for ridge.
     """
-    if name not in EXPERIMENTS:
-        raise UsageError(f"there is no simulation {name!r}; choose from {', '.join(EXPERIMENTS)}")
+    require_choice("simulation", name, EXPERIMENTS)
     known = list(inspect.signature(EXPERIMENTS[name]).parameters)[2:]
     for setting in settings:
         if setting not in known:

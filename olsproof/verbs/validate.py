@@ -9,7 +9,7 @@ from typing import Any
 
 from numeric.errors import DataError
 from olsproof.document.model import Document
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 from olsproof.reports import validation as report
 from olsproof.result import Result, Status
 from verify.code.designs.battery import battery
@@ -188,11 +188,11 @@ def designs(
     weights: str | None = None,
 ) -> list[Design]:
     """A suite's designs and the user's own. Well-conditioned ones come first, as a hang ends the run."""
-    if isinstance(suite, str) and suite not in SUITES:
-        raise UsageError(f"there is no suite {suite!r}; choose from {', '.join(SUITES)}")
-    chosen = (
-        [each for part in SUITES[suite] for each in part(seed)] if isinstance(suite, str) else list(suite)
-    )
+    if isinstance(suite, str):
+        require_choice("suite", suite, SUITES)
+        chosen = [each for part in SUITES[suite] for each in part(seed)]
+    else:
+        chosen = list(suite)
     if data is not None:
         chosen.append(
             replace(from_table(data, formula, weights), offset=None)

@@ -13,11 +13,11 @@ from derive.links.goal import Link, assess
 from derive.model.model import Model, Notation
 from derive.notation.context import Context, read_context
 from derive.notation.errors import UnknownName
+from derive.notation.naming.vocabulary import NOTATION_LINES
 from derive.notation.reader import read_equation
 from verify.algebra.checker import Checker
 from verify.algebra.marks import Mark
 from verify.algebra.names import judged
-from verify.algebra.slips import CONVENTIONS
 from verify.documents.excerpt import UnreadableFile
 from verify.documents.statements import Statement
 
@@ -108,7 +108,7 @@ def _under_best_conventions(
 ) -> tuple[Checker, tuple[Mark, ...], tuple[str, ...]]:
     """Choose the conventions under which most holds, and among those the fewest."""
     best: tuple[Checker, tuple[Mark, ...], tuple[str, ...]] = (checker, marks, ())
-    choices = (choice for size in (1, 2, 3) for choice in combinations(CONVENTIONS.values(), size))
+    choices = (choice for size in (1, 2, 3) for choice in combinations(NOTATION_LINES.values(), size))
     for choice in choices:
         if not _failures(best[1]):
             break

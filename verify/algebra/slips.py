@@ -9,6 +9,7 @@ from derive.expression.base import Expr
 from derive.expression.build import zero
 from derive.expression.equation import Equation
 from derive.model.quantities import quantities
+from derive.notation.naming.vocabulary import NOTATION_LINES
 from verify.algebra import conditions
 from verify.algebra.consequences import follows_from
 from verify.algebra.desk import Belief, Desk
@@ -24,17 +25,11 @@ from verify.mistakes.misshapen import diagnose_text
 
 REMEMBERED = 5  # beliefs that a line is tried against
 
-CONVENTIONS = {
-    "p_regressors": "notation p regressors",
-    "ssr_residual": "notation SSR residual",
-    "case_rows": "notation x_i row",
-}
-
 
 def conventions_that_mend(names: Names, link: Link) -> list[str]:
     """Return the conventions which, switched, would make the link hold."""
     notation, found = names.context.notation, []
-    for flag, line in CONVENTIONS.items():
+    for flag, line in NOTATION_LINES.items():
         with suppress(NotationError):
             other = link.read(names.written_in(replace(notation, **{flag: not getattr(notation, flag)})))
             if same_value(other.left, other.right, names.model, other.distinct):

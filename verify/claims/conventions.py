@@ -6,21 +6,23 @@ from itertools import combinations
 from derive.errors import NotationError
 from derive.model.model import Notation
 from derive.notation.context import Context
+from derive.notation.naming.vocabulary import NOTATION_LINES
 from derive.notation.reader import read_chain
 from verify.claims.fingerprint import WORK, same_value
 from verify.evaluation.errors import Budget
 
-# For each field of Notation, when it is off and when it is on: the context line, and what it means.
-MEANINGS = {
-    "p_regressors": (
-        ("notation p columns", "p counts the intercept"),
-        ("notation p regressors", "p leaves the intercept out"),
-    ),
+DEFAULT_LINES = {  # the context lines that undo NOTATION_LINES
+    "p_regressors": "notation p columns",
+    "ssr_residual": "notation SSR regression",
+    "case_rows": "notation x_i column",
+}
+MEANINGS = {  # of each field of Notation, when it is off and when it is on
+    "p_regressors": ("p counts the intercept", "p leaves the intercept out"),
     "ssr_residual": (
-        ("notation SSR regression", "SSR is the regression and SSE the residual sum of squares"),
-        ("notation SSR residual", "SSR is the residual and SSE the explained sum of squares"),
+        "SSR is the regression and SSE the residual sum of squares",
+        "SSR is the residual and SSE the explained sum of squares",
     ),
-    "case_rows": (("notation x_i column", "x_i is a column"), ("notation x_i row", "x_i is a row")),
+    "case_rows": ("x_i is a column", "x_i is a row"),
 }
 
 
@@ -45,6 +47,7 @@ def convention_for(claim: str, context: Context) -> Convention | None:
         if equations and all(
             same_value(e.left, e.right, context.model, e.distinct, budget) for e in equations
         ):
-            lines, meanings = zip(*(MEANINGS[name][on] for name, on in settings.items()), strict=True)
+            lines = tuple((NOTATION_LINES if on else DEFAULT_LINES)[name] for name, on in settings.items())
+            meanings = (MEANINGS[name][on] for name, on in settings.items())
             return Convention(notation, lines, " and ".join(meanings))
     return None

@@ -66,6 +66,11 @@ BY_STRUCTURE = {
     ),
 }
 STRUCTURE_LINES = {"simple": "assume simple regression", "partitioned": "assume partitioned"}
+NOTATION_LINES = {  # for each field of Notation, the context line that switches it on
+    "p_regressors": "notation p regressors",
+    "ssr_residual": "notation SSR residual",
+    "case_rows": "notation x_i row",
+}
 
 # Other names for the new point. They are given up as soon as the user declares such a point.
 NEW_POINT = by_spelling(

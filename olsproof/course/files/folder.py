@@ -6,14 +6,6 @@ from tempfile import TemporaryDirectory
 
 from olsproof.errors import UsageError
 
-SUFFIXES = {"text": ".txt", "md": ".md", "tex": ".tex", "html": ".html", "ipynb": ".ipynb"}
-
-
-def suffix_of(to: str) -> str:
-    if to not in SUFFIXES:
-        raise UsageError(f"there is no format {to!r}; choose from {', '.join(SUFFIXES)}")
-    return SUFFIXES[to]
-
 
 def write_folder(folder: Path, files: Mapping[str, str], inputs: Iterable[Path]) -> None:
     """Write every file in full before any is moved into its place. Nothing else in the folder is touched."""

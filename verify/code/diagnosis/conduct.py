@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from derive.wording import listing
 from verify.code.designs.design import Design
-from verify.code.diagnosis.finding import Finding, listing, naming
+from verify.code.diagnosis.finding import Finding, naming
 from verify.code.judge import Judgement
 from verify.code.quantities import nearest_key
 from verify.code.targets.answer import Failure

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derive.wording import listing
 from verify.code.designs.design import Design
 
 
@@ -16,15 +17,6 @@ class Finding:
     def needs_review(self) -> bool:
         """Whether something was left unjudged, so that a person must look even if the rest is accurate."""
         return self.kind in ("unknown-key", "missing-key", "nothing-judged")
-
-
-def listing(words: Sequence[str], most: int = 99) -> str:
-    """
-    >>> listing(["a", "b", "c"]), listing(["a", "b", "c"], most=2)
-    ('a, b and c', 'a, b and 1 more')
-    """
-    shown = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def naming(designs: Sequence[Design]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.code.diagnosis.finding import Finding, listing, naming
+from derive.wording import listing
+from verify.code.diagnosis.finding import Finding, naming
 from verify.code.diagnosis.mistakes import ridge_penalty
 from verify.code.judge import Mark, Quantity
 from verify.code.quantities import TAIL_AREAS, Floats

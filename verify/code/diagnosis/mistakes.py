@@ -6,9 +6,10 @@ from itertools import takewhile
 
 import numpy as np
 
+from derive.wording import listing
 from verify.code.conventions import CONVENTIONS
 from verify.code.diagnosis.factors import factors, product
-from verify.code.diagnosis.finding import Finding, listing
+from verify.code.diagnosis.finding import Finding
 from verify.code.diagnosis.slips.fitting import DATA, FIT
 from verify.code.diagnosis.slips.inference import DEGREES_OF_FREEDOM, INFERENCE, MEASURES
 from verify.code.diagnosis.slips.influence import ALIASING, DIAGNOSTICS

@@ -1,0 +1,47 @@
+"""A counterexample, with its matrices laid out as text."""
+
+from derive.model.model import Notation
+from derive.printing.text import unicode
+from olsproof.document.glyphs import width
+from olsproof.document.model import Block, Paragraph, Verbatim
+from verify.claims.counterexample import Counterexample, Rows
+
+WIDEST = 92  # columns
+
+
+def counterexample_blocks(example: Counterexample, notation: Notation) -> list[Block]:
+    settings = ", ".join(
+        f"{name} = {k}" for name, k in (example.sizes_in(notation) | example.indices).items()
+    )
+    given = [(unicode(variable, notation), example.values[variable.name]) for variable in example.variables]
+    shown = [
+        _side_by_side(given),
+        _side_by_side([("left side", example.left), ("right side", example.right)]),
+        _side_by_side([("difference", example.hidden_gap)] if example.hidden_gap else []),
+    ]
+    return [Paragraph(f"Take {settings}."), Verbatim("\n\n".join(filter(None, shown)))]
+
+
+def _side_by_side(matrices: list[tuple[str, Rows]]) -> str:
+    """Lay out named matrices in a row, and start another row where that would be too wide."""
+    bands: list[list[list[str]]] = [[]]
+    for name, rows in matrices:
+        block = _bracketed(name, rows)
+        if bands[-1] and sum(width(other[0]) + 4 for other in [*bands[-1], block]) > WIDEST:
+            bands.append([])
+        bands[-1].append(block)
+    return "\n\n".join(_joined(band) for band in bands if band)
+
+
+def _bracketed(name: str, rows: Rows) -> list[str]:
+    if len(rows) == len(rows[0]) == 1:
+        return [f"{name} = {rows[0][0]}"]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["[ " + "  ".join(map(str.rjust, row, widths)) + " ]" for row in rows]
+    return [f"{name} = {lines[0]}", *(" " * (width(name) + 3) + line for line in lines[1:])]
+
+
+def _joined(blocks: list[list[str]]) -> str:
+    height = max(map(len, blocks))
+    padded = [block + [" " * width(block[0])] * (height - len(block)) for block in blocks]
+    return "\n".join("    ".join(pieces).rstrip() for pieces in zip(*padded, strict=True))
