@@ -36,6 +36,11 @@ _RESPONSE = re.compile(
 )
 _REGRESSOR = re.compile(r"[xX]_\{?i?\d")
 _FITTING = re.compile(r"\b(?:model|regress\w*|fit(?:ted|ting)?)\b", re.IGNORECASE)
+_NO_INTERCEPT = re.compile(
+    r"through the origin|\b(?:no|without(?: an?| the)?)[- ](?:intercept|constant term)"
+)
+_INTERCEPT_ONLY = re.compile(r"(?:intercept|mean)[- ]only|only an intercept")
+_CENTRED = ("SST", "SSR", "R2", "R2_adj", "MSR", "F")  # books redefine these where there is no intercept
 
 OTHER_SIGNS: dict[Relation, str] = {
     "≠": "An inequality, which is not checked.",
@@ -162,6 +167,24 @@ def in_special_case(desk: Desk, link: Link, trial: Trial) -> Mark | None:
         if there.holds:
             desk.other_model = model if model in written else desk.other_model
             return link.passed(there, names.under(model), f"It holds {_described(model)}.")
+    return None
+
+
+def in_model_named(desk: Desk, link: Link, trial: Trial) -> Mark | None:
+    """Judge a false equation in the model that its sentence names, as in "through the origin, ..."."""
+    words, model = link.chain.opening.before.lower(), desk.names.model
+    if not trial.is_false:
+        return None
+    if _INTERCEPT_ONLY.search(words) and not re.search(r"\b(?:than|against|versus|with the)\b", words):
+        return link.mark("undecided", "It seems to be about the model with only an intercept.")
+    if not model.intercept or not _NO_INTERCEPT.search(words):
+        return None
+    names = desk.names.under(replace(model, intercept=False))
+    there = link.tried(names)
+    if there.holds:
+        return link.passed(there, names, "It holds with no intercept.")
+    if there.equation and key_of(there.equation.left) in _CENTRED:
+        return link.mark("undecided", "With no intercept it may be meant uncentred, which is not checked.")
     return None
 
 

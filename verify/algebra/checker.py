@@ -25,6 +25,7 @@ _OTHER_READINGS: tuple[Callable[[Desk, Link, Trial], Mark | None], ...] = (
     hypotheses.as_assumption,
     definitions.as_redefinition,
     asides.in_special_case,
+    asides.in_model_named,
     asides.as_numbers,
     hypotheses.as_hypothesis,
     asides.as_other_model,
