@@ -21,12 +21,13 @@ from numeric.formula.scope import Basis
 from numeric.formula.syntax import Node, parse
 from numeric.formula.terms import expand
 from numeric.model.arrays import positive_rows
-from numeric.model.design import Design, Sample, check_width
+from numeric.model.design import MAX_COLUMNS, Design, Sample, check_width
 from numeric.tables.sources import built_in, check_exists, open_table
 from numeric.tables.table import MixedColumn, Reading, Table
 from numeric.tables.variables import MISSING, Factor, Variable
 
 MAX_CELLS = 5 * 10**8  # rows times columns of the model matrix
+_FEW_ROWS = 50  # up to here, a factor may give every row a level of its own
 
 
 def formula_designs(
@@ -136,6 +137,12 @@ class _Model:
         if len(levels) < 2:
             raise DataError(
                 f"{self.nodes[index]} has only the level {levels[0]!r} in the rows used; it needs two"
+            )
+        if len(levels) == len(self.complete) > _FEW_ROWS or len(levels) > MAX_COLUMNS:
+            node = self.nodes[index]
+            raise DataError(
+                f"{node} has {len(levels):,} levels in {len(self.complete):,} rows, too many to fit; "
+                f'if it only labels the rows, leave it out, as in "y ~ . - {node}"'
             )
         return levels
 

@@ -201,3 +201,10 @@ def test_bad_formulas(formula, message):
     with pytest.raises(DataError) as caught:
         fit(formula, DATA)
     assert message in str(caught.value)
+
+
+def test_a_column_of_row_labels_is_named_at_once():
+    labelled = DATA[["y", "x"]].assign(id=[f"case {row}" for row in range(N)])
+    with pytest.raises(DataError, match="id has 60 levels in 60 rows"):
+        fit("y ~ .", labelled)
+    assert fit("y ~ . - id", labelled).terms == ["(Intercept)", "x"]
