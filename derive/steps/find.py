@@ -23,7 +23,7 @@ from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import KERNEL, TIDY, Prover, forwards
 from derive.steps.search.rearranging import only_reordered
-from derive.steps.search.simplifying import simplest_trail
+from derive.steps.search.simplifying import simpler_trail
 
 # Rules that only say the same thing in other symbols.
 RESTATING = frozenset(
@@ -61,11 +61,11 @@ def find_steps(
 def simplify(
     expr: Expr, model: Model, detail: Detail = "brief", catalogue: Catalogue | None = None
 ) -> Derivation:
-    """The statement equates the expression with its simplest form, which may take no steps."""
+    """The statement equates the expression with the simplest form found, which may take no steps."""
     catalogue = catalogue or built_in()
     facts = [*hypotheses(model), *lemmas_for([expr], model, catalogue.entries.values())]
     moves = Moves(model, facts, _foldable(tidy(expr), model), more=book.FOR_SIMPLIFYING)
-    trail = simplest_trail(expr, moves)
+    trail = simpler_trail(expr, moves)
     links = forwards(trail)
     if not links and size(trail.expr) < size(expr) and with_subscripts(trail.expr, model) != expr:
         links = [(TIDY, trail.expr)]

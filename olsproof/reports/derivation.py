@@ -4,12 +4,17 @@ from collections.abc import Iterator
 
 from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import statement_of
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.nodes import Named, Unit
+from derive.expression.shapes import N
 from derive.model.model import Notation
 from derive.notation.context import read_context
+from derive.rules.rule import Phrase
 from derive.steps.derivation import Derivation, Step
 from olsproof.document.model import Block, Code, Display, Inline, Items, Paragraph, Toned, plain
 from olsproof.reports.mathematics import assumption_phrases, math, phrase, step_blocks
-from olsproof.reports.setting import setting_phrases
+from olsproof.reports.setting import own_names, setting_phrases
 
 
 def statement_blocks(derivation: Derivation, notation: Notation) -> list[Block]:
@@ -31,6 +36,7 @@ def derivation_blocks(
         blocks += [Paragraph(_label("Assumptions")), Items(tuple(assumed))]
     else:
         blocks.append(Paragraph((_label("Assumptions"), " None: it is a matter of algebra alone.")))
+    blocks += _unit_vector_note(derivation, notation)
     blocks.append(Paragraph(_label("Derivation")))
     blocks += step_blocks(derivation.steps, notation, lambda step: _lemma_setting(step, notation))
     if derivation.remark:
@@ -48,6 +54,34 @@ def derivation_blocks(
 
 def assumption_texts(derivation: Derivation, notation: Notation) -> list[str]:
     return [plain(each) for each in _assumptions(derivation, notation)]
+
+
+def _unit_vector_note(derivation: Derivation, notation: Notation) -> list[Block]:
+    """Say what δ is, if it is printed and the result's own description does not introduce it."""
+    units = list(_unit_vectors(tuple(_printed(derivation))))
+    if not units or any(_unit_vectors(derivation.about)):
+        return []
+    meaning = " is a unit vector, with 1 at the place that its subscript names and 0 elsewhere."
+    if any(unit.place.size != N for unit in units):
+        meaning += " A size after a semicolon is its length."
+    return [Paragraph((_label("Notation"), " ", math(units[0], notation), meaning))]
+
+
+def _printed(derivation: Derivation) -> Iterator[str | Expr | Equation]:
+    """Yield the mathematics of the setting, the hypotheses, the lines and the remark."""
+    for lines in (derivation.context, *(step.setting for step in derivation.steps if step.setting)):
+        yield from (name.definition for name in own_names(read_context(lines)) if isinstance(name, Named))
+    yield from derivation.givens
+    for step in derivation.steps:
+        yield from (*step.intro, step.equation, *step.reason)
+    yield from derivation.remark
+
+
+def _unit_vectors(parts: Phrase) -> Iterator[Unit]:
+    for part in parts:
+        if not isinstance(part, str):
+            sides = part.sides if isinstance(part, Equation) else (part,)
+            yield from (node for side in sides for node in side.walk() if isinstance(node, Unit))
 
 
 def _lemma_setting(step: Step, notation: Notation) -> list[Block]:

@@ -32,7 +32,7 @@ TONES: dict[str, Tone] = {"proved": "good", "tested": "doubt", "undecided": "dou
 
 def proof_document(proof: "Proof") -> Document:
     notation = proof.context.notation
-    headline = Toned(f"{proof.verdict.capitalize()}.", TONES.get(proof.verdict, "bad"))
+    headline = _headline(proof)
     blocks: list[Block]
     if proof.problem is not None:
         where = " In a context line:" if proof.in_context else ""
@@ -72,6 +72,16 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
     }
 
 
+def _is_unchanged(proof: "Proof") -> bool:
+    return proof.simplification is not None and not proof.simplification.steps
+
+
+def _headline(proof: "Proof") -> Toned:
+    if _is_unchanged(proof):
+        return Toned("Unchanged.", "strong")
+    return Toned(f"{proof.verdict.capitalize()}.", TONES.get(proof.verdict, "bad"))
+
+
 def _claim_blocks(proof: "Proof") -> list[Block]:
     notation = proof.context.notation
     if len(proof.links) == 1:
@@ -95,8 +105,9 @@ def _message(proof: "Proof") -> str:
     message = link.verdict.message
     if isinstance(link.verdict, verdicts.IllFormed):
         message = link.verdict.worded(unicode(link.verdict.culprit, proof.context.notation))
-    if proof.simplification is not None and not proof.simplification.steps:
-        return "No simpler form was found."
+    if _is_unchanged(proof):
+        caveat = " The search is limited, so there may still be one." if link.equation.left.args else ""
+        return f"No simpler form was found.{caveat}"
     if len(proof.links) > 1 and proof.verdict != "proved":
         return f"At equals sign {proof.links.index(link) + 1}: {message[0].lower()}{message[1:]}"
     return message

@@ -162,3 +162,15 @@ def test_bad_input_gets_one_line_that_names_the_cause(arguments, cause):
 @pytest.mark.parametrize("arguments", [[], ["hat-trace", "--all"], ["--all", "--list"]])
 def test_exactly_one_kind_of_request_is_taken(arguments):
     assert run(*arguments).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("report", "notes"),
+    [
+        (lambda: olsproof.prove("X delta_{0;p} = H 1"), 1),
+        (lambda: olsproof.derive("hat-ones"), 0),  # its description says it already
+        (lambda: olsproof.derive("hat-trace"), 0),
+    ],
+)
+def test_a_unit_vector_is_explained_once(report, notes):
+    assert str(report()).count("is a unit vector") == notes

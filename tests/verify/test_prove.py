@@ -44,6 +44,9 @@ def test_a_chain_is_proved_link_by_link_and_its_first_false_link_is_named():
 def test_an_expression_is_simplified():
     assert prove("M M y + H e").to_dict()["links"][0]["read_as"].endswith("= e")
     assert prove("y").to_dict()["message"] == "No simpler form was found."
+    beyond_the_search = str(prove("(I + H)^20"))  # it is I + 1048575 H
+    assert "Unchanged. No simpler form was found. The search is limited" in beyond_the_search
+    assert "Proved" not in beyond_the_search
     assert prove("(I - H)^-1").verdict == "ill-formed"
 
 

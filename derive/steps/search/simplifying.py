@@ -1,4 +1,4 @@
-"""Best-first search for the simplest form of one expression."""
+"""Best-first search for a simpler form of one expression. Its work is limited, so it may miss one."""
 
 import heapq
 from itertools import count
@@ -27,7 +27,7 @@ def _obscurity(node: Expr) -> float:
     return depth(node) / 20 if isinstance(node, Named) else 0
 
 
-def simplest_trail(expr: Expr, moves: Moves) -> Trail:
+def simpler_trail(expr: Expr, moves: Moves) -> Trail:
     best = Trail.start(expr)
     order, costs = count(), {best.expr: 0.0}
     queue, gained_at = [(0.0, next(order), best)], 0
