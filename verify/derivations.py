@@ -199,7 +199,7 @@ def _digits(equation: Equation, scope: Scope | None, limit: int) -> Iterator[int
     scope.budget.left, limit = (
         (WORK_ON_LARGE, PLACES_ON_LARGE) if design.size(N) > LARGE else (WORK_ON_SMALL, limit)
     )
-    for places in placements(equation, {i: design.size(i.size) for i in equation.free_indices}, limit):
+    for places in placements(equation, design.size, limit):
         try:
             with ctx.workprec(design.bits):
                 found = agreement(equation, scope.at(places))

@@ -21,7 +21,8 @@ from olsproof.document.model import (
 )
 from verify.code.designs.export import as_csv
 from verify.code.diagnosis.finding import Finding
-from verify.code.judge import Judgement, Mark, Quantity, Verdict
+from verify.code.judge import Judgement, Quantity
+from verify.code.marks import Mark, Verdict
 
 TONES: dict[Verdict, Tone] = {"accurate": "good", "unstable": "doubt", "wrong": "bad", "error": "bad"}
 MEANINGS: dict[Verdict, str] = {

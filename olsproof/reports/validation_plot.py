@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from numeric.plots.canvas import GREEN, GREY, RED, drawing, grid
-from verify.code.judge import MAX_DIGITS, Mark, Quantity, Verdict
+from verify.code.judge import Quantity
+from verify.code.marks import MAX_DIGITS, Mark, Verdict
 
 STYLES = {
     "accurate": (GREEN, "o"),

@@ -19,12 +19,14 @@ from verify.code.designs.export import exact_answers, export
 from verify.code.designs.tables import from_table
 from verify.code.diagnosis.diagnose import diagnose
 from verify.code.diagnosis.finding import Finding
-from verify.code.judge import Judgement, Quantity, Trial, Verdict, judge
+from verify.code.judge import Judgement, Quantity, judge
+from verify.code.marks import Verdict
 from verify.code.reference import Reference
 from verify.code.targets.call import Function, run_function
 from verify.code.targets.child import run_child, worker_for
 from verify.code.targets.command import run_command, split
 from verify.code.targets.results import read_results
+from verify.code.trial import Trial
 
 SUITES = {"default": (battery,), "edge": (edges,), "all": (battery, edges), "none": ()}
 MAX_TIMEOUT = 86_400.0

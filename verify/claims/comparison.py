@@ -36,8 +36,7 @@ def require_evaluable(equation: Equation) -> None:
 
 def compare(equation: Equation, scope: Scope, limit: int) -> Iterator[Sides | Undefined]:
     """Yield the outcome at up to `limit` values of the free indices. Raises Undecidable."""
-    sizes = {index: scope.design.size(index.size) for index in equation.free_indices}
-    for places in placements(equation, sizes, limit) if sizes else [{}]:
+    for places in placements(equation, scope.design.size, limit):
         yield compare_at(equation, scope, places)
 
 

@@ -12,9 +12,10 @@ from derive.expression.nodes import Variable
 from derive.expression.shapes import P1, N, P
 from derive.model.model import SIGMA, Model, Notation, Y
 from verify.claims.comparison import Sides, compare, compare_at
+from verify.designs.cells import free_cells, shifted
 from verify.designs.design import Design
 from verify.designs.drawing import Spread
-from verify.designs.givens import free_cells, meets_assumptions, shifted
+from verify.designs.givens import meets_assumptions
 from verify.designs.sizes import Letters, declared_letters, floors_of, raised_to
 from verify.designs.trials import random_design
 from verify.evaluation import numbers

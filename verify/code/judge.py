@@ -1,200 +1,15 @@
-"""Compare answers with the exact ones, and give each quantity on each design a verdict."""
+"""The verdict on each quantity over all the designs, and on the code as a whole."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-import numpy as np
+from verify.code.conventions import CONVENTIONS, Convention
+from verify.code.marks import Mark, Verdict, mark, unanswered, worst
+from verify.code.quantities import KINDS
+from verify.code.targets.answer import Failure
+from verify.code.trial import Trial
 
-from verify.code.conventions import CONVENTIONS, Convention, aliasing_convention
-from verify.code.designs.design import Design
-from verify.code.quantities import KINDS, TAIL_AREAS, Flags, Floats
-from verify.code.reference import Reference
-from verify.code.targets.answer import Answer, Failure
-from verify.code.tolerance import SINGLE, Tolerance, margin, stable_tolerance
-
-Verdict = Literal["accurate", "unstable", "error", "wrong"]
-SEVERITY: tuple[Verdict, ...] = ("accurate", "unstable", "error", "wrong")
-MAX_DIGITS = 15.0
 PLAIN_MISS = 4  # digits short of a stable method
-SINGLE_MARGIN = 100  # float32 roundings that may explain a miss
-
-
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=SEVERITY.index, default="accurate")
-
-
-class Trial:
-    """One design and the code's answer to it."""
-
-    def __init__(self, design: Design, answer: Answer) -> None:
-        self.design, self.answer, self.reference = design, answer, Reference(design)
-        self.values = {key: self._aligned(key, answer.returned[name]) for key, name in answer.names.items()}
-        self.rounding = {
-            key: self._aligned(key, answer.rounding[name])
-            for key, name in answer.names.items()
-            if answer.rounding
-        }
-
-    def _aligned(self, key: str, values: Floats) -> Floats:
-        """The intercept has no VIF, so it may be left out."""
-        short = key == "vif" and self.design.intercept and len(values) == self.design.p - 1
-        return np.concatenate([[np.nan], values]) if short else values
-
-    @cached_property
-    def allowed(self) -> Tolerance:
-        return stable_tolerance(self.reference)
-
-    @cached_property
-    def explicable(self) -> Tolerance | None:
-        """What rounding could explain even in an unstable method; None where that is anything at all."""
-        if not (self.design.well_conditioned or self.design.may_refuse or self.rounding):
-            return None
-        instability = 1 if self.design.may_refuse else max(self.design.condition, self.reference.signal)
-        return Tolerance(
-            self.reference, instability * (self.allowed.unit if self.rounding else SINGLE_MARGIN * SINGLE)
-        )
-
-    @cached_property
-    def aliasing(self) -> str | None:
-        return aliasing_convention(self.reference, self.values["coef"]) if "coef" in self.values else None
-
-    def failure(self, keys: Iterable[str]) -> Failure | None:
-        """Why there is nothing to judge, unless that is excusable in code that returns these keys."""
-        failure = self.answer.failure
-        if failure and failure.kind != "raised":
-            return None if failure.kind == "no-weights" else failure
-        if not self.design.finite:
-            return (
-                None
-                if failure
-                else Failure("unusable", "did not refuse an infinite y, which spreads to every result")
-            )
-        if failure:
-            hopeless = (np.isinf(self.allowed[key]).all() for key in keys)
-            return None if self.design.may_refuse or any(hopeless) else failure
-        return None if self.usable or self.design.may_refuse else Failure("unusable", self._why_unusable())
-
-    @cached_property
-    def usable(self) -> bool:
-        shaped = (values for key, values in self.values.items() if len(values) == self.design.length(key))
-        return self.design.finite and any(np.isfinite(values).any() for values in shaped)
-
-    def _why_unusable(self) -> str:
-        if not self.values:
-            return "returned no quantity that is understood"
-        key, values = next(iter(self.values.items()))
-        if not np.isfinite(values).any():
-            return "returned no finite numbers (NaN, None, or a tuple where an array or a dict is needed)"
-        count, wanted = len(values), self.design.length(key)
-        hint = ": is the intercept left out?" if key == "coef" and count == wanted - 1 else ""
-        hint = ": X already has a column of ones" if key == "coef" and count == wanted + 1 else hint
-        return f"returned {count} values of {key} for {wanted}{hint}"
-
-
-@dataclass(frozen=True, eq=False)
-class Mark:
-    """One quantity on one design. The digits are those of its worst entry; None if none can be asked for."""
-
-    trial: Trial
-    key: str
-    verdict: Verdict
-    digits: float | None = None
-    stable_digits: float | None = None
-    fault: Literal["", "failed", "length", "undefined"] = ""
-    exact: Floats = field(default_factory=lambda: np.array([]))
-    entry: int = 0
-
-    @property
-    def design(self) -> Design:
-        return self.trial.design
-
-    @property
-    def got(self) -> Floats:
-        return self.trial.values[self.key]
-
-    @property
-    def shortfall(self) -> float:
-        return (self.stable_digits or 0) - (self.digits or 0)
-
-
-def _digits(error: float, size: float) -> float:
-    with np.errstate(all="ignore"):
-        return float(np.clip(-np.log10(error / size), 0, MAX_DIGITS)) + 0.0
-
-
-def _sizes(key: str, exact: Floats) -> Floats:
-    """What digits are counted against: each entry itself, but for rows, and for zeros, the largest."""
-    sizes = abs(np.nan_to_num(exact))
-    return np.where((sizes == 0) | (KINDS[key].per == "row"), sizes.max() or 1, sizes)
-
-
-def _unanswered(trial: Trial, key: str, verdict: Verdict, fault: Literal["failed", "length"]) -> Mark:
-    if not trial.design.finite:
-        return Mark(trial, key, verdict, fault=fault)
-    stable = trial.allowed[key] / margin(trial.design.n) / _sizes(key, trial.reference[key])
-    return Mark(
-        trial,
-        key,
-        verdict,
-        0.0,
-        _digits(stable[np.isfinite(stable)].max(initial=0), 1),
-        fault,
-        trial.reference[key],
-    )
-
-
-def mark(trial: Trial, key: str, convention: Convention | None = None) -> Mark:
-    got = trial.values[key]
-    if trial.aliasing and KINDS[key].per in ("column", "pair"):
-        return Mark(trial, key, "accurate")
-    if len(got) != trial.design.length(key):
-        return _unanswered(trial, key, "wrong" if trial.explicable else "unstable", "length")
-    exact = convention.value(trial.reference, key) if convention else trial.reference[key]
-    printed = trial.rounding.get(key, 0)
-    allowed = trial.allowed[key] + printed
-    with np.errstate(all="ignore"):
-        error = np.where(np.isfinite(got), abs(got - exact), np.inf)
-    sizes, missed = _sizes(key, exact), error > allowed
-    if not missed.any() and _gives_the_undefined(trial, key, exact):
-        return Mark(trial, key, "unstable", fault="undefined", exact=exact)
-    candidates: dict[Verdict, Flags] = {
-        "wrong": missed & (error > _explicable(trial, key) + printed) if missed.any() else missed,
-        "unstable": missed,
-        "accurate": allowed < sizes,
-    }
-    verdict = next((each for each, entries in candidates.items() if entries.any()), None)
-    if verdict is None:
-        return Mark(trial, key, "accurate", exact=exact)
-    with np.errstate(all="ignore"):
-        entry = int(np.where(candidates[verdict], error / sizes, -1).argmax())
-    stable = trial.allowed[key] / margin(trial.design.n) + printed
-    return Mark(
-        trial,
-        key,
-        verdict,
-        _digits(error[entry], sizes[entry]),
-        _digits(stable[entry], sizes[entry]),
-        "",
-        exact,
-        entry,
-    )
-
-
-def _explicable(trial: Trial, key: str) -> Floats | float:
-    """The largest error that is not called wrong. A tail area is judged here by its absolute error."""
-    if trial.explicable is None:
-        return np.inf
-    return trial.explicable[key] + trial.explicable.unit * (key in TAIL_AREAS)
-
-
-def _gives_the_undefined(trial: Trial, key: str, exact: Floats) -> bool:
-    if not (trial.design.may_refuse or trial.rounding) or key == "vif":
-        return False
-    got = trial.values[key]
-    numbers = np.isfinite(got) & ((got != 0) | (key not in TAIL_AREAS))  # an infinite t has a tail of 0
-    return bool((numbers & np.isnan(exact)).any())
 
 
 @dataclass(frozen=True)
@@ -287,7 +102,7 @@ def _quantity(key: str, first: str, trials: Sequence[Trial], failures: Mapping[T
     A failure counts against every quantity; an infinite y that was not refused, against the `first` alone.
     """
     failed = [
-        _unanswered(trial, key, _failure_verdict(trial, failure), "failed")
+        unanswered(trial, key, _failure_verdict(trial, failure), "failed")
         for trial, failure in failures.items()
         if trial.design.finite or key == first
     ]

@@ -1,6 +1,6 @@
 """Numbers for the size letters, and for free indices."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, product
 from math import prod
@@ -79,8 +79,13 @@ def _helps(letter: Size, size: Size, letters: dict[Size, int]) -> bool:
     return measure(size, letters | {letter: letters[letter] + 1}) > measure(size, letters)
 
 
-def placements(equation: Equation, sizes: Mapping[Index, int], limit: int | None) -> list[dict[Index, int]]:
+def placements(
+    equation: Equation, size_of: Callable[[Size], int], limit: int | None
+) -> list[dict[Index, int]]:
     """Return values for the free indices: all of them, or a sample with both different and equal ones."""
+    if not equation.free_indices:
+        return [{}]
+    sizes = {index: size_of(index.size) for index in equation.free_indices}
     counts = list(sizes.values())
     everything = limit is None or prod(counts) <= limit
     chosen: dict[tuple[int, ...], dict[Index, int]] = {}

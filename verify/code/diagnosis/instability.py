@@ -8,7 +8,8 @@ import numpy as np
 from derive.wording import listing
 from verify.code.diagnosis.finding import Finding, naming
 from verify.code.diagnosis.mistakes import ridge_penalty
-from verify.code.judge import Mark, Quantity
+from verify.code.judge import Quantity
+from verify.code.marks import Mark
 from verify.code.quantities import TAIL_AREAS, Floats
 
 MILD_CONDITION = 1e3  # below this, a loss of digits is not the fault of collinear columns

@@ -14,8 +14,10 @@ from verify.code.diagnosis.slips.fitting import DATA, FIT
 from verify.code.diagnosis.slips.inference import DEGREES_OF_FREEDOM, INFERENCE, MEASURES
 from verify.code.diagnosis.slips.influence import ALIASING, DIAGNOSTICS
 from verify.code.diagnosis.slips.slip import Slip
-from verify.code.judge import Mark, Quantity, Trial
+from verify.code.judge import Quantity
+from verify.code.marks import Mark
 from verify.code.quantities import KINDS, Floats
+from verify.code.trial import Trial
 from verify.code.workings import Formula, Workings
 
 # Of two slips that give the same numbers, the earlier is named.
