@@ -40,6 +40,7 @@ def judged(tmp_path):
         ("r.csv", "term;estimate\n(Intercept);37,2\nwt;-3,88\nhp;-0,032", "coef"),
         ("r.csv", "coef,37.2,-3.9,-0.032\nsigma,2.59", "coef sigma"),
         ("r.txt", R_SUMMARY, "coef sigma se t p_value r2 adj_r2 f f_p_value"),
+        ("r.txt", "\n".join(R_SUMMARY.splitlines()[2:6]), "coef se t p_value"),
     ],
 )
 def test_right_numbers_in_each_form(judged, name, text, keys):
@@ -50,6 +51,18 @@ def test_right_numbers_in_each_form(judged, name, text, keys):
 @pytest.mark.parametrize("text", ["coef 37.22 -3.878 -0.03177", "r2 0.8300", "p_value <2e-16 1e-6 <0.001"])
 def test_a_wrong_last_digit_is_wrong(judged, text):
     assert judged(text).verdict == "wrong"
+
+
+@pytest.mark.parametrize(("sigma", "verdict"), [("2593000", "accurate"), ("2594000", "wrong")])
+def test_the_zeros_that_r_fills_sigma_out_with_are_no_digits(judged, sigma, verdict):
+    text = R_SUMMARY.replace("2.593", sigma)
+    assert judged(text, formula="I(1e6 * mpg) ~ wt + hp").quantities["sigma"].verdict == verdict
+
+
+def test_r_may_round_twice(judged):
+    text = "Estimate Std. Error t value Pr(>|t|)\n(Intercept) 3.496e-04 1e-06 350 0.002"
+    result = judged(text, data={"y": ["0.000348549", "0.000350549"]}, formula="y ~ 1")
+    assert result.quantities["coef"].verdict == "accurate"
 
 
 def test_a_slip_is_named_from_few_digits(judged):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from numeric.errors import DataError
@@ -15,6 +16,8 @@ from verify.code.targets.printed import answer_from, is_number, read_printed, ti
 
 MAX_BYTES = 50_000_000
 COEFFICIENT_TABLE = ("coef", "se", "t", "p_value")
+R_HEADER = re.compile(r"Estimate +Std\. Error +t value +Pr")
+ROUNDED_TWICE = 1.1  # R rounds its table to a common decimal place, and again as it prints each number
 SUMMARY_LABELS = {
     "Residual standard error": "sigma",
     "Multiple R-squared": "r2",
@@ -28,7 +31,7 @@ def read_results(path: Path, design: Design) -> Answer:
     if path.stat().st_size > MAX_BYTES:
         raise DataError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
     text = decode(path.read_bytes())
-    if "Residual standard error:" in text:
+    if "Residual standard error:" in text or R_HEADER.search(text):
         answer = _from_r_summary(text, design)
     elif path.suffix.lower() in (".csv", ".tsv") and (table := _from_table(read_rows(path), design)):
         answer = table
@@ -105,10 +108,10 @@ def _term(name: str) -> str:
 
 
 def _from_r_summary(text: str, design: Design) -> Answer:
-    """What R prints for summary(lm(...)), also behind knitr's ## or reprex's #>."""
+    """What R prints for summary(lm(...)) or its coefficients, also behind knitr's ## or reprex's #>."""
     text = re.sub(r"(?m)^(##|#>)", "", tidy(text))
     rows = []
-    for line in text.partition("Coefficients:")[2].partition("Residual standard error:")[0].splitlines():
+    for line in R_HEADER.split(text, 1)[-1].partition("Residual standard error:")[0].splitlines():
         words = line.rstrip(" .*").split()
         if len(words) > 4 and all(map(is_number, words[-4:])):
             rows.append([" ".join(words[:-4]), *words[-4:]])
@@ -117,5 +120,16 @@ def _from_r_summary(text: str, design: Design) -> Answer:
     }
     for label, key in SUMMARY_LABELS.items():
         if found := re.search(rf"{label}:\s*([^\s,]+)", text):
-            tokens[key] = [found[1]]
-    return answer_from(tokens)
+            tokens[key] = [_without_filler(found[1]) if key == "sigma" else found[1]]
+    answer = answer_from(tokens)
+    return replace(answer, rounding={key: half * ROUNDED_TWICE for key, half in answer.rounding.items()})
+
+
+def _without_filler(token: str) -> str:
+    """R rounds sigma to three or more significant digits, and fills a large one out with zeros.
+
+    >>> [_without_filler(token) for token in ("2593000", "20000", "150", "2.590")]
+    ['2593e3', '200e2', '150', '2.590']
+    """
+    parts = re.fullmatch(r"(\d{3,}?)(0+)", token)
+    return f"{parts[1]}e{len(parts[2])}" if parts else token
