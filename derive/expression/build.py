@@ -50,6 +50,14 @@ def rational_value(expr: Expr) -> Fraction | None:
     return None
 
 
+def untransposed(expr: Expr) -> Expr:
+    return expr.operand if isinstance(expr, Transpose) else expr
+
+
+def unsigned(expr: Expr) -> Expr:
+    return expr.operand if isinstance(expr, Negative) else expr
+
+
 def count(size: Size) -> Expr:
     """Return a size, such as n - p - 1, as a scalar expression."""
     if size.is_Integer:

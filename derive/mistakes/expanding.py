@@ -24,7 +24,7 @@ from derive.mistakes.mistake import EXPANDING, MOMENTS, SIGNS, SUMS, Slip
 from derive.model.model import Model
 from derive.model.randomness import is_random
 from derive.rules.rule import Rewrite
-from derive.rules.terms import join, letters, split, times
+from derive.rules.terms import join, letters, split, terms_of, times
 
 Four = tuple[Expr, Expr, Expr, Expr]  # ac, ad, bc and bd, from (a + b)(c + d)
 
@@ -114,8 +114,8 @@ def _scalar_power(kind: type[Expr], wrong: int) -> Rewrite:
     def commit(node: Expr, model: Model) -> Iterator[Expr]:
         for k, operand in enumerate(node.args if isinstance(node, kind) else ()):
             term = split(operand)
-            fixed = term.factor._replace(scalars=tuple(s for s in term.scalars if not is_random(s[0])))
-            rest = term._replace(coefficient=1, scalars=tuple(s for s in term.scalars if is_random(s[0])))
+            fixed, moving = term.apart(is_random)
+            rest = term._replace(coefficient=1, scalars=moving)
             inner = node.func(*node.args[:k], join(rest), *node.args[k + 1 :])
             yield times(*[join(fixed)] * wrong, inner)
 
@@ -158,7 +158,7 @@ def _square_moved_inside(node: Expr, model: Model) -> Iterator[Expr]:
 
 def _constant_summed_once(node: Expr, model: Model) -> Iterator[Expr]:
     if isinstance(node, Sum) and node.without is None:
-        terms = node.body.terms if isinstance(node.body, Add) else (node.body,)
+        terms = terms_of(node.body)
         for k, term in enumerate(terms):
             if node.index not in term.free_indices:
                 others = [node.func(other) for other in terms[:k] + terms[k + 1 :]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.expression.base import Expr
-from derive.expression.build import identity
+from derive.expression.build import identity, untransposed
 from derive.expression.nodes import Add, Identity, Inverse, Named, Number, Power, Product, Trace, Transpose
 from derive.expression.shapes import ONE, N
 from derive.mistakes.mistake import (
@@ -128,7 +128,7 @@ def _projection_squared(node: Expr, model: Model) -> Iterator[Expr]:
 @on_words
 def _projection_twice(word: Word) -> Iterator[Word]:
     for before, run, after in _runs(word, 2):
-        plain = [letter.operand if isinstance(letter, Transpose) else letter for letter in run]
+        plain = [untransposed(letter) for letter in run]
         if len(run) == 2 and plain[0] == plain[1] and _is_projection(plain[0]):
             yield (*before, Identity(run[0].shape.rows), *after)
 

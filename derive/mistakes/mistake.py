@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Add
+from derive.expression.nodes import Add, Product
 from derive.model.model import Model
 from derive.rules.rule import Rewrite, Rule
-from derive.rules.terms import Term, Word, join, split, times
+from derive.rules.terms import Term, Word, join, letters, split, times
 
 # What `--hints` may say without giving the answer away.
 TRANSPOSES = "a transpose"
@@ -62,9 +62,8 @@ def on_words(change: Callable[[Word], Iterable[Word]]) -> Rewrite:
     """Make a rewrite of a change to a run of matrices. Runs whose shapes do not fit are left out."""
 
     def rewrite(node: Expr, model: Model) -> Iterator[Expr]:
-        factors = getattr(node, "factors", (node,))
-        scalars = [factor for factor in factors if factor.is_scalar]
-        word = tuple(factor for factor in factors if not factor.is_scalar)
+        factors = node.factors if isinstance(node, Product) else (node,)
+        scalars, word = [factor for factor in factors if factor.is_scalar], letters(node)
         for changed in change(word) if word and not isinstance(node, Add) else ():
             if _outline(changed) == _outline(word):
                 yield times(*scalars, *changed)

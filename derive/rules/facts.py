@@ -1,6 +1,7 @@
 """What can be seen at a glance in a tidy expression: its symmetry, its size, and what it depends on."""
 
 from derive.expression.base import Expr
+from derive.expression.build import untransposed
 from derive.expression.nodes import (
     MOMENTS,
     Add,
@@ -125,9 +126,7 @@ def size(expr: Expr) -> int:
 @remembered
 def brackets(expr: Expr) -> int:
     """Count the sums of matrices that stand as factors."""
-    inside = (
-        (f.operand if isinstance(f, Transpose) else f for f in expr.args) if isinstance(expr, Product) else ()
-    )
+    inside = (untransposed(f) for f in expr.args) if isinstance(expr, Product) else ()
     return sum(isinstance(f, Add) and not f.is_scalar for f in inside) + sum(map(brackets, expr.args))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from derive.expression.base import Expr
+from derive.expression.build import untransposed
 from derive.expression.nodes import (
     Add,
     Dimension,
@@ -19,7 +20,6 @@ from derive.expression.nodes import (
     Product,
     Sum,
     Trace,
-    Transpose,
     Unit,
     Variable,
 )
@@ -95,7 +95,7 @@ def _spelling(word: Iterable[Expr]) -> str:
 
 
 def _bracket(letter: Expr) -> Add | None:
-    inside = letter.operand if isinstance(letter, Transpose) else letter
+    inside = untransposed(letter)
     return inside if isinstance(inside, Add) else None
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from derive.expression.base import Expr
-from derive.expression.build import count, identity, ones, zero
+from derive.expression.build import count, identity, ones, untransposed, zero
 from derive.expression.nodes import (
     Add,
     Dimension,
@@ -104,7 +104,7 @@ class Matcher:
             yield binding, 0
             return
         first = wanted[0]
-        stretches = (first.operand if isinstance(first, Transpose) else first) in self.variables
+        stretches = untransposed(first) in self.variables
         for length in range(1, min(len(given) - len(wanted) + 1, len(given) if stretches else 1) + 1):
             run = given[0] if length == 1 and scale == UNIT else times(join(scale), *given[:length])
             for found in self._atom(first, run, binding):

@@ -10,11 +10,9 @@ from derive.expression.shapes import ONE, SCALAR, Index, Size
 from derive.expression.traverse import reach
 from derive.model.model import Model
 from derive.rules.facts import Mark, flipped, marks, transposed
-from derive.rules.match import Binding, Matcher
+from derive.rules.match import Matcher
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import Term, Word, join, letters, plus, split, tidy, times
-
-Occurrence = tuple[Binding, Expr]  # what the letters stood for, and the node rewritten
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,6 @@ class Pattern:
         return tuple(ways.items())
 
     def __call__(self, node: Expr, model: Model) -> Iterator[Expr]:
-        return (rewritten for _, rewritten in self.occurrences(node))
-
-    def occurrences(self, node: Expr) -> Iterator[Occurrence]:
         if not self.needs <= marks(node):
             return
         for before, after in self.ways:
@@ -64,23 +59,18 @@ class Pattern:
             elif isinstance(before, Product | Quotient | Negative):
                 yield from self._in_term(split(before), after, node)
             else:
-                yield from (
-                    (found, self.matcher.fill(after, found)) for found in self.matcher.whole(before, node, {})
-                )
+                yield from (self.matcher.fill(after, found) for found in self.matcher.whole(before, node, {}))
 
-    def _in_word(self, wanted: Word, after: Expr, node: Expr) -> Iterator[Occurrence]:
+    def _in_word(self, wanted: Word, after: Expr, node: Expr) -> Iterator[Expr]:
         if not isinstance(node, Product):
             return
         word = letters(node)
         scalars = node.factors[: len(node.factors) - len(word)]
         for start in range(len(word) - len(wanted) + 1):
             for found, length in self.matcher.prefix(wanted, word[start:], {}):
-                yield (
-                    found,
-                    times(*scalars, *word[:start], self.matcher.fill(after, found), *word[start + length :]),
-                )
+                yield times(*scalars, *word[:start], self.matcher.fill(after, found), *word[start + length :])
 
-    def _in_term(self, wanted: Term, after: Expr, node: Expr) -> Iterator[Occurrence]:
+    def _in_term(self, wanted: Term, after: Expr, node: Expr) -> Iterator[Expr]:
         if not isinstance(node, Product | Quotient | Negative):
             return
         given = split(node)
@@ -90,9 +80,9 @@ class Pattern:
                     middle = self.matcher.fill(after, found)
                     result = times(join(spare), *given.word[:start], middle, *given.word[start + length :])
                     if result.shape == node.shape:
-                        yield found, result
+                        yield result
 
-    def _in_sum(self, before: Add, after: Expr, node: Expr) -> Iterator[Occurrence]:
+    def _in_sum(self, before: Add, after: Expr, node: Expr) -> Iterator[Expr]:
         if not isinstance(node, Add) or len(node.terms) < len(before.terms):
             return
         for k, first in enumerate(node.terms):
@@ -101,7 +91,7 @@ class Pattern:
                 for found, rest in self.matcher.terms(before.terms[1:], others, started, scale):
                     new = times(join(scale), self.matcher.fill(after, found))
                     if new.shape == node.shape:
-                        yield found, plus([*rest[:k], new, *rest[k:]], node.shape)
+                        yield plus([*rest[:k], new, *rest[k:]], node.shape)
 
 
 def _is_word(expr: Expr) -> bool:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.expression.base import Expr
-from derive.expression.build import is_zero, number, rational_value, zero
+from derive.expression.build import is_zero, number, rational_value, untransposed, zero
 from derive.expression.nodes import (
     Add,
     Dimension,
@@ -54,6 +54,11 @@ class Term(NamedTuple):
     def factor(self) -> "Term":
         """The scalar part."""
         return Term(self.coefficient, self.scalars)
+
+    def apart(self, varies: Callable[[Expr], bool]) -> tuple["Term", Scalars]:
+        """Split the scalar part into its constant factor and the powers that vary."""
+        moving = tuple(power for power in self.scalars if varies(power[0]))
+        return Term(self.coefficient, tuple(power for power in self.scalars if power not in moving)), moving
 
 
 UNIT = Term(1)
@@ -110,11 +115,11 @@ def letters(expr: Expr) -> Word:
 
 
 def is_unit(letter: Expr) -> bool:
-    return isinstance(letter.operand if isinstance(letter, Transpose) else letter, Unit)
+    return isinstance(untransposed(letter), Unit)
 
 
 def names_an_entry(expr: Named) -> bool:
-    meaning = expr.definition.operand if isinstance(expr.definition, Transpose) else expr.definition
+    meaning = untransposed(expr.definition)
     return expr.builtin and bool(expr.indices) and isinstance(meaning, Entry)
 
 

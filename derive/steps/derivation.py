@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.kernel.certify import Certified
 from derive.model.assumptions import Assumption
 from derive.model.model import Model
 from derive.rules.rule import Path, Phrase
@@ -55,6 +56,14 @@ class Derivation:
     def cited(self) -> tuple[str, ...]:
         names = (name for step in self.steps for name in (step.cites, *step.also_cites) if name)
         return tuple(dict.fromkeys(names))
+
+
+def joint_needs(
+    parts: Sequence[Certified | Derivation],
+) -> tuple[frozenset[Assumption], tuple[Equation, ...]]:
+    """Return the assumptions and the givens that any of the parts needs."""
+    assumptions = frozenset(assumption for part in parts for assumption in part.assumptions)
+    return assumptions, tuple(dict.fromkeys(given for part in parts for given in part.givens))
 
 
 def introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:

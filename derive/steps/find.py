@@ -16,7 +16,7 @@ from derive.rules.entries import with_subscripts
 from derive.rules.facts import marks, names_in, size
 from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
-from derive.steps.derivation import Derivation, Detail, Step
+from derive.steps.derivation import Derivation, Detail, Step, joint_needs
 from derive.steps.engine import Engine, RefusedStep, weakest
 from derive.steps.lemmas import Lemma, hypotheses, lemmas_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
@@ -74,8 +74,7 @@ def simplify(
         engine.chain(expr, links)
     statement = Equation(expr, engine.steps[-1].equation.right if engine.steps else expr)
     needs = [each for step in engine.steps if isinstance(each := certify(step.equation, model), Certified)]
-    assumptions = frozenset(assumption for each in needs for assumption in each.assumptions)
-    givens = tuple(dict.fromkeys(given for each in needs for given in each.givens))
+    assumptions, givens = joint_needs(needs)
     derivation = Derivation(statement, model, tuple(engine.steps), assumptions, givens)
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
 

@@ -8,6 +8,7 @@ from derive.catalogue.entry import CatalogueError, Entry
 from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.expression.base import Expr
+from derive.expression.build import unsigned
 from derive.expression.equation import Equation
 from derive.expression.nodes import (
     Add,
@@ -85,7 +86,7 @@ class Fact:
     def solved(self) -> tuple[Rule, ...]:
         """From b - b_(i) = d, also know that b_(i) = b - d."""
         left, right = self.sides
-        named = [term for term in terms_of(left) if _is_name(_unsigned(term))]
+        named = [term for term in terms_of(left) if _is_name(unsigned(term))]
         if not isinstance(left, Add) or not named or _is_name(right):
             return ()
         term = max(named, key=lambda term: (len(term.free_indices), depth(term)))
@@ -93,10 +94,6 @@ class Fact:
         if isinstance(term, Negative):
             return (self.rule(term.operand, plus([*others, *map(Negative, terms_of(right))], left.shape)),)
         return (self.rule(term, plus([right, *map(Negative, others)], left.shape)),)
-
-
-def _unsigned(term: Expr) -> Expr:
-    return term.operand if isinstance(term, Negative) else term
 
 
 def _is_name(expr: Expr) -> bool:

@@ -10,11 +10,10 @@ from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
 from derive.expression.equation import Equation
 from derive.kernel.certify import Certified, certify
-from derive.model.assumptions import Assumption
 from derive.model.model import Model
 from derive.notation.reader import read_expression
 from derive.rules.rule import Phrase
-from derive.steps.derivation import Derivation, Detail, Step, introduced
+from derive.steps.derivation import Derivation, Detail, Step, introduced, joint_needs
 from derive.steps.engine import weakest
 from derive.steps.follower import Follower
 
@@ -51,12 +50,12 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
     with entry.reading("statement"):
         certified = [_certified(statement, context.model)] if statement else []
     needed = weakest(context.model, certified[0]) if certified else context.model
-    script = Follower(entry, catalogue, needed, lambda earlier: _derive(earlier, catalogue))
+    follower = Follower(entry, catalogue, needed, lambda earlier: _derive(earlier, catalogue))
     for k, step in enumerate(entry.steps, start=1):
         with entry.reading(f'step {k} ("{step}")'):
-            script.follow(step)
+            follower.follow(step)
     with entry.reading("steps"):
-        steps = script.finish()
+        steps = follower.finish()
     certified = certified or [_certified(step.equation, context.model) for step in steps]
 
     def phrase(key: str) -> Phrase:
@@ -65,15 +64,15 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
 
     with entry.reading("show"):
         show = tuple(read_expression(text, context) for text in entry.show)
-    assumed: frozenset[Assumption] = frozenset(
-        ("zero mean", "covariance", "normal") if entry.rests_on else ()
-    )
+    assumptions, givens = joint_needs(certified)
+    if entry.rests_on:
+        assumptions |= {"zero mean", "covariance", "normal"}
     return Derivation(
         statement,
         context.model,
         steps,
-        assumed.union(*(each.assumptions for each in certified)),
-        tuple(dict.fromkeys(given for each in certified for given in each.givens)),
+        assumptions,
+        givens,
         name=entry.name,
         title=entry.title,
         topic=entry.topic,

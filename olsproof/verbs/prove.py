@@ -11,7 +11,7 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context, read_context
 from derive.notation.errors import OverLimit
 from derive.notation.reader import read_chain, read_expression
-from derive.steps.derivation import DETAILS, Derivation, Detail, Step
+from derive.steps.derivation import DETAILS, Derivation, Detail, Step, joint_needs
 from olsproof.document.model import Document
 from olsproof.errors import UsageError, require_choice
 from olsproof.result import Result, Status
@@ -122,8 +122,7 @@ def _chained(parts: list[Derivation]) -> Derivation:
         opens = step.kind == "opens" and not step.intro
         goes_on = opens and steps and step.equation.left == steps[-1].equation.right
         steps.append(replace(step, kind="continues") if goes_on else step)
-    assumptions = frozenset(assumption for part in parts for assumption in part.assumptions)
-    givens = tuple(dict.fromkeys(given for part in parts for given in part.givens))
+    assumptions, givens = joint_needs(parts)
     return replace(parts[0], steps=tuple(steps), assumptions=assumptions, givens=givens)
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import islice
-from itertools import product as combinations
+from itertools import product as every_choice
 
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
@@ -105,7 +105,7 @@ class Interpreter:
     def apply(self, build: Callable[..., Expr], *operands: Readings) -> Readings:
         """Build on every choice of readings, and keep what is well formed."""
         found, clash = [], None
-        for picks in islice(combinations(*operands), MAX_STATES):
+        for picks in islice(every_choice(*operands), MAX_STATES):
             exprs = [pick.expr for pick in picks]
             try:
                 found.append(combined(build(*exprs), picks))

@@ -3,11 +3,21 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise, takewhile
-from itertools import product as combinations
+from itertools import product as every_choice
 from math import prod
 
 from derive.expression.base import Expr
-from derive.expression.build import count, identity, inner, number, power, product, rational_value, sqrt
+from derive.expression.build import (
+    count,
+    identity,
+    inner,
+    number,
+    power,
+    product,
+    rational_value,
+    sqrt,
+    untransposed,
+)
 from derive.expression.nodes import (
     Add,
     Exp,
@@ -54,7 +64,7 @@ def multiplied_out(factors: tuple[Expr, ...], only: int | None = None) -> Iterat
 
 def _every_product(choices: list[tuple[Expr, ...]]) -> Iterator[Expr]:
     if 1 < prod(map(len, choices)) <= MOST_TERMS:
-        terms = [times(*chosen) for chosen in combinations(*choices)]
+        terms = [times(*chosen) for chosen in every_choice(*choices)]
         yield plus(terms, terms[0].shape)
 
 
@@ -91,7 +101,7 @@ def expand_keeping(group: Add, shown: Expr) -> Rule:
     """Multiply out the brackets that hold these terms and more, treating these as one."""
 
     def regrouped(factor: Expr) -> tuple[Expr, ...]:
-        bracket = factor.operand if isinstance(factor, Transpose) else factor
+        bracket = untransposed(factor)
         if not set(group.terms) < set(terms_of(bracket)):
             return (factor,)
         terms = (group, *(term for term in bracket.args if term not in group.terms))

@@ -44,8 +44,7 @@ def _term_by_term(node: Gradient, body: Expr) -> Expr:
         return plus((_term_by_term(node, part) for part in body.terms), node.shape)
     if isinstance(body, Sum):
         return body.map(partial(_term_by_term, node))
-    moving = tuple(power for power in term.scalars if varies(power[0]))
-    fixed = Term(term.coefficient, tuple(power for power in term.scalars if power not in moving))
+    fixed, moving = term.apart(varies)
     return times(join(fixed), replace(node, body=join(term._replace(coefficient=1, scalars=moving))))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.expression.base import Expr
-from derive.expression.build import add, identity, is_zero, minus, power, zero
+from derive.expression.build import add, identity, is_zero, minus, power, unsigned, zero
 from derive.expression.nodes import (
     Add,
     Covariance,
@@ -190,8 +190,7 @@ def variance_of_sum(node: Variance, model: Model) -> Iterator[Expr]:
 
 
 def _signed_covariance(left: Expr, right: Expr) -> Expr:
-    unsigned = [side.operand if isinstance(side, Negative) else side for side in (left, right)]
-    result = _covariance(*unsigned)
+    result = _covariance(unsigned(left), unsigned(right))
     return result if isinstance(left, Negative) == isinstance(right, Negative) else Negative(result)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 from derive.expression.base import Expr
-from derive.expression.build import add, count, inner, minus, power
+from derive.expression.build import add, count, inner, minus, power, untransposed
 from derive.expression.nodes import (
     DropRow,
     Entry,
@@ -69,7 +69,7 @@ def first_column(node: Product, model: Model) -> Iterator[Expr]:
 @rule("delete-case", "a cross product without one case loses that case's term", Product)
 def delete_case(node: Product, model: Model) -> Iterator[Expr]:
     for k, (row, column) in enumerate(pairwise(node.factors)):
-        left, right = _meaning(row.operand if isinstance(row, Transpose) else row), _meaning(column)
+        left, right = _meaning(untransposed(row)), _meaning(column)
         if isinstance(left, DropRow) and isinstance(right, DropRow) and left.row == right.row:
             case, first = Unit(left.row), Transpose(left.base)
             difference = minus(times(first, right.base), times(first, case, Transpose(case), right.base))

@@ -23,8 +23,7 @@ def sum_constant(node: Sum, model: Model) -> Iterator[Expr]:
         yield times(count(node.index.size), node.body)
         return
     term = split(node.body)
-    moving = tuple(pair for pair in term.scalars if node.index in pair[0].free_indices)
-    fixed = Term(term.coefficient, tuple(pair for pair in term.scalars if pair not in moving))
+    fixed, moving = term.apart(lambda base: node.index in base.free_indices)
     start, stop = _varying_run(term.word, node.index)
     inside = times(join(Term(1, moving)), *term.word[start:stop])
     yield times(
@@ -181,8 +180,8 @@ def rows_of(row: Expr, index: Index) -> Expr | None:
         stacked = [rows for term in summands(row) if (rows := rows_of(term, index)) is not None]
         return plus(stacked, stacked[0].shape) if len(stacked) == len(summands(row)) else None
     term = split(row)
-    moving = [pair for pair in term.scalars if index in pair[0].free_indices]
-    scale = join(Term(term.coefficient, tuple(pair for pair in term.scalars if pair not in moving)))
+    fixed, moving = term.apart(lambda base: index in base.free_indices)
+    scale = join(fixed)
     if not moving:
         return _without_unit(scale, term.word, index)
     if len(moving) > 1 or moving[0][1] != 1:

@@ -28,8 +28,8 @@ class Sandwich(NamedTuple):
 def sandwich(expr: Expr, varies: Varies) -> Sandwich:
     """Take apart a term that varies. Where it can, the core is a column: y'a is read as a'y."""
     term = split(expr)
-    moving = tuple(power for power in term.scalars if varies(power[0]))
-    scale = join(Term(term.coefficient, tuple(power for power in term.scalars if power not in moving)))
+    fixed, moving = term.apart(varies)
+    scale = join(fixed)
     if not moving:
         return Sandwich(scale, *_trimmed(term.word, varies))
     if any(map(varies, term.word)):

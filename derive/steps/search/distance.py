@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from derive.expression.base import Expr
+from derive.expression.build import untransposed
 from derive.expression.nodes import (
     MOMENTS,
     Determinant,
@@ -15,7 +16,6 @@ from derive.expression.nodes import (
     Rank,
     Sum,
     Trace,
-    Transpose,
     Variable,
 )
 from derive.rules.facts import depth
@@ -43,7 +43,7 @@ def _features(expr: Expr) -> dict[Hashable, float]:
         case Variable():
             features[expr.name] = 0.5
         case Product():
-            bare = [letter.operand if isinstance(letter, Transpose) else letter for letter in letters(expr)]
+            bare = [untransposed(letter) for letter in letters(expr)]
             features |= {frozenset(pair): 0.3 for pair in pairwise(bare)}
         case _ if isinstance(expr, (*MOMENTS, Gradient, Sum, Trace, Norm, Determinant, Rank)):
             features[type(expr).__name__] = features[expr] = 1.5
