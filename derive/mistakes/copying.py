@@ -81,6 +81,10 @@ def _leverage_corrections(node: Expr, model: Model) -> list[Expr]:
     return [power(minus(Number(1), quantities(model)("h_ij", i, i)), k) for i in cases for k in (-1, 1)]
 
 
+def _degrees_of_freedom(node: Expr, model: Model) -> list[Expr]:
+    return [power(count(size), k) for size in (model.columns, N - model.columns) for k in (-1, 1)]
+
+
 def _term_dropped(node: Expr, model: Model) -> Iterator[Expr]:
     for k in range(len(node.terms) if isinstance(node, Add) else 0):
         yield plus(node.args[:k] + node.args[k + 1 :], node.shape)
@@ -145,7 +149,7 @@ COPYING = (
 
 # These explain much, so they are tried last.
 LOST_PARTS = (
-    Slip("factor-lost", "A factor was lost.", FACTORS, _scalar_dropped()),
+    Slip("factor-lost", "A factor was lost.", FACTORS, _scalar_dropped(), _scalar_added(_degrees_of_freedom)),
     Slip("stray-factor", "There is a factor that does not belong.", FACTORS, None, _scalar_dropped()),
     Slip("term-lost", "A term was dropped that is not zero.", TERMS, _term_dropped),
     Slip("stray-term", "There is a term that does not belong.", TERMS, None, _term_dropped),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from derive.expression import nodes
 from derive.expression.base import Expr
-from derive.expression.build import identity, inner, product, zero
+from derive.expression.build import count, identity, inner, product, zero
 from derive.expression.equation import Equation
 from derive.expression.shapes import N, P, Shape
 from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS, Mistake
@@ -115,6 +115,12 @@ def _centred_regressor(equation: Equation, model: Model) -> Iterator[Variant]:
         yield _given(equation, model, quantities(model)("xbar"))
 
 
+def _one_regressor(equation: Equation, model: Model) -> Iterator[Variant]:
+    if model.columns == P and model.intercept and model.structure == "general" and not model.givens:
+        claim, narrower, _ = _given(equation, model, count(P), nodes.Number(2))
+        yield claim, narrower, 'there were just one regressor: --with "assume simple regression"'
+
+
 def _summed(equation: Equation, model: Model) -> Iterator[Variant]:
     if len(equation.free_indices) == 1:
         [index] = equation.free_indices
@@ -187,4 +193,10 @@ SPECIAL = (
         "uncentred-regressor", "This holds when x̄ is 0, but not in general.", ASSUMING, _centred_regressor
     ),
     Condition("true-only-in-sum", "This holds for the sum over all cases, not for each.", SUMS, _summed),
+    Condition(
+        "assumed-one-regressor",
+        "This holds with one regressor, but not in general.",
+        ASSUMING,
+        _one_regressor,
+    ),
 )
