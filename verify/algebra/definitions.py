@@ -157,7 +157,9 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
     if isinstance(old, Variable):
         return old in desk.declared and not depends_on(old, new)
     if key_of(old) is None:
-        moved_on = desk.defined_in.get(old, 0) < link.statement.position.section and len(letters) == 1
+        section = link.statement.position.section
+        moved_on = desk.defined_in.get(old, section) < section and len(letters) == 1 and not link.says("so")
+        moved_on = moved_on and not (old.shape == new.shape and diagnose(old, new, model))
         said = link.says("let") or (link.says("where") and len(letters) == 1) or letters in _REUSABLE
         return isinstance(old, Named) and not depends_on(old, new) and (said or moved_on)
     if _is_other_statistic(link, old, new):
