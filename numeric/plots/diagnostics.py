@@ -120,7 +120,7 @@ def influence(axes: Axes, view: View) -> None:
 
 def cooks(axes: Axes, view: View) -> None:
     distances = view.defined("cooks_d")
-    cases = np.arange(1, len(distances) + 1)
+    cases = _case_numbers(view)
     tallest = np.argsort(-distances)[: 5 * CROWD]  # any others are too short to see
     axes.vlines(cases[tallest], 0, distances[tallest], color=BLUE, linewidth=1.2 if len(cases) < 150 else 0.5)
     points(axes, cases[tallest], distances[tallest], size=3.5)
@@ -135,6 +135,16 @@ def cooks(axes: Axes, view: View) -> None:
         ylabel="Cook's D",
         ylim=(0, None),
     )
+
+
+def _case_numbers(view: View) -> Array:
+    """Rows that are named by rising numbers keep them, so that a dropped row leaves a gap."""
+    labels = view.fit.labels
+    if all(label.isdecimal() and len(label) < 10 for label in labels):
+        numbers = np.array([int(label) for label in labels])
+        if (np.diff(numbers) > 0).all():
+            return numbers
+    return np.arange(1, len(labels) + 1)
 
 
 @contextmanager
@@ -176,7 +186,7 @@ def _abscissa(view: View, term: str, contribution: Array) -> tuple[str, Array]:
     """Draw a term against its one column, or else against the one variable that it is made of."""
     columns = view.fit.design.terms[term]
     for name, values in view.predictors.items():
-        if term == name or term.startswith(f"poly({name},"):
+        if term == name or (term.startswith(f"poly({name},") and ":" not in term):
             return term, values
         if term == f"factor({name})":
             return term, np.char.mod("%g", values) if is_numeric(values) else values

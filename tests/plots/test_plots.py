@@ -152,3 +152,13 @@ def test_the_command_saves_plots(tmp_path, monkeypatch):
     assert starts == {"qq.png": b"\x89PNG", "a.pdf": b"%PDF", "curve.svg": b"<?xm"}
     refused = CliRunner().invoke(main, ["fit", "cars", "--plot", "qq=data.csv"])
     assert (refused.exit_code, ".png" in refused.stderr) == (2, True)
+
+
+def test_a_dropped_row_leaves_a_gap_among_the_cases():
+    fit = olsproof.fit("y ~ x", {"x": [1, None, 3, 4, 9], "y": [1, 3, 2, 5, 4]})
+    assert sorted(markers(fit.plot("cooks").axes[0])[0]) == [1, 3, 4, 5]
+
+
+def test_an_interaction_is_no_curve_in_one_of_its_variables():
+    picture = olsproof.fit("mpg ~ poly(wt, 2) * hp", "mtcars").plot("partial")
+    assert picture.axes[2].get_xlabel() == "effect of poly(wt, 2):hp"

@@ -165,6 +165,8 @@ def test_an_export_is_enough_to_test_with():
         ("qr.coef(qr(X, LAPACK = TRUE), y)", "accurate", None),
         ("lm(y ~ X[, -1], tol = 1e-15)", "accurate", None),
         ("lm(y ~ 0 + X, tol = 1e-15)", "accurate", None),
+        ("summary(lm(y ~ X[, -1], tol = 1e-15))", "accurate", None),
+        ("coef(summary(lm(y ~ 0 + X, tol = 1e-15)))", "accurate", None),
         ("lm(y ~ X)", "unstable", "nist-filip"),
         ("list(r2 = summary(lm(y ~ 0 + X))$r.squared)", "wrong", "uncentred"),
         (

@@ -24,20 +24,27 @@ local(envir = new.env(parent = asNamespace("stats")), {
 
   failure <- function(kind, detail) c(failure = paste0("[", quoted(kind), ",", quoted(detail), "]"))
 
+  # lm(y ~ X) has two columns of ones, and makes the second NA.
+  used <- function(aliased, X) if (length(aliased) == ncol(X) + 1 && aliased[2]) -2 else TRUE
+
+  from_table <- function(table, X, aliased = logical(nrow(table))) {
+    column <- function(j) replace(rep(NA_real_, length(aliased)), !aliased, table[, j])[used(aliased, X)]
+    list(coef = column(1), se = column(2), t = column(3), p_value = column(4))
+  }
+
   from_lm <- function(fit, X) {
-    about <- summary(fit)
-    kept <- !is.na(coef(fit))
-    # lm(y ~ X) has two columns of ones, and makes the second NA.
-    used <- if (length(kept) == ncol(X) + 1 && !kept[2]) -2 else TRUE
-    column <- function(j) replace(rep(NA_real_, length(kept)), kept, about$coefficients[, j])[used]
-    values <- list(
-      coef = coef(fit)[used], se = column(2), t = column(3), p_value = column(4), cov = vcov(fit)[used, used],
-      fitted = fitted(fit), residuals = residuals(fit), sigma = about$sigma,
+    columns <- used(is.na(coef(fit)), X)
+    c(from_summary(summary(fit), X), list(
+      cov = vcov(fit)[columns, columns], fitted = fitted(fit), residuals = residuals(fit),
       aic = AIC(fit), bic = BIC(fit), leverage = hatvalues(fit),
       rstandard = rstandard(fit), rstudent = rstudent(fit), cooks_d = cooks.distance(fit)
-    )
+    ))
+  }
+
+  from_summary <- function(about, X) {
+    values <- c(from_table(about$coefficients, X, about$aliased), sigma = about$sigma)
     # lm(y ~ 0 + X) does not know of the column of ones, so its R^2 and F rightly answer another question.
-    if (attr(terms(fit), "intercept") != all(X[, 1] == 1)) return(values)
+    if (attr(about$terms, "intercept") != all(X[, 1] == 1)) return(values)
     f <- if (is.null(about$fstatistic)) rep(NA_real_, 3) else about$fstatistic
     c(values, list(
       r2 = about$r.squared, adj_r2 = about$adj.r.squared,
@@ -48,6 +55,8 @@ local(envir = new.env(parent = asNamespace("stats")), {
   unpack <- function(value, X) {
     if (inherits(value, "glm")) value <- coef(value)
     if (inherits(value, "lm")) value <- from_lm(value, X)
+    if (inherits(value, "summary.lm")) value <- from_summary(value, X)
+    if (is.matrix(value) && identical(colnames(value)[-(1:3)], "Pr(>|t|)")) value <- from_table(value, X)
     if (!is.list(value) || is.null(names(value))) value <- list(coef = value)
     paste0("{", paste0(quoted(names(value)), ":", vapply(value, numbers, ""), collapse = ","), "}")
   }
