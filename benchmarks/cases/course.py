@@ -15,11 +15,18 @@ seed = {seed}
 format = "md"
 
 [question]
-trace = {{ kind = "derive", result = "hat-trace", marks = 3 }}
-own = {{ kind = "derive", claim = "Cov(e, y) = sigma^2 (I - H)", marks = 3 }}
-gaps = {{ kind = "gaps", result = "beta-variance", gaps = 2, marks = 4 }}
-flaw = {{ kind = "error", result = "hat-idempotent", marks = 2 }}
-line = {{ kind = "compute", ask = ["slope", "intercept", "sse"], marks = 3 }}
+{questions}
+"""
+QUESTIONS = """
+trace = { kind = "derive", result = "hat-trace", marks = 3 }
+own = { kind = "derive", claim = "Cov(e, y) = sigma^2 (I - H)", marks = 3 }
+gaps = { kind = "gaps", result = "beta-variance", gaps = 2, marks = 4 }
+flaw = { kind = "error", result = "hat-idempotent", marks = 2 }
+line = { kind = "compute", ask = ["slope", "intercept", "sse"], marks = 3 }
+"""
+WARM_UP = """
+other = { kind = "derive", result = "residual-maker-idempotent", marks = 3 }
+line = { kind = "compute", ask = ["slope"], marks = 1 }
 """
 SLIPS = (
     (r"False line: \d+", "False line: 99"),
@@ -29,18 +36,18 @@ SLIPS = (
 )
 
 
-def enrol(rng: Random, students: int) -> tuple[str, str, str]:
+def enrol(rng: Random, students: int, questions: str = QUESTIONS) -> tuple[str, str, str]:
     """Return the names of a new sheet, its roster and the folder to assign into."""
     sheet, roster = f"sheet-{students}.toml", f"roster-{students}.csv"
-    Path(sheet).write_text(SHEET.format(seed=rng.randrange(10**6)), encoding="utf-8")
+    Path(sheet).write_text(SHEET.format(seed=rng.randrange(10**6), questions=questions), encoding="utf-8")
     rows = (f"{number},Student {number}\n" for number in rng.sample(range(10**6, 10**7), students))
     Path(roster).write_text("id,name\n" + "".join(rows), encoding="utf-8")
     return sheet, roster, f"out-{students}"
 
 
-def hand_in(rng: Random, students: int) -> tuple[str, str, str]:
+def hand_in(rng: Random, students: int, questions: str = QUESTIONS) -> tuple[str, str, str]:
     """Return a sheet, the submissions and the roster. Each student hands in their key with one slip."""
-    sheet, roster, out = enrol(rng, students)
+    sheet, roster, out = enrol(rng, students, questions)
     olsproof("assign", sheet, "--roster", roster, "-o", out).run()
     for key in sorted(Path(out).glob("keys/*/*.md")):
         pattern, slip = rng.choice(SLIPS)
@@ -49,7 +56,7 @@ def hand_in(rng: Random, students: int) -> tuple[str, str, str]:
 
 
 def assign(rng: Random) -> Iterator[Case]:
-    setup = f"from olsproof import assign; assign(*{enrol(rng, 1)})"
+    setup = f"from olsproof import assign; assign(*{enrol(rng, 1, WARM_UP)})"
     for students in CLASSES:
         sheet, roster, out = files = enrol(rng, students)
         command = olsproof("assign", sheet, "--roster", roster, "-o", out)
@@ -57,7 +64,7 @@ def assign(rng: Random) -> Iterator[Case]:
 
 
 def mark(rng: Random) -> Iterator[Case]:
-    setup = f"from olsproof import mark; mark(*{hand_in(rng, 1)}, 'marks-1')"
+    setup = f"from olsproof import mark; mark(*{hand_in(rng, 1, WARM_UP)}, 'marks-1')"
     for students in CLASSES:
         sheet, submissions, roster = files = hand_in(rng, students)
         command = olsproof(
