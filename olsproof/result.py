@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ class Status(IntEnum):
     WRONG = 1
     BAD_INPUT = 2
     REVIEW = 3
+
+    @classmethod
+    def worst(cls, statuses: Iterable["Status"]) -> "Status":
+        severity = (cls.FINE, cls.REVIEW, cls.WRONG, cls.BAD_INPUT)
+        return max(statuses, key=severity.index, default=cls.FINE)
 
 
 class Result(ABC):

@@ -27,9 +27,8 @@ class Verbs(click.Group):
         return super().__call__(*args, **options)
 
     def main(self, *args: Any, **options: Any) -> Any:
-        if isinstance(
-            sys.stdout, io.TextIOWrapper
-        ):  # help that a code page cannot spell is no reason to crash
+        # Help that a code page cannot spell is no reason to crash.
+        if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
         return super().main(*args, **options)
 

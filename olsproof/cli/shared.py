@@ -24,7 +24,6 @@ Command = Callable[..., Any]
 
 WIDEST = 120  # columns; prose is hard to read beyond it
 PATIENCE = 1.0  # seconds before a progress bar appears
-SEVERITY = (Status.FINE, Status.REVIEW, Status.WRONG, Status.BAD_INPUT)
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Output:
             documents = [each.document() for each in results]
             self._write(documents[0] if len(documents) == 1 else join("Results", documents))
         sys.stdout.flush()
-        sys.exit(int(max((each.exit_status for each in results), key=SEVERITY.index, default=Status.FINE)))
+        sys.exit(int(Status.worst(each.exit_status for each in results)))
 
     def _write_json(self, data: Any) -> None:
         if self.path:

@@ -1,4 +1,4 @@
-"""olsproof validate"""
+"""`olsproof validate`."""
 
 from pathlib import Path
 

@@ -42,12 +42,8 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 
 ROOM = 78  # symbols across the page, beside a line's number
 LETTERS = 100  # letters of a table across the page
-SIZES = {
-    r"\small": 108,
-    r"\footnotesize": 117,
-    r"\scriptsize": 127,
-    r"\tiny": 150,
-}  # the same, in smaller type
+# The same, in smaller type.
+SIZES = {r"\small": 108, r"\footnotesize": 117, r"\scriptsize": 127, r"\tiny": 150}
 SHORT_TABLE = 20  # lines, roughly; such a table is not split between pages
 SECTIONS = ("section", "subsection", "subsubsection")
 TONES = {

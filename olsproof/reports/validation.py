@@ -180,7 +180,7 @@ def _draw(quantities: Sequence[Quantity]) -> bytes:
 
 
 def comparison(results: Sequence[tuple[str, Judgement, Sequence[Finding]]]) -> Document:
-    rows = []
+    rows: list[tuple[Inline, ...]] = []
     for target, judgement, findings in results:
         coef = judgement.quantities.get("coef")
         digits = {mark.design.name: mark.digits for mark in (coef.marks if coef else ())}

@@ -105,8 +105,7 @@ class Checks(Result):
 
     @property
     def exit_status(self) -> Status:
-        statuses = {file.exit_status for file in self.files}
-        return next(status for status in (Status.WRONG, Status.REVIEW, Status.FINE) if status in statuses)
+        return Status.worst(file.exit_status for file in self.files)
 
     def document(self) -> Document:
         return reports.batch_document(self)

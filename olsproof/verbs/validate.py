@@ -28,7 +28,12 @@ from verify.code.targets.command import run_command, split
 from verify.code.targets.results import read_results
 from verify.code.trial import Trial
 
-SUITES = {"default": (battery,), "edge": (edges,), "all": (battery, edges), "none": ()}
+SUITES: dict[str, tuple[Callable[[int], tuple[Design, ...]], ...]] = {
+    "default": (battery,),
+    "edge": (edges,),
+    "all": (battery, edges),
+    "none": (),
+}
 MAX_TIMEOUT = 86_400.0
 MAX_INLINE = 10_000  # entries of a failing design that to_dict spells out
 
@@ -110,8 +115,7 @@ class Comparison(Result):
 
     @property
     def exit_status(self) -> Status:
-        statuses = {each.exit_status for each in self.validations}
-        return Status.WRONG if Status.WRONG in statuses else max(statuses)
+        return Status.worst(each.exit_status for each in self.validations)
 
     def document(self) -> Document:
         return report.comparison([(each.target, each.judgement, each.diagnosis) for each in self.validations])
@@ -196,9 +200,8 @@ def designs(
     else:
         chosen = list(suite)
     if data is not None:
-        chosen.append(
-            replace(from_table(data, formula, weights), offset=None)
-        )  # the code gets y less the offset
+        own = from_table(data, formula, weights)
+        chosen.append(replace(own, offset=None))  # the code gets y less the offset
     elif formula or weights:
         raise UsageError("a formula or weights need data")
     if not chosen:

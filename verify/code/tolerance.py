@@ -74,7 +74,8 @@ class Tolerance:
         return np.outer(kept, kept).ravel() if per == "pair" else kept if per == "column" else slice(None)
 
     def _size(self, key: str) -> Floats:
-        return abs(self.exact[key][self._defined(key)])
+        sizes: Floats = abs(self.exact[key][self._defined(key)])
+        return sizes
 
     # What the perturbation moves directly.
 

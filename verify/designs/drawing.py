@@ -92,6 +92,6 @@ def _idempotent(variable: Variable, left: Matrix, right: Matrix, rng: Random) ->
     kept = rng.randint(1, size - 1)
     onto = fmpq_mat([row[:kept] for row in left.tolist()])
     dual = (onto if "symmetric" in traits else fmpq_mat([row[:kept] for row in right.tolist()])).transpose()
-    return (
-        onto * (dual * onto).solve(dual) if (dual * onto).det() else 2 * numbers.identity(size)
-    )  # drawn again
+    if not (dual * onto).det():
+        return 2 * numbers.identity(size)  # not idempotent, so it is drawn again
+    return onto * (dual * onto).solve(dual)

@@ -19,12 +19,8 @@ from verify.evaluation.survey import Floor
 
 MAX_ROWS, MAX_COLUMNS, MAX_FIT_WORK = 20_000, 40, 2_000_000  # the last bounds n p²
 SETTLING_WORK = 2_000_000
-STANDARD = (
-    "mtcars",
-    "allbacks",
-    "nihills",
-    "nist-longley",
-)  # Longley's X'X has a condition number near 10^19
+# Longley's X'X has a condition number near 10^19.
+STANDARD = ("mtcars", "allbacks", "nihills", "nist-longley")
 
 Rows = tuple[tuple[Fraction, ...], ...]
 

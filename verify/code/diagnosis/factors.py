@@ -36,7 +36,8 @@ class Power:
         return f"{'times' if self.exponent > 0 else 'divided by'} {POWERS[size].format(name)}"
 
     def value(self, workings: Workings) -> Floats:
-        return np.asarray(self.base(workings), dtype=float) ** self.exponent
+        value: Floats = np.asarray(self.base(workings), dtype=float) ** self.exponent
+        return value
 
 
 Factor = tuple[Power, ...]

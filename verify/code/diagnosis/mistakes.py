@@ -174,6 +174,10 @@ def _can_fit_patterns(marks: Sequence[Mark]) -> bool:
     )
 
 
+def _rounded_to(places: int, exact: Floats) -> Floats:
+    return np.round(exact, places)
+
+
 def _fitted_patterns(marks: Sequence[Mark]) -> Iterator[Pattern]:
     if not _can_fit_patterns(marks):
         return
@@ -182,7 +186,7 @@ def _fitted_patterns(marks: Sequence[Mark]) -> Iterator[Pattern]:
         yield (
             "rounded",
             f"the right ones rounded to {places} decimal places",
-            partial(np.round, decimals=places),
+            partial(_rounded_to, places),
         )
     yield "constant", f"{got:.6g} wherever they are wrong", lambda exact: np.full(len(exact), got)
     yield "factor", f"the right ones times {got / right:.6g}", lambda exact: exact * got / right
