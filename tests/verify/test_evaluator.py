@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
-from verify.claims.fingerprint import probe, same_value
 from verify.claims.judge import on_designs
+from verify.claims.spot_checks import probe, same_value
 from verify.evaluation.stencils import cubature
 
 SIMPLE, PARTITIONED = ["assume simple regression"], ["assume partitioned"]

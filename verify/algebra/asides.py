@@ -16,7 +16,7 @@ from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Trial
 from verify.algebra.substitution import key_of
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.documents.pieces import Relation
 from verify.evaluation.survey import has_moment
 

@@ -12,7 +12,7 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import Identity, Inverse, Named, Product, Transpose, Variable, Zero
 from derive.model.model import Model
 from verify.algebra.substitution import substituted
-from verify.claims.fingerprint import probe, same_value
+from verify.claims.spot_checks import probe, same_value
 from verify.evaluation.numbers import Value, as_ball, entries
 
 MOST_FACTORS = 40  # that are tried as multipliers

@@ -19,7 +19,7 @@ from verify.algebra.marks import Mark
 from verify.algebra.names import Names, Trial
 from verify.algebra.slips import conventions_that_mend
 from verify.algebra.substitution import depends_on, key_of
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.documents.brackets import top_level
 from verify.mistakes.diagnosis import diagnose
 

@@ -33,7 +33,7 @@ from verify.algebra.links import Link
 from verify.algebra.marks import Mark
 from verify.algebra.names import Names, Trial
 from verify.algebra.substitution import Values, depends_on, key_of, substituted
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.documents.statements import Statement
 from verify.evaluation.survey import has_moment
 

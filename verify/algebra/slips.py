@@ -17,7 +17,7 @@ from verify.algebra.links import Link
 from verify.algebra.marks import Mark, Witness
 from verify.algebra.names import Names, Trial
 from verify.algebra.substitution import Values, substituted
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.claims.verdicts import Refuted
 from verify.documents.excerpt import Place
 from verify.mistakes.diagnosis import Diagnosis, diagnose

@@ -8,7 +8,7 @@ from derive.model.model import Notation
 from derive.notation.context import Context
 from derive.notation.naming.vocabulary import NOTATION_LINES
 from derive.notation.reader import read_chain
-from verify.claims.fingerprint import WORK, same_value
+from verify.claims.spot_checks import WORK, same_value
 from verify.evaluation.errors import Budget
 
 DEFAULT_LINES = {  # the context lines that undo NOTATION_LINES

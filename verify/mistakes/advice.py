@@ -7,7 +7,7 @@ from derive.expression.equation import Equation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
 from verify.claims.conventions import Convention, convention_for
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
 from verify.mistakes.misshapen import diagnose_text

@@ -11,7 +11,7 @@ from derive.expression.shapes import N, P, Shape
 from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS, Mistake
 from derive.model.model import LAMBDA, SPHERICAL, Model, Y
 from derive.model.quantities import quantities
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.designs.sizes import floors_of
 from verify.evaluation.errors import Budget
 from verify.evaluation.survey import has_moment, variables_in

@@ -21,7 +21,7 @@ from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Rewrite
 from derive.rules.terms import split, tidy
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.evaluation.errors import Budget
 from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition
 

@@ -17,7 +17,7 @@ from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.parsing.syntax import Tree
 from derive.notation.reader import dialect_of, syntax_of
-from verify.claims.fingerprint import WORK, same_value
+from verify.claims.spot_checks import WORK, same_value
 from verify.evaluation.errors import Budget
 from verify.mistakes.diagnosis import Diagnosis
 

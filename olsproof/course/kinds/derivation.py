@@ -24,7 +24,7 @@ from olsproof.verbs.check import Check, check_script
 from olsproof.verbs.derive import derive
 from olsproof.verbs.prove import prove
 from verify.algebra.marks import Mark
-from verify.claims.fingerprint import same_value
+from verify.claims.spot_checks import same_value
 from verify.documents.files import read_text
 
 FEW_WORDS = 6  # no argument in prose is as short
