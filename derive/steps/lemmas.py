@@ -127,7 +127,7 @@ class Lemma(Fact):
         """The entry's own names mean nothing elsewhere, and HH is what a search meets, not H^2."""
         if self.keeps_names:
             return tidy(self.equation.left), tidy(self.equation.right)
-        left, right = (_without_own_names(side) for side in (self.equation.left, self.equation.right))
+        left, right = (_without_own_names(side) for side in self.equation.sides)
         return rewrite_all(left, write_out_power, self.model), rewrite_all(right, write_out_power, self.model)
 
     @property

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import click
 
-from olsproof.cli.shared import Output, progress
+from olsproof.cli.shared import EXISTING_FILE, Output, progress
 from olsproof.document.formats import RENDERERS
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _print_example(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -18,9 +16,9 @@ def _print_example(context: click.Context, _: click.Parameter, wanted: bool) -> 
 
 
 @click.command()
-@click.argument("sheet", type=FILE)
+@click.argument("sheet", type=EXISTING_FILE)
 @click.option(
-    "--roster", type=FILE, required=True, help="A downloaded gradebook, or a CSV with an id column."
+    "--roster", type=EXISTING_FILE, required=True, help="A downloaded gradebook, or a CSV with an id column."
 )
 @click.option("-o", "--output", type=click.Path(file_okay=False), required=True, help="The folder to write.")
 @click.option("--to", type=click.Choice(list(RENDERERS)), help="The format, in place of the sheet's own.")

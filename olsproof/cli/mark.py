@@ -4,19 +4,20 @@ from typing import Any
 
 import click
 
-from olsproof.cli.assign import FILE
-from olsproof.cli.shared import Output, progress
+from olsproof.cli.shared import EXISTING_FILE, Output, progress
 from olsproof.document.formats import RENDERERS
 
 
 @click.command()
-@click.argument("sheet", type=FILE)
+@click.argument("sheet", type=EXISTING_FILE)
 @click.argument("submissions", type=click.Path(exists=True))
-@click.option("--roster", type=FILE, help="A downloaded gradebook, or a CSV with an id column.")
+@click.option("--roster", type=EXISTING_FILE, help="A downloaded gradebook, or a CSV with an id column.")
 @click.option("-o", "--output", type=click.Path(file_okay=False), help="The folder for marks and feedback.")
 @click.option("--student", metavar="ID", help="With no roster: whose single submission this is.")
 @click.option("--column", metavar="HEADING", help="Where the marks go in the gradebook.")
-@click.option("--overrides", type=FILE, help="Your own marks.  [default: overrides.csv in the -o folder]")
+@click.option(
+    "--overrides", type=EXISTING_FILE, help="Your own marks.  [default: overrides.csv in the -o folder]"
+)
 @click.option("--run-code", is_flag=True, help="Run the students' code, with your rights and no sandbox.")
 @click.option(
     "--to",

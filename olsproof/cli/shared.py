@@ -22,6 +22,7 @@ from olsproof.result import Result, Status, json_text
 T = TypeVar("T")
 Command = Callable[..., Any]
 
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 WIDEST = 120  # columns; prose is hard to read beyond it
 PATIENCE = 1.0  # seconds before a progress bar appears
 
@@ -121,7 +122,7 @@ def context_options(command: Command) -> Command:
         "--with-file",
         "with_files",
         multiple=True,
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=EXISTING_FILE,
         help="A file of context lines.",
     )
     @functools.wraps(command)
@@ -141,7 +142,7 @@ catalogue_option = click.option(
     "--catalogue",
     "catalogues",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A file of your own results. Repeatable.",
 )
 

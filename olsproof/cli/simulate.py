@@ -1,3 +1,5 @@
+"""`olsproof simulate`."""
+
 from pathlib import Path
 from typing import Any
 

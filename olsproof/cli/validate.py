@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from olsproof.cli.shared import Output, output_options, progress, seed_option
+from olsproof.cli.shared import EXISTING_FILE, Output, output_options, progress, seed_option
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -16,7 +16,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 )
 @click.option(
     "--results",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="Numbers already computed for --data and --formula, in place of TARGET.",
 )
 @click.option("--data", help="Add your own design: a file or a built-in name.")

@@ -66,7 +66,7 @@ class _Writer:
         return self.words[word].format(*parts)
 
     def program(self, variables: Sequence[nodes.Variable], places: Mapping[Index, int]) -> str:
-        sides = [self.say("print", self.code(side)) for side in (self.equation.left, self.equation.right)]
+        sides = [self.say("print", self.code(side)) for side in self.equation.sides]
         data = [self.say("assign", self.name(v, v.name), self.literal(v)) for v in variables]
         counts = [(self.name(size, str(size)), self.design.size(size)) for size in self.sizes]
         counts += [(self.name(i, i.name), place + int(self.words["first"])) for i, place in places.items()]

@@ -76,5 +76,5 @@ class Design:
 
     @cached_property
     def fixes_response(self) -> bool:
-        sides = [side for given in self.model.givens for side in (given.left, given.right)]
+        sides = [side for given in self.model.givens for side in given.sides]
         return not RANDOM.isdisjoint(variables_in(*sides))

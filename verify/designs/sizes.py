@@ -58,9 +58,8 @@ def choose_letters(floors: frozenset[Floor], n: int, p: int, turn: int) -> Lette
     letters = {N: n, P: p, P1: 1 + (turn + 1) % max(p - 1, 1)}
     for position, letter in enumerate(declared_letters(floors)):
         regime = (turn + position * (turn // 4)) % 4
-        letters[letter] = (max(p - 1 - position % 2, 1), min(p + 1 + position, n), p, n + 1 + position)[
-            regime
-        ]
+        below, between, above = max(p - 1 - position % 2, 1), min(p + 1 + position, n), n + 1 + position
+        letters[letter] = (below, between, p, above)[regime]
     return raised_to(floors, letters)
 
 

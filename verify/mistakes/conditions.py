@@ -96,7 +96,7 @@ def _orthonormal(equation: Equation, model: Model) -> Iterator[Variant]:
 
 def _unpenalised(equation: Equation, model: Model) -> Iterator[Variant]:
     if LAMBDA in variables_in(equation.left, equation.right):
-        left, right = (nodes.At(side, LAMBDA, nodes.Number(0)) for side in (equation.left, equation.right))
+        left, right = (nodes.At(side, LAMBDA, nodes.Number(0)) for side in equation.sides)
         yield replace(equation, left=left, right=right), model, "λ were 0"
 
 
