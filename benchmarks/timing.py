@@ -8,7 +8,7 @@ import timeit
 from dataclasses import dataclass
 from pathlib import Path
 
-MOST_RUNS, ENOUGH_SECONDS = 3, 1.5  # a job is repeated until it reaches either
+MOST_RUNS, ENOUGH_SECONDS = 3, 1.0  # a job is repeated until it reaches either
 
 
 def cpu_time() -> float:
