@@ -1,6 +1,7 @@
 """Errors that the user's mathematics can cause."""
 
 from typing import Self
+from unicodedata import combining
 
 
 class NotationError(ValueError):
@@ -23,8 +24,13 @@ class NotationError(ValueError):
         start = self.source.rfind("\n", 0, self.span.start) + 1
         line = self.source[start:].partition("\n")[0].replace("\t", " ")
         column = self.span.start - start
-        width = max(1, min(len(self.span), len(line) - column))
-        return f"  {line}\n  {' ' * column}{'^' * width}"
+        indent, width = _columns(line[:column]), _columns(line[column : column + len(self.span)])
+        return f"  {line}\n  {' ' * indent}{'^' * max(1, width)}"
+
+
+def _columns(text: str) -> int:
+    """The hat of β̂ is a character of its own, and takes no room."""
+    return sum(not combining(character) for character in text)
 
 
 class Unreadable(NotationError):

@@ -165,6 +165,8 @@ class Translator:
         if form.shape.rows == form.shape.cols and algebra.times(form, form) == form:
             return algebra.trace(form)
         if not any(value.atoms for value in form.terms.values()):
+            if self.inverses.is_invertible(form):
+                return algebra.size(form.shape.rows)
             for side in (form, algebra.transpose(form)):
                 if self.inverses.is_invertible(algebra.times(algebra.transpose(side), side)):
                     return algebra.size(side.shape.cols)

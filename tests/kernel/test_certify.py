@@ -46,6 +46,7 @@ PAIRS = [
     ([], "det(X_(i)'X_(i)) = (1 - h_ii) det(X'X)", "det(X_(i)'X_(i)) = (1 + h_ii) det(X'X)"),
     (SQUARES, "det(A B A^-1) = det(B')", "det(A + B) = det(A) + det(B)"),
     (SIMPLE, "cor(b_0, b_1) = -xbar/sqrt(sum x_i^2/n)", "cor(b_0, b_1) = xbar/sqrt(sum x_i^2/n)"),
+    ([], "rank(X'X) = p", "rank(X X') = n"),
     (SIMPLE + ORIGIN, "betahat_1 = (sum_i x_i y_i)/(sum_i x_i^2)", "betahat_1 = S_xy/S_xx"),
     (BLOCKS, "betahat_1 = (X_1'M_2 X_1)^-1 X_1'M_2 y", "H = H_1 + H_2"),
     (BLOCKS, "M_1 1 = 0", "M_2 1 = 0"),
@@ -107,6 +108,10 @@ def test_inverting_a_singular_matrix_does_not_prove_everything():
 
 def test_a_moment_that_is_no_polynomial_is_left_alone():
     assert "no polynomial" in outcome("E(r_i^2) = 1").reason
+
+
+def test_a_very_high_moment_is_refused():
+    assert outcome("E((e'e)^64) = 1").out_of_work
 
 
 def test_too_much_work_is_refused():

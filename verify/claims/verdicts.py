@@ -24,7 +24,7 @@ class Proved:
     model: Model
     name: ClassVar[str] = "proved"
     holds: ClassVar[bool] = True
-    message: ClassVar[str] = "Shown symbolically for every design, and confirmed numerically."
+    message: ClassVar[str] = "Shown symbolically wherever both sides are defined, and confirmed numerically."
 
     @cached_property
     def certificate(self) -> Certified:
