@@ -17,7 +17,7 @@ def _indices(*places: Place | None) -> frozenset[Index]:
 
 def _require_square(operand: Expr, lacks: str) -> None:
     if operand.shape.rows != operand.shape.cols:
-        raise IllFormed(f"a {operand.shape} matrix is not square, so it has no {lacks}")
+        raise IllFormed(f"this is {operand.shape}, which is not square, so it has no {lacks}")
 
 
 def _require_column(operand: Expr, operator: str) -> None:
@@ -134,7 +134,7 @@ class Add(Expr):
         first = self.terms[0].shape
         for term in self.terms:
             if term.shape != first:
-                raise IllFormed(f"a {first} term and a {term.shape} term cannot be added")
+                raise IllFormed(f"a term that is {first} and one that is {term.shape} cannot be added")
         return first
 
 
@@ -309,7 +309,7 @@ class DropRow(Expr):
 
     def checked_shape(self) -> Shape:
         if self.row.size != self.base.shape.rows:
-            raise IllFormed(f"a {self.base.shape} matrix does not have {self.row.size} rows to delete from")
+            raise IllFormed(f"this is {self.base.shape}, so it has no {self.row.size} rows to delete from")
         return Shape(self.row.size - 1, self.base.shape.cols)
 
     @cached_property
