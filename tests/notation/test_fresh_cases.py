@@ -10,8 +10,7 @@ from olsproof import check, prove
 CASES = Path(__file__).parents[1] / "cases" / "fresh"
 VERDICTS = {"true": "proved", "false": "refuted", "ill-formed": "ill-formed"}
 OUTCOMES = ("verdict", "first_wrong_line", "first_wrong_cell", "goal_shown")
-# Honest proofs whose last step is taken for a leap.
-GOAL_NOT_SEEN = ("seber-unbiased.tex", "hansen-fwl.tex")
+GOAL_NOT_SEEN = ("seber-unbiased.tex",)  # an honest proof
 
 
 def rows(name):
