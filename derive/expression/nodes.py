@@ -17,7 +17,7 @@ def _indices(*places: Place | None) -> frozenset[Index]:
 
 def _require_square(operand: Expr, lacks: str) -> None:
     if operand.shape.rows != operand.shape.cols:
-        raise IllFormed(f"this is {operand.shape}, which is not square, so it has no {lacks}")
+        raise IllFormed(f"this {operand.shape} matrix is not square, so it has no {lacks}")
 
 
 def _require_column(operand: Expr, operator: str) -> None:
