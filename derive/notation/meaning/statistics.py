@@ -90,8 +90,6 @@ def second_moment(reader: Interpreter, tree: Tree) -> Readings:
     return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]
 
 
-
-
 def application(reader: Interpreter, tree: Tree) -> Readings:
     """Read a name before a bracket: the user's function, V(y), Kutner's σ²{b}, RSS(beta), or a product."""
     head, *arguments = tree.children
