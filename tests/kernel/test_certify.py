@@ -1,8 +1,8 @@
 import pytest
-from derive.notation.context import read_context
-from derive.notation.reader import read_equation
 
 from derive.kernel.certify import Certified, Uncertified, certify
+from derive.notation.context import read_context
+from derive.notation.reader import read_equation
 
 RIDGE = ["let R = (X'X + lambda I)^-1"]
 WEIGHTS = ["let W: n x n diagonal positive", "let b_w = (X'W X)^-1 X'W y"]
