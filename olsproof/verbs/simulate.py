@@ -42,7 +42,7 @@ class Simulation(Result):
             "results": results,
         }
 
-    def table(self) -> "pd.DataFrame":
+    def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
         return pd.DataFrame(self.to_dict()["results"]).set_index(["quantity", "case"])

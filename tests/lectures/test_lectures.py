@@ -42,8 +42,8 @@ SAID = {
     "7-robust-and-ridge": [
         "list(white.p_value < 0.05) == [False, True]",
         "list(errors['se, HC3'] > errors.se) == [False, True, False, False]",
-        "0.5 < unequal.table().theory.iloc[2] / unequal.table().theory.iloc[1] < 0.6",
-        "wide.table().theory['squared error'].idxmin() == 'λ = 30'",
+        "0.5 < unequal.to_frame().theory.iloc[2] / unequal.to_frame().theory.iloc[1] < 0.6",
+        "wide.to_frame().theory['squared error'].idxmin() == 'λ = 30'",
         "path.loc['scale(disp)'].iloc[0] > 0 > path.loc['scale(disp)'].iloc[2]",
     ],
     "8-accuracy": [
