@@ -12,26 +12,27 @@ from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import minus
 from derive.expression.equation import Equation
-from derive.expression.nodes import MOMENTS
 from derive.expression.shapes import ONE, Index, N, Place, Shape
 from derive.expression.traverse import reindex
 from derive.kernel.certify import holds
-from derive.links.vocabulary import is_spelling, parts
+from derive.links.vocabulary import MOMENTS, is_random, is_spelling, parts
 from derive.model.model import NEW_ERROR, Model, Y
-from derive.model.randomness import is_random
-from derive.rules.fingerprint import fingerprint
+from derive.rules.facts import is_symmetric
+from derive.rules.fingerprint import alike, fingerprint
 from derive.rules.terms import tidy
 
 NOISE = n.Variable("noise", Shape(N, ONE))  # stands for itself inside a moment, unlike every other name
 _STANDARD_NOISE = minus(Y, n.Expectation(Y))
 WORK = 20_000  # for one call of the kernel: a step that needs more is no small step
-OPERATORS = (n.Inverse, n.Trace, n.Gradient, n.Rank, *MOMENTS)
+
+Operators = tuple[type[Expr], ...]
+ALGEBRAIC: Operators = (n.Inverse, n.Trace, n.Gradient, n.Rank)
 
 
 class Blinkers:
-    """With `rigid`, inverses, traces, moments and gradients are hidden too: only multiplying out is left."""
+    """The `rigid` operators are hidden too, so that none of their laws can be used."""
 
-    def __init__(self, unfolded: frozenset[str], rigid: bool = False) -> None:
+    def __init__(self, unfolded: frozenset[str], rigid: Operators) -> None:
         self.unfolded, self.rigid = unfolded, rigid
         self._seen: dict[tuple[Expr, bool], Expr] = {}
 
@@ -52,13 +53,9 @@ class Blinkers:
             if averaging and is_random(expr):
                 return _random_stand_in(name, expr.shape, places)
             return _stand_in(name, expr.shape, places)
-        if (
-            self.rigid
-            and isinstance(expr, OPERATORS)
-            and not (isinstance(expr, n.Inverse) and expr.is_scalar)
-        ):
+        if isinstance(expr, self.rigid) and not (isinstance(expr, n.Inverse) and expr.is_scalar):
             return self._opaque(expr)
-        if self.rigid and isinstance(expr, n.Sum) and (matrix := _sum_of_diagonal(expr)):
+        if n.Trace in self.rigid and isinstance(expr, n.Sum) and (matrix := _sum_of_diagonal(expr)):
             return self._opaque(n.Trace(matrix))
         averaging |= isinstance(expr, MOMENTS)
         return _STANDARD_NOISE if expr == NOISE else expr.map(lambda child: self.hidden(child, averaging))
@@ -68,7 +65,15 @@ class Blinkers:
         formal: dict[Index, Place] = {index: Index(f"#{k}", index.size) for k, index in enumerate(places)}
         inside = [fingerprint(tidy(self.hidden(child))) for child in reindex(operator, formal).args]
         wrt = operator.wrt if isinstance(operator, n.Gradient) else None
-        return _stand_in((type(operator).__name__, *inside, wrt), operator.shape, tuple(places))
+        key = (type(operator).__name__, *inside, wrt)
+        if isinstance(operator, n.Inverse) and is_symmetric(tidy(operator)):
+            return n.Variable(f"?{key}{places}", operator.shape, frozenset({"symmetric"}))
+        return _stand_in(key, operator.shape, tuple(places))
+
+
+@lru_cache(maxsize=256)
+def blinkers(unfolded: frozenset[str], rigid: Operators = ()) -> Blinkers:
+    return Blinkers(unfolded, rigid)
 
 
 def _sum_of_diagonal(total: n.Sum) -> Expr | None:
@@ -98,4 +103,6 @@ def _random_stand_in(name: str, shape: Shape, places: tuple[Place, ...]) -> Expr
 @lru_cache(maxsize=5_000)
 def follows(claim: Equation, facts: tuple[Equation, ...], model: Model) -> bool:
     """Whether plain algebra gets a hidden claim from hidden facts. Of the model, only X is known."""
+    if not facts and alike(tidy(claim.left), tidy(claim.right)):
+        return True
     return holds(claim, replace(model, normal=True, covariance=n.Identity(N), givens=facts), WORK)

@@ -1,33 +1,24 @@
 """What a link may lean on: definitions, the model's assumptions, known results and the student's own."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import Literal, get_args
 
+from derive.expression.base import Expr
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import (
-    MOMENTS,
-    Covariance,
-    Expectation,
-    Number,
-    Product,
-    Sum,
-    Transpose,
-    Unit,
-    Variance,
-)
+from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Unit, Variance
 from derive.expression.shapes import ONE, Index, Place, Position
 from derive.expression.traverse import reindex
 from derive.links.blinkers import NOISE, Blinkers
-from derive.links.vocabulary import all_parts, parts, words
+from derive.links.vocabulary import MOMENTS, TACIT, all_parts, degree, is_random, parts, words
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
-from derive.model.randomness import error_degree, is_random
+from derive.rules.rule import Rule
 
-Kind = Literal["definition", "assumption", "result", "own"]
+Kind = Literal["definition", "errors", "assumption", "result", "own"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -37,13 +28,22 @@ class Fact:
     label: str
     equations: tuple[Equation, ...] = ()
     unfolds: str = ""  # the name that a definition is of
+    tacit: bool = False  # people use it without a word, as they do the symmetry of H
+    is_citable: Callable[[], bool] = field(default=lambda: True, compare=False)  # it may be slow to say
+    rule: Rule | None = field(default=None, compare=False)  # if it holds for any value of its letters
+
+    @cached_property
+    def subjects(self) -> frozenset[Expr]:
+        """What it gives a value for, read in either direction."""
+        return frozenset(parts(side)[0] for each in self.equations for side in each.sides)
 
 
 INTERCEPT = Fact("assumption", "the intercept")
 
 
 def definition(name: str, model: Model) -> Fact:
-    return Fact("definition", f"the definition of {quantities(model).table[name].meaning}", unfolds=name)
+    label = f"the definition of {quantities(model).table[name].meaning}"
+    return Fact("definition", label, unfolds=name, tacit=name in TACIT)
 
 
 @lru_cache(maxsize=64)
@@ -56,15 +56,15 @@ def assumptions(model: Model) -> list[Fact]:
         Equation(Variance(NEW_ERROR), power(SIGMA, 2)),
     )
     facts = [
-        Fact("assumption", "the errors have mean 0", (Equation(Expectation(eps), zero(eps.shape)),)),
-        Fact("assumption", "the errors have mean 0", (Equation(Expectation(Y), mean),)),
-        Fact("assumption", "the covariance of the errors", error_covariance),
-        Fact("assumption", "the covariance of the errors", (Equation(Variance(Y), model.covariance),)),
-        Fact("assumption", "the new error's mean and variance", new_error),
+        Fact("errors", "the errors have mean 0", (Equation(Expectation(eps), zero(eps.shape)),)),
+        Fact("errors", "the errors have mean 0", (Equation(Expectation(Y), mean),)),
+        Fact("errors", "the covariance of the errors", error_covariance),
+        Fact("errors", "the covariance of the errors", (Equation(Variance(Y), model.covariance),)),
+        Fact("errors", "the new error's mean and variance", new_error),
     ]
     for vector in (eps, Y, quantities(model)("betahat")):
         independent = Equation(Covariance(vector, NEW_ERROR), zero(vector.shape))
-        facts.append(Fact("assumption", "the new error is independent", (independent,)))
+        facts.append(Fact("errors", "the new error is independent", (independent,)))
     return facts + [Fact("assumption", "the hypothesis", (given,)) for given in model.givens]
 
 
@@ -75,11 +75,13 @@ class Instances:
         self.link, self.blinkers = link, blinkers
         self._parts = all_parts(link, blinkers.unfolded)
         moments = [node for node in self._parts if isinstance(node, MOMENTS)]
+        self._spread = any(isinstance(moment, Variance | Covariance) for moment in moments)
+        self._second = self._spread or any(degree(moment.args[0]) > 1 for moment in moments)
         self._averaged = words(tuple(part for moment in moments for part in parts(moment, blinkers.unfolded)))
 
     @cached_property
     def _places(self) -> list[Place]:
-        fields = (field for node in self._parts for field in node.fields)
+        fields = (each for node in self._parts for each in node.fields)
         return [*self.link.free_indices, *dict.fromkeys(f for f in fields if isinstance(f, Position))]
 
     def of(self, fact: Equation) -> Iterator[Equation]:
@@ -93,9 +95,9 @@ class Instances:
         if not words(random) & self._averaged:
             return
         yield Equation(Expectation(left), Expectation(right))
-        if left.shape.cols == ONE and max(error_degree(left), error_degree(right)) == 1:
+        if self._second and left.shape.cols == ONE and max(degree(left), degree(right)) == 1:
             yield Equation(Covariance(left, NOISE), Covariance(right, NOISE))
-        elif left.is_scalar:
+        elif self._spread and left.is_scalar and max(degree(left), degree(right)) > 1:
             yield Equation(Variance(left), Variance(right))
 
     def _placed(self, fact: Equation) -> Iterator[Equation]:

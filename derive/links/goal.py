@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.nodes import Named, Product, Quotient
 from derive.expression.shapes import Index
-from derive.links.explain import Explanation, explain
-from derive.links.facts import Fact, Kind, assumptions
+from derive.links.cancelling import by_cancelling
+from derive.links.explain import explain
+from derive.links.explanation import Explanation
+from derive.links.facts import INTERCEPT, KINDS, Fact, Kind, assumptions
 from derive.links.likeness import Likeness
 from derive.links.results import catalogue_results
+from derive.links.vocabulary import parts, replaced, words
 from derive.model.model import Model
 
 MOST_IDEAS = 4  # results, assumptions and laws in one link
-MOST_IN_ALL = 6  # definitions and the student's own lines too
-GRANTED = Explanation((), (), ())
+MOST_FACTS = 8  # definitions and the student's own lines too
+IN_VIEW = 60  # how many links away a reason may stand
+EARLIER = "an earlier line"
+
+Earned = dict[int, Explanation | None]  # by a link's position. None where it is granted without one.
+Chain = tuple[list[Expr], frozenset[frozenset[Index]]]  # equal members, and the restrictions on them
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,9 @@ class Assessment:
         """Return the rules and results that explain a link, or None if it is true but a leap."""
         if self.links[at].premise:
             return ("the condition for a minimum",)
-        earlier = dict.fromkeys(range(at), GRANTED)
+        if self._likeness is None and (reasons := _standard_reasons(self.links[at].equation, self.model)):
+            return reasons
+        earlier: Earned = dict.fromkeys(range(max(0, at - IN_VIEW), at))
         explanation = self._earned.get(at) if self._likeness else self._explanation(at, earlier)
         return None if explanation is None else explanation.reasons
 
@@ -65,63 +75,107 @@ class Assessment:
         return "The true links do not lead from one side of the goal to the other."
 
     @cached_property
-    def _earned(self) -> dict[int, Explanation]:
+    def _earned(self) -> Earned:
         """Explain each link by those before it, and then by any, since a reason may come after its use."""
-        earned = {at: GRANTED for at, link in enumerate(self.links) if link.premise}
-        tried: dict[int, dict[int, Explanation]] = {}
+        earned: Earned = {at: None for at, link in enumerate(self.links) if link.premise}
+        tried: dict[int, Earned] = {}
         for hindsight in (False, True):
             for at in range(len(self.links)):
-                usable = {other: earned[other] for other in sorted(earned) if hindsight or other < at}
+                in_view = range(at - IN_VIEW, at + IN_VIEW if hindsight else at)
+                usable = {other: earned[other] for other in in_view if other in earned}
                 if at not in earned and tried.get(at) != usable:
                     tried[at] = usable
-                    if (explanation := self._explanation(at, usable)) is not None:
+                    if (explanation := self._explanation(at, usable, deep=not hindsight)) is not None:
                         earned[at] = explanation
         return earned
 
-    def _explanation(self, at: int, usable: dict[int, Explanation]) -> Explanation | None:
-        link, likeness = self.links[at].equation, self._likeness
+    def _explanation(self, at: int, usable: Earned, deep: bool = True) -> Explanation | None:
+        """Explain the link as it stands, or else as going on from where the lines before it had got to."""
+        link = self.links[at].equation
+        concludes = self._likeness is not None and self._likeness.is_goal(link)
+        own = self._own_facts(usable, concludes)
 
         def accept(found: Explanation) -> bool:
-            if found.ideas > MOST_IDEAS or len(found.facts) + len(found.laws) > MOST_IN_ALL:
-                return False
-            if likeness is not None and likeness.is_goal(link):
-                return found.count("own") > 0 and found.ideas <= 2
-            one_step = found.ideas <= 1 and found.count("definition") <= 1
-            return likeness is None or one_step or not likeness.spans_goal(link)
+            return self._is_small_step(found) and (not concludes or _is_last_step(found))
 
-        return explain(link, self._own_facts(usable) + self._known, self.model, accept)
+        attempts = [(link, own + assumptions(self.model))] if concludes and own else []
+        attempts += [(each, own + self._known) for each in dict.fromkeys((link, self._resumed(link, usable)))]
+        tries = (
+            explain(each, known, self.model, accept, deep)
+            for each, known in attempts
+            if self._may_hold(each, own)
+        )
+        return next(filter(None, tries), None) or by_cancelling(link, own, self.model)
 
-    def _own_facts(self, usable: dict[int, Explanation]) -> list[Fact]:
-        """Return what the student has shown, latest first. Recalling a definition is not their work."""
-        worked = {
-            side
-            for at, found in usable.items()
-            if not found.only_defines
-            for side in self.links[at].equation.sides
-        }
-        facts = []
-        for members, distinct in self._chains(list(usable)):
+    def _may_hold(self, link: Equation, own: list[Fact]) -> bool:
+        """With no other line, nothing explains the goal itself."""
+        likeness = self._likeness
+        if likeness is None or own:
+            return True
+        return link.sides != likeness.goal.sides
+
+    def _is_small_step(self, found: Explanation) -> bool:
+        """A link that holds all the work of the goal must be a single step, taken in plain sight."""
+        link, likeness = found.trial.link, self._likeness
+        if not _is_few(found):
+            return False
+        if likeness is None:
+            return True
+        if found.cancels_unseen and likeness.comes_with(link, found.facts):
+            return False
+        if likeness.is_goal(link) and (found.facts or {*link.sides} & {*likeness.goal.sides}):
+            if found.count("own") or _uses_only_written_definitions(found):
+                return _is_last_step(found)
+            one_fact = found.count(*KINDS) <= 1 and found.is_one_step and INTERCEPT not in found.facts
+            return (one_fact or found.only_cites) and not likeness.keeps_subject(link)
+        return found.is_one_step or found.only_cites or not likeness.spans_goal(link)
+
+    def _resumed(self, link: Equation, usable: Earned) -> Equation:
+        """Put for the head of each chain the member that it ended at."""
+        chains = [members for members, distinct in self._chains(list(usable)) if distinct <= link.distinct]
+        ends = {members[0]: members[-1] for members in chains}
+        worked = self._worked(usable)
+        shown = {head: end for head, end in ends.items() if end in worked}
+        shown |= dict(filter(None, map(_solved, shown.items())))
+        left = ends[link.left] if link.left in ends else replaced(link.left, shown)
+        return Equation(left, link.right, link.distinct)
+
+    def _worked(self, usable: Earned) -> set[Expr]:
+        """Return the members that the student's own work is in. Recalling the model is no work."""
+        steps = (at for at, found in usable.items() if found is None or not found.only_recalls)
+        return {side for at in steps for side in self.links[at].equation.sides}
+
+    def _own_facts(self, usable: Earned, every_pair: bool) -> list[Fact]:
+        """Return what the student has shown, latest first, and the ends of chains before their middles."""
+        worked, ends, middles = self._worked(usable), list[Fact](), list[Fact]()
+        for members, distinct in reversed(self._chains(list(usable))):
             kind: Kind = "own" if worked.intersection(members) else "definition"
-            facts += [
-                Fact(kind, "an earlier line", (Equation(members[0], m, distinct),)) for m in members[1:]
-            ]
-        return facts[::-1]
+            first, last, inner = members[0], members[-1], members[-2:0:-1]
+            pairs = [(first, last), *((first, member) for member in inner)]
+            pairs += [(member, last) for member in inner if every_pair]
+            whole, *partial = (Fact(kind, EARLIER, (Equation(*pair, distinct),)) for pair in pairs)
+            ends.append(whole)
+            middles += partial
+        return ends + middles
 
     @cached_property
     def _known(self) -> list[Fact]:
         """The assumptions, and the results that are neither the goal nor built on it."""
         return [*assumptions(self.model), *catalogue_results(self.model, self.goal)]
 
-    def _chains(self, chosen: Sequence[int]) -> list[tuple[list[Expr], frozenset[frozenset[Index]]]]:
+    def _chains(self, chosen: Sequence[int]) -> list[Chain]:
         """Group the members that the chosen links make equal, each group with its restrictions."""
-        chains: list[tuple[list[Expr], frozenset[frozenset[Index]]]] = []
-        for link in (self.links[at] for at in chosen):
+        chains: dict[int, Chain] = {}  # by the last link that added to each
+        home: dict[Expr, int] = {}
+        for at in chosen:
+            link = self.links[at]
             members, distinct = [link.left, link.right], link.distinct
-            for chain in [chain for chain in chains if set(chain[0]) & set(members)]:
-                chains.remove(chain)
-                members, distinct = chain[0] + members, distinct | chain[1]
-            chains.append((list(dict.fromkeys(members)), distinct))
-        return chains
+            for key in sorted({home[side] for side in members if side in home}):
+                earlier, restrictions = chains.pop(key)
+                members, distinct = earlier + members, distinct | restrictions
+            chains[at] = (list(dict.fromkeys(members)), distinct)
+            home.update(dict.fromkeys(members, at))
+        return list(chains.values())
 
     def _reaches_goal(self, chosen: Sequence[int]) -> bool:
         assert self._likeness is not None
@@ -130,6 +184,36 @@ class Assessment:
             for members, distinct in self._chains(chosen)
             for first, second in combinations(members, 2)
         )
+
+
+@lru_cache(maxsize=5_000)
+def _standard_reasons(link: Equation, model: Model) -> tuple[str, ...] | None:
+    """Explain a link without the student's other lines, so that a whole class shares the work."""
+    found = explain(link, [*assumptions(model), *catalogue_results(model, None)], model, _is_few, deep=False)
+    return None if found is None else found.reasons
+
+
+def _is_few(found: Explanation) -> bool:
+    return len(found.facts) <= MOST_FACTS and found.ideas <= MOST_IDEAS
+
+
+def _solved(chain: tuple[Expr, Expr]) -> tuple[Expr, Expr] | None:
+    """From (n - p) MSE = SSE, also know what MSE is."""
+    match chain:
+        case Product((factor, Named() as name)), end if factor.is_scalar and not words(parts(factor)):
+            return name, Quotient(end, factor)
+    return None
+
+
+def _uses_only_written_definitions(found: Explanation) -> bool:
+    """Some goals need no more than definitions. Writing each of those out is then the whole proof."""
+    spoken = [fact for fact in found.facts if not fact.tacit]
+    return bool(spoken) and all(fact.label == EARLIER for fact in spoken) and found.ideas == 0
+
+
+def _is_last_step(found: Explanation) -> bool:
+    """Whether the goal may be concluded so, from the work before it."""
+    return found.ideas == 0 or found.is_one_step or found.only_cites
 
 
 def assess(links: Sequence[Link], goal: Equation | None, model: Model) -> Assessment:

@@ -6,11 +6,13 @@ from itertools import permutations
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Negative, Transpose
+from derive.expression.nodes import Expectation, Named, Negative, Transpose
 from derive.expression.shapes import Index, P, Place
 from derive.expression.traverse import reindex
-from derive.links.blinkers import Blinkers, follows
-from derive.links.vocabulary import ABBREVIATIONS
+from derive.links.blinkers import ALGEBRAIC, Blinkers, blinkers, follows
+from derive.links.facts import Fact, definition
+from derive.links.trial import Trial
+from derive.links.vocabulary import ABBREVIATIONS, MOMENTS, TACIT, all_parts, names, operators, words
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.fingerprint import alike, vanishes
@@ -22,18 +24,38 @@ MOST_TERMS = 4
 class Likeness:
     def __init__(self, goal: Equation, model: Model) -> None:
         self.goal, self.model = goal, replace(model, intercept=False) if model.columns == P else model
-        self._plain = Blinkers(frozenset())
-        self._literal = Blinkers(frozenset(), rigid=True)
-        self._spelt_out = Blinkers(ABBREVIATIONS, rigid=True)
-        self._unfolded = Blinkers(frozenset(quantities(model).table), rigid=True)
+        self._plain = blinkers(frozenset())
+        self._spelt_out = blinkers(ABBREVIATIONS, (*ALGEBRAIC, *MOMENTS))
+        self._unfolded = blinkers(frozenset(quantities(model).table), (*ALGEBRAIC, *MOMENTS))
+
+    def shares_words(self, equation: Equation) -> bool:
+        return words(all_parts(equation, ABBREVIATIONS)) == words(all_parts(self.goal, ABBREVIATIONS))
+
+    def has_same_sides(self, equation: Equation) -> bool:
+        """Whether it is the goal with no term moved: H H = H says the same as M M = M, but not so."""
+        return any(
+            self._trivial(Equation(variant.left, side), self._spelt_out)
+            for variant in self._variants(equation)
+            for side in self.goal.sides
+        )
+
+    def keeps_subject(self, equation: Equation) -> bool:
+        """Whether what the goal asks for still stands in it, not yet multiplied out or taken apart."""
+        view = blinkers(TACIT)
+        subject = tidy(view.hidden(self.goal.left))
+        return any(alike(tidy(view.hidden(part)), subject) for part in all_parts(equation))
 
     def is_goal(self, equation: Equation) -> bool:
         """Whether it is the goal, but for padding and moving terms and factors about."""
-        return self._equivalent(equation, self._literal)
+        left, right = equation.sides
+        defines = isinstance(left, Named) and alike(tidy(left.definition), tidy(right))
+        if defines and not any(alike(tidy(right), tidy(side)) for side in self.goal.sides):
+            return False
+        return self._equivalent_with(equation, TACIT)
 
     def states_goal(self, equation: Equation) -> bool:
         """The same, where abbreviations may also be written out."""
-        return self.is_goal(equation) or self._equivalent(equation, self._spelt_out)
+        return self.is_goal(equation) or self._equivalent_with(equation, ABBREVIATIONS)
 
     def spans_goal(self, equation: Equation) -> bool:
         """Whether it is the goal, term by term, once definitions are written out: all the work is in it."""
@@ -48,6 +70,14 @@ class Likeness:
             equation
         )
 
+    def comes_with(self, link: Equation, facts: tuple[Fact, ...]) -> bool:
+        """Whether the link speaks of a name in the goal, and its facts would give the goal itself."""
+        named = names(all_parts(self.goal))
+        if named.isdisjoint(names(all_parts(link))):
+            return False
+        spelt = tuple(definition(name, self.model) for name in sorted(named & TACIT))
+        return self.is_goal(link) or Trial(self.goal, self.model).follows_from(facts + spelt)
+
     def _implies_goal(self, equation: Equation) -> bool:
         """Whether the goal is one step of plain algebra away, such as multiplying by an inverse."""
         goal, other = self._plain.equation(self.goal), self._plain.equation(equation)
@@ -58,16 +88,26 @@ class Likeness:
             self._trivial(Equation(first, each), self._unfolded) for each in (second, Negative(second))
         )
 
-    def _trivial(self, equation: Equation, blinkers: Blinkers) -> bool:
-        return follows(blinkers.equation(equation), (), self.model)
+    def _trivial(self, equation: Equation, view: Blinkers) -> bool:
+        return follows(view.equation(equation), (), self.model)
 
-    def _equivalent(self, equation: Equation, blinkers: Blinkers) -> bool:
+    def _equivalent_with(self, equation: Equation, unfolded: frozenset[str]) -> bool:
+        """Terms and factors may move out of a moment too, which is slower to see."""
+        ours, theirs = all_parts(self.goal, unfolded), all_parts(equation, unfolded)
+        if words(ours) and words(ours).isdisjoint(words(theirs)):
+            return False
+        if self._equivalent(equation, blinkers(unfolded, (*ALGEBRAIC, *MOMENTS))):
+            return True
+        averaged = Expectation in operators(ours) & operators(theirs) and names(ours) == names(theirs)
+        return averaged and self._equivalent(equation, blinkers(unfolded, ALGEBRAIC))
+
+    def _equivalent(self, equation: Equation, view: Blinkers) -> bool:
         for variant in self._variants(equation):
             if variant == self.goal:
                 return True
-            goal, other = blinkers.equation(self.goal), blinkers.equation(variant)
+            goal, other = view.equation(self.goal), view.equation(variant)
             if follows(goal, (other,), self.model) and follows(other, (goal,), self.model):
-                return not self._trivial(self.goal, blinkers)
+                return not self._trivial(self.goal, view)
         return False
 
     def _variants(self, equation: Equation) -> Iterator[Equation]:

@@ -1,11 +1,16 @@
 """The names that an expression uses, which is what decides the facts that can bear on it."""
 
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import MOMENTS
+from derive.model.model import NEW_ERROR, Y
+
+MOMENTS = (n.Expectation, n.Variance, n.Covariance)
+LINEAR = (n.Variable, n.Named, n.Add, n.Negative, n.Transpose, n.Trace, n.Entry, n.DropRow, n.Sum, n.Grid)
 
 # These only pick out entries or blocks, or take a root, so using their definitions is no step.
 SPELLINGS = frozenset(
@@ -33,6 +38,8 @@ SPELLINGS = frozenset(
 ABBREVIATIONS = frozenset(
     {"M", "H", "M_1", "H_1", "M_2", "H_2", "e", "SST", "SSR", "SSE", "S_xx", "S_xy", "S_yy", "yhat_0", "h_00"}
 )
+SHORTHAND = ABBREVIATIONS - {"H", "H_1", "H_2", "h_00"}  # written out, these need no result
+TACIT = frozenset({"M", "M_1", "M_2", "yhat_0", "h_00"})  # and writing these out goes without saying
 
 
 def is_spelling(name: n.Named) -> bool:
@@ -52,6 +59,16 @@ def all_parts(equation: Equation, unfolded: frozenset[str] = frozenset()) -> tup
     return parts(equation.left, unfolded) + parts(equation.right, unfolded)
 
 
+def changes(left: Expr, right: Expr, unfolded: frozenset[str]) -> Counter[Expr]:
+    """Return the nodes that one side has more of than the other."""
+    before, after = Counter(parts(left, unfolded)), Counter(parts(right, unfolded))
+    return (before - after) + (after - before)
+
+
+def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    return values[expr] if expr in values else expr.map(lambda child: replaced(child, values))
+
+
 def names(nodes: tuple[Expr, ...]) -> frozenset[str]:
     """Return the built-in names among the nodes, which are the ones that can be unfolded."""
     return frozenset(node.name for node in nodes if isinstance(node, n.Named))
@@ -65,3 +82,21 @@ def operators(nodes: tuple[Expr, ...]) -> frozenset[type[Expr]]:
     """Return which of inverse, gradient and moment occur. Every moment counts as Expectation."""
     kinds = (n.Expectation if isinstance(node, MOMENTS) else type(node) for node in nodes)
     return frozenset(kinds) & {n.Inverse, n.Gradient, n.Expectation}
+
+
+def is_random(expr: Expr) -> bool:
+    return degree(expr) > 0
+
+
+@lru_cache(maxsize=20_000)
+def degree(expr: Expr) -> int:
+    """Return 0 for a constant, 1 for what is linear in the errors as it is written, and more otherwise."""
+    if isinstance(expr, MOMENTS):
+        return 0
+    inner = [degree(child) for child in ([expr.definition] if isinstance(expr, n.Named) else expr.args)]
+    if isinstance(expr, n.Product):
+        return sum(inner)
+    if isinstance(expr, n.Quotient):
+        return inner[0] + 2 * inner[1]
+    highest = max(inner, default=int(expr in (Y, NEW_ERROR)))
+    return highest if isinstance(expr, LINEAR) else 2 * highest

@@ -9,6 +9,7 @@ SIMPLE = ["assume simple regression"]
 ANOVA, COOK = "SST = SSR + SSE", "D_i = r_i^2 h_ii/(p (1 - h_ii))"
 VARIANCE = f"Var(betahat) = sigma^2 {G}"
 DELETION = f"betahat - betahat_(i) = {G} x_i e_i/(1 - h_ii)"
+FWL = "betahat_2 = (X_2'M_1 X_2)^-1 X_2'M_1 y"
 TOTAL, FITTED, LEFT = "sum (y_i - ybar)^2", "sum (yhat_i - ybar)^2", "sum (y_i - yhat_i)^2"
 CROSS = "sum (y_i - yhat_i)(yhat_i - ybar)"
 
@@ -103,6 +104,30 @@ SHOWN = [
             "betahat_2 = (X_2'M_1 X_2)^-1 X_2'M_1 y",
         ],
     ),
+    ([], "E(betahat) = beta", [f"E(betahat) = {G} X'X beta = beta"]),
+    ([], "tr(I - H) = n - p", ["tr(I - H) = tr(I_n) - tr(H) = n - p"]),
+    ([], "M M = M", ["(I - H)(I - H) = I - 2H + H^2 = I - 2H + H = I - H"]),
+    ([], f"h_ii = x_i'{G} x_i", [f"H = X {G} X'", f"h_ii = x_i'{G} x_i"]),
+    (
+        [],
+        "E(MSE) = sigma^2",
+        ["(n - p) MSE = y'M y", "E(y'M y) = sigma^2 tr(M) = sigma^2 (n - p)", "E(MSE) = sigma^2"],
+    ),
+    (  # the chain starts again from its head
+        ["let L = (betahat - beta)'(betahat - beta)"],
+        f"E(L) = sigma^2 tr({G})",
+        ["E(L) = sum_j Var(betahat_j)", f"E(L) = tr(sigma^2 {G}) = sigma^2 tr({G})"],
+    ),
+    (  # it cites a result that comes later in the catalogue
+        SIMPLE,
+        "Var(b_1) = sigma^2/S_xx",
+        ["Var(b_1) = sigma^2 C_11 = sigma^2/S_xx"],
+    ),
+    (  # each equation follows from the one before
+        ["assume partitioned"],
+        FWL,
+        ["M_1 y = M_1 X_2 betahat_2 + e", "X_2'M_1 y = X_2'M_1 X_2 betahat_2", FWL],
+    ),
 ]
 
 NOT_SHOWN = [
@@ -125,6 +150,16 @@ NOT_SHOWN = [
     ([], "E(SSE) = (n - p) sigma^2", ["E(SSE) = (n - p) E(MSE) = (n - p) sigma^2"]),
     ([], "R^2_adj = 1 - (1 - R^2)(n - 1)/(n - p)", ["R^2_adj = 1 - (SSE/(n - p))/(SST/(n - 1))"]),
     (SIMPLE, "Var(b_1) = sigma^2/S_xx", ["Var(b_1) = sigma^2/sum (x_i - xbar)^2 = sigma^2/S_xx"]),
+    ([], "H H = H", ["H H = H'H = H"]),
+    ([], "H H = H", [f"H H = X {G} X' = H"]),
+    ([], "Cov(e, yhat) = 0", ["Cov(e, yhat) = Cov(yhat, e)' = 0"]),
+    ([], "E(betahat) = beta", [f"betahat = {G} X'y", "E(y) = X beta", "E(betahat) = beta"]),
+    ([], f"h_ii = x_i'{G} x_i", [f"h_ii = x_i'{G} x_i"]),
+    (
+        ["assume partitioned", "let Z = M_1 X_2"],
+        FWL,
+        ["betahat_2 = (Z'Z)^-1 Z'y = (X_2'M_1 X_2)^-1 X_2'M_1 y"],
+    ),
 ]
 
 
@@ -150,10 +185,10 @@ def test_restating_leaping_or_stopping_short_does_not(lines, goal, chains):
 @pytest.mark.parametrize(
     ("link", "reason"),
     [
-        (f"X {G} X'X = X", "inverses"),
-        (f"tr(X {G} X') = tr({G} X'X)", "traces"),
-        ("(y - X beta)' = y' - beta'X'", "transposes"),
-        ("Var(X'y) = X'Var(y) X", "variances"),
+        (f"X {G} X'X = X", "A⁻¹A = I"),
+        (f"tr(X {G} X') = tr({G} X'X)", "tr(AB) = tr(BA)"),
+        ("(X beta)' = beta'X'", "(AB)ᵀ = BᵀAᵀ"),
+        ("Var(X'y) = X'Var(y) X", "Var(Av)"),
         ("yhat = X betahat", "definition of the fitted values"),
         ("sigma^2 H H = sigma^2 H", "hat-idempotent"),
     ],

@@ -1,0 +1,67 @@
+"""Putting one link to the kernel, with its names hidden and a few facts to go on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.expression.equation import Equation
+from derive.expression.nodes import Sum
+from derive.expression.shapes import P
+from derive.links.blinkers import Blinkers, Operators, blinkers, follows
+from derive.links.facts import INTERCEPT, Fact, Instances
+from derive.links.vocabulary import SHORTHAND, all_parts, names, replaced
+from derive.model.model import Model
+from derive.rules.fingerprint import alike
+from derive.rules.terms import tidy
+
+MOST_TRIES = 70  # calls of the kernel in the search for one link's facts
+
+
+class Trial:
+    def __init__(self, link: Equation, model: Model) -> None:
+        self.link, self.model = link, model
+        self._outcomes: dict[frozenset[Fact], bool] = {}
+
+    def unfolded(self, facts: tuple[Fact, ...]) -> frozenset[str]:
+        """Also write out the abbreviations that the link lacks: a fact about e serves one about y - yhat."""
+        defined = frozenset(fact.unfolds for fact in facts if fact.unfolds)
+        return defined | (SHORTHAND - names(all_parts(self.link, defined)))
+
+    def follows_from(self, facts: tuple[Fact, ...], rigid: Operators = ()) -> bool:
+        view = blinkers(self.unfolded(facts), rigid)
+        model = self.model if self.model.columns != P else replace(self.model, intercept=INTERCEPT in facts)
+        if any(self._is_substitution(link, view, model) for link in self._substituted(facts)):
+            return True
+        instances = Instances(self.link, view)
+        stated = (each for fact in facts for equation in fact.equations for each in instances.of(equation))
+        return follows(view.equation(self.link), tuple(dict.fromkeys(stated)), model)
+
+    def _substituted(self, facts: tuple[Fact, ...]) -> Iterator[Equation]:
+        """Yield the link with the facts put into it as they are written, forwards and then backwards."""
+        pairs = [each.sides for fact in facts for each in fact.equations if not each.distinct]
+        for values in (dict(pairs), {right: left for left, right in pairs}):
+            left, right = (replaced(side, values) for side in self.link.sides)
+            if (left, right) != self.link.sides:
+                yield Equation(left, right, self.link.distinct)
+
+    def _is_substitution(self, link: Equation, view: Blinkers, model: Model) -> bool:
+        """This mostly spares the kernel, which also cannot use a fact twice in one term of a sum."""
+        hidden = view.equation(link)
+        if any(isinstance(node, Sum) for node in all_parts(link)):
+            return follows(hidden, (), model)
+        return alike(tidy(hidden.left), tidy(hidden.right))
+
+    def suffice(self, facts: tuple[Fact, ...]) -> bool:
+        key = frozenset(facts)
+        if key not in self._outcomes:
+            self._outcomes[key] = len(self._outcomes) < MOST_TRIES and self.follows_from(facts)
+        return self._outcomes[key]
+
+    def needed(self, facts: tuple[Fact, ...], kept: tuple[Fact, ...] = ()) -> tuple[Fact, ...]:
+        """Drop by halves the facts that are not needed beside `kept`, later ones first."""
+        if not facts or self.suffice(kept):
+            return ()
+        if len(facts) == 1:
+            return facts
+        early, late = facts[: len(facts) // 2], facts[len(facts) // 2 :]
+        late = self.needed(late, kept + early)
+        return self.needed(early, kept + late) + late
