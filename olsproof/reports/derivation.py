@@ -104,4 +104,15 @@ def _citations(derivation: Derivation, notation: Notation, catalogue: Catalogue)
         ]
         place = f" (line{'s' * (len(numbers) > 1)} {', '.join(numbers)}): "
         statement = statement_of(catalogue[name])
-        yield Code(name), place, math(statement, notation) if statement else catalogue[name].title
+        if statement is None or not _own_names_in(statement) <= set(
+            own_names(read_context(derivation.context))
+        ):
+            yield Code(name), place, catalogue[name].title
+        else:
+            yield Code(name), place, math(statement, notation)
+
+
+def _own_names_in(statement: Equation) -> set[Expr]:
+    """Return the names that a result defines for itself, which mean nothing in another's handout."""
+    nodes = (node for side in statement.sides for node in side.walk())
+    return {node for node in nodes if isinstance(node, Named) and not node.builtin and not node.arguments}
