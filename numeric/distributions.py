@@ -22,7 +22,7 @@ def f_tail(f: Number, df1: int, df2: int) -> Number:
 
     def area(point: arb) -> arb:
         total = df2 + df1 * point
-        if point > 1:
+        if point > 1 and 4 * df1 * point > df2:  # Arb is slow for an argument near 1, so mirror it there
             return (df2 / total).beta_lower(a, b, regularized=True)
         return 1 - (df1 * point / total).beta_lower(b, a, regularized=True)
 

@@ -34,6 +34,13 @@ def test_f_tails_agree_with_mpmath(df1, df2):
         assert abs(ours / arb(str(expected)) - 1) < 1e-50
 
 
+@pytest.mark.parametrize("t", range(6, 30, 3))
+def test_small_tails_keep_their_digits_on_many_degrees_of_freedom(t):
+    mp, df = private_context(250), 9980
+    expected = 1 - mp.betainc(0.5, df / 2, 0, mp.mpf(t * t) / (df + t * t), regularized=True)
+    assert abs(t_tail(fmpq(t), df) / arb(str(expected)) - 1) < 1e-50
+
+
 @pytest.mark.parametrize("df", [1, 2, 30, 10**6])
 @pytest.mark.parametrize("area", [fmpq(999, 1000), fmpq(1, 20), fmpq(1, 10**400)])
 def test_quantiles_invert_the_tail(area, df):
