@@ -4,7 +4,7 @@ A name becomes a free matrix. Inside a moment, a random name becomes a free mean
 of standard noise, so all that is left of E, Var and Cov is their linearity.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -32,7 +32,7 @@ ALGEBRAIC: Operators = (n.Inverse, n.Trace, n.Gradient, n.Rank)
 class Blinkers:
     """The `rigid` operators are hidden too, so that none of their laws can be used."""
 
-    def __init__(self, unfolded: frozenset[str], rigid: Operators) -> None:
+    def __init__(self, unfolded: frozenset[str], rigid: Operators = ()) -> None:
         self.unfolded, self.rigid = unfolded, rigid
         self._seen: dict[tuple[Expr, bool], Expr] = {}
 
@@ -71,9 +71,7 @@ class Blinkers:
         return _stand_in(key, operator.shape, tuple(places))
 
 
-@lru_cache(maxsize=256)
-def blinkers(unfolded: frozenset[str], rigid: Operators = ()) -> Blinkers:
-    return Blinkers(unfolded, rigid)
+blinkers: Callable[..., Blinkers] = lru_cache(maxsize=256)(Blinkers)  # shared, with what each has seen
 
 
 def _sum_of_diagonal(total: n.Sum) -> Expr | None:

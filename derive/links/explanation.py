@@ -7,6 +7,7 @@ from operator import eq
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
+from derive.links.blinkers import blinkers
 from derive.links.facts import INTERCEPT, Fact
 from derive.links.trial import Trial
 from derive.links.vocabulary import all_parts, changes, names, parts
@@ -95,6 +96,12 @@ class Explanation:
             return False
         written = set(all_parts(self.trial.link))
         return self.ideas <= 1 or all(fact.tacit or fact.subjects & written for fact in self.facts)
+
+    @property
+    def only_renames(self) -> bool:
+        """Whether the sides are the same once its definitions are written out, with nothing to expand."""
+        link = blinkers(self.trial.unfolded(self.facts)).equation(self.trial.link)
+        return alike(tidy(link.left), tidy(link.right))
 
     @property
     def is_one_step(self) -> bool:

@@ -128,6 +128,8 @@ class Assessment:
                 return _is_last_step(found)
             one_fact = found.count(*KINDS) <= 1 and found.is_one_step and INTERCEPT not in found.facts
             return (one_fact or found.only_cites) and not likeness.keeps_subject(link)
+        if found.ideas == 0 and (found.only_renames or not likeness.keeps_subject(link)):
+            return True
         return found.is_one_step or found.only_cites or not likeness.spans_goal(link)
 
     def _resumed(self, link: Equation, usable: Earned) -> Equation:

@@ -113,6 +113,11 @@ SHOWN = [
         "E(MSE) = sigma^2",
         ["(n - p) MSE = y'M y", "E(y'M y) = sigma^2 tr(M) = sigma^2 (n - p)", "E(MSE) = sigma^2"],
     ),
+    (
+        [],
+        "R^2_adj = 1 - (1 - R^2)(n - 1)/(n - p)",
+        ["R^2_adj = 1 - MSE/(SST/(n - 1)) = 1 - (n - 1) SSE/((n - p) SST) = 1 - (1 - R^2)(n - 1)/(n - p)"],
+    ),
     (  # the chain starts again from its head
         ["let L = (betahat - beta)'(betahat - beta)"],
         f"E(L) = sigma^2 tr({G})",
