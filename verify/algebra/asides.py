@@ -269,9 +269,3 @@ def _described(model: Model) -> str:
     if model.regressors is not None:
         return f"in the model with {model.regressors} regressor{'s' * (model.regressors > 1)}"
     return "in simple regression" if model.structure == "simple" else "in the partitioned model"
-
-
-def as_denied(desk: Desk, link: Link, trial: Trial) -> Mark | None:
-    if link.says("denied") and link.is_whole:
-        return link.mark("aside", "The text denies it.", trial.equation)
-    return None

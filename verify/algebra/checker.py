@@ -9,7 +9,7 @@ from derive.errors import NotationError
 from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.reader import dialect_of
-from verify.algebra import asides, chains, conditions, definitions, generic, hypotheses, slips
+from verify.algebra import asides, chains, conditions, definitions, generic, hypotheses, remarks, reuse, slips
 from verify.algebra.declarations import declare, declare_diagonal
 from verify.algebra.desk import Desk
 from verify.algebra.links import Chain, Link
@@ -19,11 +19,14 @@ from verify.documents.statements import Statement
 
 # The other things that an equation may be when it does not hold as written. The first that applies decides.
 _OTHER_READINGS: tuple[Callable[[Desk, Link, Trial], Mark | None], ...] = (
-    asides.as_denied,
+    remarks.as_denied,
+    remarks.as_coding,
     conditions.as_consequence,
     definitions.naming_a_part,
     hypotheses.as_assumption,
     definitions.as_redefinition,
+    reuse.as_fresh_start,
+    reuse.with_usual_meaning,
     asides.in_special_case,
     asides.in_model_named,
     asides.as_numbers,
@@ -33,6 +36,8 @@ _OTHER_READINGS: tuple[Callable[[Desk, Link, Trial], Mark | None], ...] = (
     definitions.as_naming_at_the_end,
     definitions.as_label,
     generic.as_general_fact,
+    remarks.at_the_edge,
+    remarks.in_case_described,
 )
 _HIDDEN_SIGN = re.compile(r"(?<![_^])[({\[][^(){}\[\]|]*[^\s(){}\[\]|=,]{2}\s*=")
 _PROVISO = re.compile(r"\b(?:if|when|under|suppose|assuming|provided)\b", re.IGNORECASE)
@@ -99,6 +104,7 @@ class Checker:
 
     def _equation(self, number: int, statement: Statement) -> Iterator[Mark]:
         desk = self.desk
+        reuse.release_generic(desk, statement)
         self._define_ahead(number)
         chain = chains.continued(desk, number) or Chain(statement, statement.members[0].text)
         chains.keep(desk, chain)
@@ -110,6 +116,7 @@ class Checker:
             mark = self._ahead.pop(number) if number in self._ahead else self._marked(link)
             conditions.note_progress(desk, link, mark.equation)
             chains.move_on(link, mark, desk.names)
+            reuse.note_use(desk, link, mark)
             if statement.role != "note":
                 slips.remember(desk, link, mark)
                 self._previous = mark if mark.holds or mark.is_false else self._previous
@@ -162,6 +169,8 @@ class Checker:
         return asides.by_its_form(desk, link) or definitions.as_definition(desk, link)
 
     def _true(self, link: Link, trial: Trial) -> Mark:
+        if remarks.is_called_false(link):
+            return link.mark("undecided", "The text denies it, but it holds in this model.", trial.equation)
         mark, previous = link.passed(trial, self.desk.names), self._previous
         if trial.equation and conditions.is_gradient_at_solution(self.desk, trial.equation):
             mark = replace(mark, fact=link.fact(trial.equation, self.desk.names, premise=True))

@@ -33,6 +33,11 @@ _NOT_LABELS = re.compile(
 )
 _TERM = re.compile(r"(?:^|(?P<sign>[-+−]))(?P<term>[^-+−]+)")
 _OTHER_TEST = re.compile(r"partial|reduced|restrict|nested|extra|block|general linear|subset", re.IGNORECASE)
+_OTHER_ESTIMATOR = re.compile(
+    r"\b(?:another|alternative|competing|rival|naive|shrunken|shrinkage|biased) (?:linear )?estimat(?:or|e)"
+    r"(?: is)?[ ,:]*$",
+    re.IGNORECASE,
+)
 _REUSABLE = ("t", "z", "T", "df", "dof")
 _SIDES = ("LHS", "RHS")
 
@@ -98,7 +103,7 @@ def define(desk: Desk, link: Link, name: str, meaning: str) -> Mark:
     named = desk.names.value(name)
     if not isinstance(named, Named):
         return link.mark("definition")
-    desk.defined_in[named] = link.statement.position.section
+    desk.used_in[named] = link.statement.position
     if named.is_scalar and depends_on(desk.names.model.beta, named) and depends_on(Y, named):
         desk.optimum.objective = named
     equation = Equation(named, named.definition)
@@ -157,12 +162,9 @@ def _is_new_meaning(desk: Desk, link: Link, old: Expr | None, new: Expr) -> bool
     if isinstance(old, Variable):
         return old in desk.declared and not depends_on(old, new)
     if key_of(old) is None:
-        section = link.statement.position.section
-        moved_on = desk.defined_in.get(old, section) < section and len(letters) == 1 and not link.says("so")
-        moved_on = moved_on and not (old.shape == new.shape and diagnose(old, new, model))
         said = link.says("let") or (link.says("where") and len(letters) == 1) or letters in _REUSABLE
-        return isinstance(old, Named) and not depends_on(old, new) and (said or moved_on)
-    if _is_other_statistic(link, old, new):
+        return isinstance(old, Named) and not depends_on(old, new) and said
+    if _is_other_statistic(link, old, new) or _OTHER_ESTIMATOR.search(link.statement.before):
         return True
     if key_of(old) in ("SSE", "SSR") and depends_on(model.beta, new) and _is_differentiated(desk, link):
         return True

@@ -11,7 +11,7 @@ from verify.algebra.links import Chain
 from verify.algebra.names import Names
 from verify.algebra.substitution import Values
 from verify.documents.excerpt import Place
-from verify.documents.statements import Statement
+from verify.documents.statements import Position, Statement
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Desk:
     hypotheses: list[Hypothesis] = field(default_factory=list)
     other_model: Model | Literal["unknown"] | None = None  # one that the document wrote out
     declared: set[Expr] = field(default_factory=set)  # matrices that the document gave a shape
-    defined_in: dict[Expr, int] = field(default_factory=dict)  # the section that defined each name
+    used_in: dict[Expr, Position] = field(
+        default_factory=dict
+    )  # where each own name was last defined or used
 
     def rest_of_sentence(self, number: int) -> list[Statement]:
         sentence = self.statements[number].position.sentence

@@ -249,6 +249,12 @@ def under_hypothesis(desk: Desk, link: Link, trial: Trial) -> Mark | None:
     return link.mark("undecided", doubt, equation)
 
 
+def tried_orthonormal(names: Names, statement: Statement, equation: Equation) -> Trial:
+    model = names.model
+    stated = Equation(inner(model.X, model.X), Identity(model.columns))
+    return _tried_under(names, equation, [_hypothesis(statement, "sentence", stated, model)])
+
+
 def _tried_under(names: Names, equation: Equation, active: list[Hypothesis]) -> Trial:
     model = names.model
     for hypothesis in reversed(active):

@@ -16,6 +16,7 @@ def _anywhere(*phrases: str) -> str:
 def _just_before(*phrases: str) -> str:
     """Match the last words before the formula, but for such as "that" and "now"."""
     filler = "that|also|now|further|first|instead|we|have|additionally|in addition|only"
+    filler += "|(?:for|towards?|by way of) (?:a )?contradiction|for simplicity|for now"
     return rf"{_anywhere(*phrases)}(?: (?:{filler}))*[ ,:]*$"
 
 
@@ -65,6 +66,11 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     ),
     "denied": (
         _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)"),
+        _just_before(r"(?:not|never|\w+n't) (?:satisfy|follow|conclude|claim|expect|get)", "never write"),
+        _just_before(r"(?:wrongly|mistakenly|incorrectly) \w+", r"(?:incorrect|invalid) to \w+"),
+        _just_before(
+            r"(?:common|frequent|typical|classic) (?:mistake|error|misconception)(?: is)?(?: \w+ing)?"
+        ),
         _just_before(r"cannot \w+|false|wrong to \w+|no longer|rather than|instead of"),
         r"\b(?:not|nor) *$",
         r"\b(?:mistake|error|tempting|tempted) (?:is |would be )?to \w+(?: that)? *$",

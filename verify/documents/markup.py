@@ -82,6 +82,7 @@ _HEADING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_ITEM = re.compile(r"\s*(?:\\item\b|(?:\\\w+\{|\*\*)*\(?(?:\d+[a-h]?|[ivx]{1,4}|[a-h])[.)](?!\d))")
 _TEX_PROSE = re.compile(  # markup among the words
     r"\\(?:begin|end|label|ref|eqref|cite|vspace|hspace)\*?\{[^{}]*\}"
     r"|\\item\[[^\]]*\]|\\[A-Za-z]+\*?|\\.|[{}~*]"
@@ -155,6 +156,13 @@ def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
     yield Break("paragraph")
 
 
+def _break_before(line: str) -> Break:
+    """A numbered item may be a new problem or the next step of a proof, so it ends less than a heading."""
+    if _HEADING.match(line):
+        return Break("section")
+    return Break("item" if _ITEM.match(line) else "line")
+
+
 class _Prose:
     """Cuts up the text outside delimiters, where more mathematics may be typed."""
 
@@ -171,7 +179,7 @@ class _Prose:
                 self.margin = None
                 yield Break("paragraph")
             elif opens:
-                yield Break("section" if _HEADING.match(line.text) else "line")
+                yield _break_before(line.text)
             yield from (Omission(line.group(found)) for found in _INCLUSION.finditer(line.text))
             if whole and self.kind == "text" and _DIRECTIVE.match(line.text):
                 yield Directive(line.strip())

@@ -42,7 +42,7 @@ class Omission:
 
 @dataclass(frozen=True)
 class Break:
-    size: Literal["line", "paragraph", "section"]
+    size: Literal["line", "item", "paragraph", "section"]
 
 
 Piece = Words | Formula | Directive | Omission | Break

@@ -53,6 +53,7 @@ class Position(NamedTuple):
     section: int = 0
     paragraph: int = 0
     sentence: int = 0
+    part: int = 0  # sections and numbered items
 
 
 START = Position()
@@ -209,10 +210,12 @@ class _Writer:
         self.row, self.row_words, self.opens_line = None, "", True
         if size == "section" or (size == "paragraph" and not _LEADS_ON.search(self.sentence[-20:])):
             self.end_sentence()
-            section, paragraph, sentence = self.position
-            self.position = Position(section + (size == "section"), paragraph + 1, sentence)
+            section, paragraph, sentence, part = self.position
+            self.position = Position(section + (size == "section"), paragraph + 1, sentence, part)
         elif self.ended_in_formula:
             self.cues &= {"data"}
+        if size in ("section", "item"):
+            self.position = self.position._replace(part=self.position.part + 1)
         self.line_ran_on = bool(_LEADS_ON.search(self.sentence[-20:]))
 
     def end_sentence(self) -> None:
