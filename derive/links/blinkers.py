@@ -12,11 +12,13 @@ from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import minus
 from derive.expression.equation import Equation
+from derive.expression.nodes import MOMENTS
 from derive.expression.shapes import ONE, Index, N, Place, Shape
 from derive.expression.traverse import reindex
 from derive.kernel.certify import holds
-from derive.links.vocabulary import MOMENTS, is_random, is_spelling, parts
+from derive.links.vocabulary import is_spelling, parts
 from derive.model.model import NEW_ERROR, Model, Y
+from derive.model.randomness import is_random
 from derive.rules.facts import is_symmetric
 from derive.rules.fingerprint import alike, fingerprint
 from derive.rules.terms import tidy

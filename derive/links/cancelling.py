@@ -9,8 +9,8 @@ from derive.links.blinkers import ALGEBRAIC
 from derive.links.explanation import Explanation
 from derive.links.facts import Fact
 from derive.links.trial import Trial
-from derive.links.vocabulary import is_random
 from derive.model.model import Model, Y
+from derive.model.randomness import is_random
 
 MOST_LINES = 8
 

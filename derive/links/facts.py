@@ -9,13 +9,24 @@ from typing import Literal, get_args
 from derive.expression.base import Expr
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import Covariance, Expectation, Number, Product, Sum, Transpose, Unit, Variance
+from derive.expression.nodes import (
+    MOMENTS,
+    Covariance,
+    Expectation,
+    Number,
+    Product,
+    Sum,
+    Transpose,
+    Unit,
+    Variance,
+)
 from derive.expression.shapes import ONE, Index, Place, Position
 from derive.expression.traverse import reindex
 from derive.links.blinkers import NOISE, Blinkers
-from derive.links.vocabulary import MOMENTS, TACIT, all_parts, degree, is_random, parts, words
+from derive.links.vocabulary import TACIT, all_parts, parts, words
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
+from derive.model.randomness import error_degree, is_random
 from derive.rules.rule import Rule
 
 Kind = Literal["definition", "errors", "assumption", "result", "own"]
@@ -76,7 +87,7 @@ class Instances:
         self._parts = all_parts(link, blinkers.unfolded)
         moments = [node for node in self._parts if isinstance(node, MOMENTS)]
         self._spread = any(isinstance(moment, Variance | Covariance) for moment in moments)
-        self._second = self._spread or any(degree(moment.args[0]) > 1 for moment in moments)
+        self._second = self._spread or any(error_degree(moment.args[0]) > 1 for moment in moments)
         self._averaged = words(tuple(part for moment in moments for part in parts(moment, blinkers.unfolded)))
 
     @cached_property
@@ -95,9 +106,9 @@ class Instances:
         if not words(random) & self._averaged:
             return
         yield Equation(Expectation(left), Expectation(right))
-        if self._second and left.shape.cols == ONE and max(degree(left), degree(right)) == 1:
+        if self._second and left.shape.cols == ONE and max(error_degree(left), error_degree(right)) == 1:
             yield Equation(Covariance(left, NOISE), Covariance(right, NOISE))
-        elif self._spread and left.is_scalar and max(degree(left), degree(right)) > 1:
+        elif self._spread and left.is_scalar and max(error_degree(left), error_degree(right)) > 1:
             yield Equation(Variance(left), Variance(right))
 
     def _placed(self, fact: Equation) -> Iterator[Equation]:

@@ -6,13 +6,13 @@ from itertools import permutations
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Expectation, Named, Negative, Transpose
+from derive.expression.nodes import MOMENTS, Expectation, Named, Negative, Transpose
 from derive.expression.shapes import Index, P, Place
 from derive.expression.traverse import reindex
 from derive.links.blinkers import ALGEBRAIC, Blinkers, blinkers, follows
 from derive.links.facts import Fact, definition
 from derive.links.trial import Trial
-from derive.links.vocabulary import ABBREVIATIONS, MOMENTS, TACIT, all_parts, names, operators, words
+from derive.links.vocabulary import ABBREVIATIONS, TACIT, all_parts, names, operators, words
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.fingerprint import alike, vanishes

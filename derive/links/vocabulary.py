@@ -7,10 +7,6 @@ from functools import lru_cache
 from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.model.model import NEW_ERROR, Y
-
-MOMENTS = (n.Expectation, n.Variance, n.Covariance)
-LINEAR = (n.Variable, n.Named, n.Add, n.Negative, n.Transpose, n.Trace, n.Entry, n.DropRow, n.Sum, n.Grid)
 
 # These only pick out entries or blocks, or take a root, so using their definitions is no step.
 SPELLINGS = frozenset(
@@ -80,23 +76,5 @@ def words(nodes: tuple[Expr, ...]) -> frozenset[str]:
 
 def operators(nodes: tuple[Expr, ...]) -> frozenset[type[Expr]]:
     """Return which of inverse, gradient and moment occur. Every moment counts as Expectation."""
-    kinds = (n.Expectation if isinstance(node, MOMENTS) else type(node) for node in nodes)
+    kinds = (n.Expectation if isinstance(node, n.MOMENTS) else type(node) for node in nodes)
     return frozenset(kinds) & {n.Inverse, n.Gradient, n.Expectation}
-
-
-def is_random(expr: Expr) -> bool:
-    return degree(expr) > 0
-
-
-@lru_cache(maxsize=20_000)
-def degree(expr: Expr) -> int:
-    """Return 0 for a constant, 1 for what is linear in the errors as it is written, and more otherwise."""
-    if isinstance(expr, MOMENTS):
-        return 0
-    inner = [degree(child) for child in ([expr.definition] if isinstance(expr, n.Named) else expr.args)]
-    if isinstance(expr, n.Product):
-        return sum(inner)
-    if isinstance(expr, n.Quotient):
-        return inner[0] + 2 * inner[1]
-    highest = max(inner, default=int(expr in (Y, NEW_ERROR)))
-    return highest if isinstance(expr, LINEAR) else 2 * highest
