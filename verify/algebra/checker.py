@@ -26,6 +26,7 @@ _OTHER_READINGS: tuple[Callable[[Desk, Link, Trial], Mark | None], ...] = (
     hypotheses.as_assumption,
     definitions.as_redefinition,
     reuse.as_fresh_start,
+    reuse.naming_a_part_anew,
     reuse.with_usual_meaning,
     asides.in_special_case,
     asides.in_model_named,
@@ -51,6 +52,7 @@ class Checker:
 
     def marks(self) -> Iterator[Mark]:
         for number, statement in enumerate(self.desk.statements):
+            reuse.release_generic(self.desk, statement)
             if statement.role == "directive":
                 yield self._directive(statement)
             elif statement.role == "omission":
@@ -104,7 +106,6 @@ class Checker:
 
     def _equation(self, number: int, statement: Statement) -> Iterator[Mark]:
         desk = self.desk
-        reuse.release_generic(desk, statement)
         self._define_ahead(number)
         chain = chains.continued(desk, number) or Chain(statement, statement.members[0].text)
         chains.keep(desk, chain)

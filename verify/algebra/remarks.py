@@ -13,7 +13,7 @@ from verify.algebra.names import Trial
 _DENIED_AFTER = re.compile(
     r"""
     [ ,(—–-]* (?:(?:but\ |and\ )?(?:which|this|that)\ )?
-    (?: (?:is|would\ be)\ (?:\w+ly\ |in\ general\ )?
+    (?: (?:is|was|would\ be)\ (?:\w+ly\ |in\ general\ )?
             (?:false|wrong|incorrect|untrue|a\ (?:common\ )?(?:mistake|error))
       | (?:is\ not|isn't)\ (?:\w+ly\ |always\ )?(?:true|correct|right|valid|the\ case)
       | (?:does\ not|doesn't|need\ not|cannot|no\ longer)\ (?:\w+ly\ |always\ )?(?:holds?|follows?)
@@ -33,7 +33,7 @@ _SPECIAL = (  # what no design or response has in general
 )
 _SPECIAL_CASE = re.compile(
     rf"\b(?:if|when|whenever|provided|suppose|assum\w+|(?:for|in|with) an?)\b[^,;]*?(?P<case>{_SPECIAL})"
-    r"|\bon average\b"
+    r"|\bon average[ ,]*;|\b(?:without|there (?:is|was|were) no) (?:any )?(?:noise|errors?)(?: term)?,"
 )
 _SUPPOSING = re.compile(r"\b(?:suppose|assume)\b.*")
 _EDGE_OF_THE_MODEL = re.compile(r"p=1|k=0|n=[12]|n=p\+1")

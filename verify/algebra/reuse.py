@@ -8,8 +8,8 @@ from derive.expression.base import Expr
 from derive.expression.nodes import Named, Variable
 from derive.model.model import Y
 from derive.notation.context import Context
-from derive.notation.scope import Value
-from verify.algebra.definitions import bare, define
+from derive.notation.scope import Alias, Value
+from verify.algebra.definitions import bare, define, naming_a_part
 from verify.algebra.desk import Desk
 from verify.algebra.links import Link
 from verify.algebra.marks import Mark
@@ -42,9 +42,12 @@ def _lapsed_keys(desk: Desk, statement: Statement) -> list[str]:
 
 
 def release_generic(desk: Desk, statement: Statement) -> None:
-    """Free an earlier part's letter where the text says "for any symmetric matrix A"."""
+    """Free an earlier part's letter where the text says "for any matrix A" or "let A be any ..."."""
+    sentence = f"{statement.before} {statement.excerpt.text} {statement.after}"
     for key in _lapsed_keys(desk, statement):
-        if re.search(rf"{_ANY}{re.escape(key)}(?:[ ,]|$)", statement.before):
+        name = re.escape(key)
+        is_declared = re.search(rf"\b[Ll]et {name} be an?y? ", sentence)
+        if is_declared or re.search(rf"{_ANY}{name}(?:[ ,]|$)", statement.before):
             desk.names = desk.names.changed(partial(_without, key))
 
 
@@ -81,6 +84,20 @@ def _may_restate(desk: Desk, link: Link, old: Named, new: Expr) -> bool:
 
 def _parts(expr: Expr) -> set[Expr]:
     return {node for node in expr.walk() if isinstance(node, Named | Variable)}
+
+
+def naming_a_part_anew(desk: Desk, link: Link, trial: Trial) -> Mark | None:
+    """Let `y = X beta + u` name the errors, though an earlier part had another use for u."""
+    names = desk.names
+    if trial.status != "ill-formed" or names.value(link.left) != Y:
+        return None
+    for key in _lapsed_keys(desk, link.statement):
+        desk.names = names.changed(partial(_without, key))
+        mark = naming_a_part(desk, link, link.tried(desk.names))
+        if mark and isinstance(dict(desk.names.context.bindings).get(key), Alias):
+            return mark
+    desk.names = names
+    return None
 
 
 def with_usual_meaning(desk: Desk, link: Link, trial: Trial) -> Mark | None:

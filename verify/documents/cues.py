@@ -72,7 +72,9 @@ _CUES: dict[Cue, tuple[str, ...]] = {
             r"(?:common|frequent|typical|classic) (?:mistake|error|misconception)(?: is)?(?: \w+ing)?"
         ),
         _just_before(r"cannot \w+|false|wrong to \w+|no longer|rather than|instead of"),
-        r"\b(?:not|nor) *$",
+        r"\b(?:not|nor|neither|why (?:isn't|is not|doesn't)) *$",
+        r"^ ?(?:wrong|incorrect|false) ?: *$",
+        _just_before(r"no reason(?: why| to \w+)?", r"tempt(?:ing|ed) to \w+ and \w+"),
         r"\b(?:mistake|error|tempting|tempted) (?:is |would be )?to \w+(?: that)? *$",
         r"^ ?(?:is|does)(?: it true that)? *$",  # a question
     ),
