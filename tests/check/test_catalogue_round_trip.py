@@ -63,6 +63,12 @@ def test_a_derivation_is_correct_and_shows_its_goal(name):
 
 
 @pytest.mark.parametrize("name", ENTRIES)
+def test_the_reasons_beside_a_text_derivation_raise_no_false_alarm(name):
+    script = read_bytes(derive(name).render("text").encode(), "derivation.txt")
+    assert not check_script(script, ENTRIES[name].context, rules=False).slips
+
+
+@pytest.mark.parametrize("name", ENTRIES)
 def test_a_corrupted_line_is_found(name):
     worked = derive(name)
     spoilt = corrupted(worked, Random(name))

@@ -10,7 +10,6 @@ from olsproof import check, prove
 CASES = Path(__file__).parents[1] / "cases" / "fresh"
 VERDICTS = {"true": "proved", "false": "refuted", "ill-formed": "ill-formed"}
 OUTCOMES = ("verdict", "first_wrong_line", "first_wrong_cell", "goal_shown")
-GOAL_NOT_SEEN = ("seber-unbiased.tex",)  # an honest proof
 
 
 def rows(name):
@@ -26,6 +25,4 @@ def test_a_claim_gets_its_verdict(row):
 def test_a_script_is_marked_as_labelled(row):
     got = check(CASES / "solutions" / row["file"], context=row["with"], goal=row["goal"]).to_dict()
     wanted = {key: row[key] for key in OUTCOMES if row.get(key) is not None}
-    if row["file"] in GOAL_NOT_SEEN and (got["verdict"], got["goal_shown"]) == ("correct", False):
-        pytest.xfail("the last step is taken for a leap")
     assert {key: got[key] for key in wanted} == wanted

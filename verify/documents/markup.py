@@ -9,7 +9,7 @@ from verify.documents.brackets import top_level
 from verify.documents.excerpt import Excerpt, inserted, joined
 from verify.documents.macros import Macros
 from verify.documents.pieces import RELATION, Break, Directive, Formula, Omission, Piece, Words
-from verify.documents.plain import LIST_MARK, code_lines, line_pieces
+from verify.documents.plain import LIST_MARK, code_lines, line_pieces, reason_column, wrapped_reason
 from verify.documents.rows import formula_pieces
 
 Kind = Literal["tex", "markdown", "text"]
@@ -169,6 +169,7 @@ class _Prose:
     def __init__(self, kind: Kind, loose: bool) -> None:
         self.kind, self.loose = kind, loose
         self.margin: int | None = None  # of the line above, if it was an equation and no list item
+        self.reasons_at: int | None = None  # the column of the reason beside the last row
 
     def pieces(self, text: Excerpt, opens_line: bool, ends_line: bool) -> Iterator[Piece]:
         lines = text.split(_NEWLINE)
@@ -190,6 +191,10 @@ class _Prose:
 
     def _typed(self, line: Excerpt, opens: bool) -> Iterator[Piece]:
         margin = len(line.text) - len(line.text.lstrip())
+        if margin == self.reasons_at:
+            yield from wrapped_reason(line)
+            return
+        self.reasons_at = reason_column(line.text)
         indented = self.margin is not None and margin > self.margin
         bullet = None if indented or not opens else _BULLET.match(line.text)
         if bullet and self.margin is not None and not RELATION.search(top_level(line.text)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from unicodedata import combining
 
 from verify.documents.brackets import groups, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted
@@ -36,6 +37,7 @@ _ABBREVIATION = re.compile(
 _GAP = re.compile(r"(?<=\S)(?: {3,}|\s*\t\s*)(?=\S)")
 _AFTER_OPERATOR = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _BEFORE_OPERATOR = re.compile(rf"\s*(?:{RELATION.pattern}|[+*/×·@^])")
+_VERB = re.compile(r"is|are|has|have|(?!thus|this|plus|minus|times)[a-z]{3,}s")
 _SUM_IN_WORDS = re.compile(r"\bsum (?:over|from) (\w)(?: ?= ?1 to (\w))?(?: of)?")
 _SUM_LIMIT = re.compile(r"(?:(?<=sum_)|(?<=[Σ∑]_))\w=\d")
 _SUM_OF = re.compile(r"(?<=[=+-] )sum of(?= \S*[_ᵢ])")
@@ -58,10 +60,48 @@ def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[
     line = line.sub(_SUM_LIMIT, lambda m: inserted(f"{{{m[0]}}}", line.offsets[m.start()]))
     comment = _COMMENT.search(line.text)
     main = line[: comment.start()] if comment else line
-    pieces = _pieces(_with_operators(main))
+    margin = _margin(top_level(main.text))
+    pieces = _pieces(_with_operators(main[:margin])) + _margin_pieces(main[margin:])
     if comment:
         pieces += _as_notes(_pieces(line[comment.end() :]))
     yield from placed(pieces, shown, indented)
+
+
+def _margin(outline: str) -> int:
+    """Find where a reason in words starts, after an equation and a wide gap, or else the line's end."""
+    sign = RELATION.search(outline)
+    for gap in _GAP.finditer(outline, sign.end()) if sign else ():
+        before, rest = outline[: gap.start()], outline[gap.end() :]
+        first = next(_words(rest), None)
+        if first is None or _AFTER_OPERATOR.search(before[-30:]) or _BEFORE_OPERATOR.match(rest):
+            continue
+        if first[0] == 0 or RELATION.search(rest[: first[0]]) or _VERB.fullmatch(rest, *first):
+            return gap.start()
+    return len(outline)
+
+
+def _margin_pieces(margin: Excerpt) -> list[Piece]:
+    """In "definition of H" or "X'X is symmetric", the formula is only mentioned, and starts no chain."""
+    pieces = _pieces(_with_operators(margin))
+    return [
+        replace(p, note=True) if isinstance(p, Formula) and not RELATION.search(p.excerpt.text) else p
+        for p in pieces
+    ]
+
+
+def reason_column(line: str) -> int | None:
+    """Return the column at which the text after an equation's last wide gap starts."""
+    sign = RELATION.search(line)
+    gaps = [gap.end() for gap in _GAP.finditer(line, sign.end())] if sign else []
+    if not gaps or _BEFORE_OPERATOR.match(line, gaps[-1]) or _AFTER_OPERATOR.search(line[: gaps[-1]][-30:]):
+        return None
+    return sum(not combining(character) for character in line[: gaps[-1]])
+
+
+def wrapped_reason(line: Excerpt) -> list[Piece]:
+    """Cut up a line that only goes on with the reason beside the row above."""
+    require_short(line)
+    return _as_notes(_pieces(line))
 
 
 def _with_operators(line: Excerpt) -> Excerpt:
