@@ -59,16 +59,28 @@ def certify(equation: Equation, model: Model) -> Certified | Uncertified:
         model = weaker
     elif weaker != model and not result.out_of_work:
         result = _attempt(equation, model)
-    for given in model.givens if isinstance(result, Certified) else ():
+    if isinstance(result, Uncertified):
+        return result
+    for given in model.givens:
         fewer = replace(model, givens=tuple(other for other in model.givens if other != given))
         if isinstance(without := _attempt(equation, fewer), Certified):
             model, result = fewer, without
-    return result
+    nodes, needed = _nodes(equation, model), set(result.assumptions)
+    if model.intercept and any(_needs_intercept(node, model) for node in nodes):
+        needed.add("intercept")
+    if any(_needs_full_rank(node, model) for node in nodes):
+        needed.add("full rank")
+    return Certified(frozenset(needed), model.givens)
+
+
+def _nodes(equation: Equation, model: Model) -> list[Expr]:
+    sides = [side for each in (equation, *model.givens) for side in each.sides]
+    return list(reach(*sides, model.covariance))
 
 
 def _attempt(equation: Equation, model: Model, work: int = WORK) -> Certified | Uncertified:
-    sides = [side for each in (equation, *model.givens) for side in (each.left, each.right)]
-    nodes = list(reach(*sides, model.covariance))
+    """Try one model. The assumptions returned are only those about the errors."""
+    nodes = _nodes(equation, model)
     try:
         used = _by_cases(equation, lambda atoms: Facts(model, nodes, Field(atoms, work)))
     except RecursionError:
@@ -77,11 +89,7 @@ def _attempt(equation: Equation, model: Model, work: int = WORK) -> Certified | 
         return Uncertified(str(error), isinstance(error, OutOfWork))
     if used is None:
         return Uncertified("the two sides have different normal forms")
-    used |= (
-        {"intercept"} if model.intercept and any(_needs_intercept(node, model) for node in nodes) else set()
-    )
-    used |= {"full rank"} if any(_needs_full_rank(node, model) for node in nodes) else set()
-    return Certified(frozenset(used), model.givens)
+    return Certified(frozenset(used))
 
 
 def _needs_intercept(node: Expr, model: Model) -> bool:

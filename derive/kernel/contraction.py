@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 
+from derive.expression.shapes import Shape
 from derive.kernel.algebra import Algebra
 from derive.kernel.scalars import Scalar
 from derive.kernel.words import Terms, gather
@@ -49,7 +50,7 @@ def contract(algebra: Algebra, vector: str, middle: Terms, word: str, scalars: l
         for between, value in ends_row:
             yield from paired(column, others, head + between + row[1:], factor * value)
         for between, value in middle.items() if head.startswith(row_vector) else ():
-            loop = algebra.word(head[1:] + between, alphabet[vector].shape._replace(cols=size))
+            loop = algebra.word(head[1:] + between, Shape(size, size))
             yield from paired(column, others, row, factor * value * algebra.trace(loop))
 
     column, row = alphabet.split(word)
