@@ -24,11 +24,11 @@ class NotationError(ValueError):
         start = self.source.rfind("\n", 0, self.span.start) + 1
         line = self.source[start:].partition("\n")[0].replace("\t", " ")
         column = self.span.start - start
-        indent, width = _columns(line[:column]), _columns(line[column : column + len(self.span)])
+        indent, width = display_width(line[:column]), display_width(line[column : column + len(self.span)])
         return f"  {line}\n  {' ' * indent}{'^' * max(1, width)}"
 
 
-def _columns(text: str) -> int:
+def display_width(text: str) -> int:
     """The hat of β̂ is a character of its own, and takes no room."""
     return sum(not combining(character) for character in text)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from unicodedata import combining
 
+from derive.errors import display_width
 from verify.documents.brackets import groups, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted
 from verify.documents.pieces import IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words, require_short
@@ -69,15 +69,24 @@ def line_pieces(line: Excerpt, shown: bool, indented: bool = False) -> Iterator[
 
 def _margin(outline: str) -> int:
     """Find where a reason in words starts, after an equation and a wide gap, or else the line's end."""
-    sign = RELATION.search(outline)
-    for gap in _GAP.finditer(outline, sign.end()) if sign else ():
-        before, rest = outline[: gap.start()], outline[gap.end() :]
+    for gap in _gaps_after_sign(outline):
+        rest = outline[gap.end() :]
         first = next(_words(rest), None)
-        if first is None or _AFTER_OPERATOR.search(before[-30:]) or _BEFORE_OPERATOR.match(rest):
+        if first is None or _is_beside_operator(gap):
             continue
         if first[0] == 0 or RELATION.search(rest[: first[0]]) or _VERB.fullmatch(rest, *first):
             return gap.start()
     return len(outline)
+
+
+def _gaps_after_sign(text: str) -> list[re.Match[str]]:
+    sign = RELATION.search(text)
+    return list(_GAP.finditer(text, sign.end())) if sign else []
+
+
+def _is_beside_operator(gap: re.Match[str]) -> bool:
+    before = gap.string[: gap.start()]
+    return bool(_AFTER_OPERATOR.search(before[-30:]) or _BEFORE_OPERATOR.match(gap.string, gap.end()))
 
 
 def _margin_pieces(margin: Excerpt) -> list[Piece]:
@@ -91,11 +100,8 @@ def _margin_pieces(margin: Excerpt) -> list[Piece]:
 
 def reason_column(line: str) -> int | None:
     """Return the column at which the text after an equation's last wide gap starts."""
-    sign = RELATION.search(line)
-    gaps = [gap.end() for gap in _GAP.finditer(line, sign.end())] if sign else []
-    if not gaps or _BEFORE_OPERATOR.match(line, gaps[-1]) or _AFTER_OPERATOR.search(line[: gaps[-1]][-30:]):
-        return None
-    return sum(not combining(character) for character in line[: gaps[-1]])
+    gaps = _gaps_after_sign(line)
+    return display_width(line[: gaps[-1].end()]) if gaps and not _is_beside_operator(gaps[-1]) else None
 
 
 def wrapped_reason(line: Excerpt) -> list[Piece]:
