@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import cache, cached_property
 from math import ceil, log2, nan
@@ -16,6 +17,7 @@ from numeric.exact.limbs import Array
 from numeric.exact.numbers import Number, Undefined, Unsure, fraction
 
 _EXTENDED_DIGITS = 16  # the most that long doubles can usually certify
+_PRINTING_BITS = 14  # mpmath works with more than this many bits beyond the digits that it prints
 
 
 class Reader(ABC):
@@ -55,8 +57,10 @@ def _leading_digits(values: Extended, digits: int) -> tuple[Array, Array, Array]
     whole = 0.5 / ROUNDING  # adding this leaves no room for a fractional part
     nearest = scaled + whole - whole
     distance, size = np.abs((nearest - scaled).astype(np.float64)), scaled.astype(np.float64)
-    in_range = (size > 10.0 ** (digits - 1)) & (size < min(10.0**digits, whole))
-    return nearest, exponents, in_range & (0.5 - distance > size * (values.error + 3 * ROUNDING))
+    doubt = size * (values.error + 3 * ROUNDING)
+    # Below a power of ten the last digit is ten times finer, so the doubt must not reach there.
+    in_range = (size - 2 * doubt > 10.0 ** (digits - 1)) & (size < min(10.0**digits, whole))
+    return nearest, exponents, in_range & (0.5 - distance > doubt)
 
 
 @cache
@@ -138,20 +142,41 @@ def _mpmath_context(digits: int) -> Any:
 
 
 class Multiprecision(Reader):
-    """Numbers of a private mpmath context. They keep their guard digits, and print `digits` right ones."""
+    """Numbers of a private mpmath context. They keep their guard digits, and print `digits` right ones.
+
+    mpmath prints from a few more digits than it shows, so it can round the wrong way just beside a tie.
+    Such a value is moved off the tie, by a small part of its last digit.
+    """
 
     def __init__(self, digits: int) -> None:
         self.digits = digits
 
+    @cached_property
+    def _blur(self) -> arb:
+        """A factor that covers all that printing can lose."""
+        return arb(1, arb((1, -self.bits - _PRINTING_BITS)))
+
     def read(self, value: Number, final: bool) -> Any:
-        rounded(value, self.digits, final)
-        return self.number(*map(int, arb(value).mid().man_exp()))
+        number = self._from_ball(arb(value))
+        with suppress(Unsure):
+            rounded(self._blur * value, self.digits)
+            return number
+        right = rounded(value, self.digits, final)
+        if Decimal(str(number)) == right:
+            return number
+        return self._from_ball(value + (arb(str(right)) - value) / 2 ** (_PRINTING_BITS - 2))
+
+    def _from_ball(self, value: arb) -> Any:
+        if not value.is_finite():
+            raise Unsure
+        return self.number(*map(int, value.mid().man_exp()))
 
     def number(self, mantissa: int, exponent: int) -> Any:
         return _mpmath_context(self.digits).mpf((mantissa, exponent), prec=self.bits + 32)
 
     def read_extended(self, values: Extended) -> tuple["_Boxed", Array]:
-        return _Boxed(self, values.value, {}), _leading_digits(values, self.digits)[2]
+        blurred = replace(values, error=values.error + float(self._blur.rad()))
+        return _Boxed(self, values.value, {}), _leading_digits(blurred, self.digits)[2]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -74,16 +74,18 @@ class Cells:
         return [cell.decode().strip() for cell in places], index
 
     def characters(self) -> Array:
-        """Return the first bytes of the cells, a row for each position, with zeros past a cell's end.
-
-        Cells too near the end of the buffer come out blank.
-        """
+        """Return the first bytes of the cells, a row for each position, with zeros past a cell's end."""
         lengths = np.minimum(self.ends - self.starts, WINDOW).astype(np.uint8)
         width = max(8, -(-int(lengths.max(initial=0)) // 8) * 8)
         last = len(self.buffer) - width
-        lengths[self.starts > last] = 0
-        windows = np.ndarray(last + 1, f"V{width}", self.buffer, strides=(1,))
-        chosen = windows[np.minimum(self.starts, last)].view(np.uint8).reshape(-1, width)
-        window = np.ascontiguousarray(chosen.T)
+        chosen = _windows(self.buffer, width)[np.minimum(self.starts, last)]
+        late = np.flatnonzero(self.starts > last)  # their windows reach past the end of the buffer
+        chosen[late] = _windows(self.buffer[last:] + bytes(width), width)[self.starts[late] - last]
+        window = np.ascontiguousarray(chosen.view(np.uint8).reshape(-1, width).T)
         window *= (np.arange(width, dtype=np.uint8)[:, None] < lengths).view(np.uint8)
         return window
+
+
+def _windows(buffer: bytes, width: int) -> Array:
+    """Return a view whose item i is the `width` bytes from position i."""
+    return np.ndarray(len(buffer) - width + 1, f"V{width}", buffer, strides=(1,))

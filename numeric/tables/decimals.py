@@ -108,7 +108,7 @@ def _scan_exponents(cells: Cells, found: Scan) -> None:
         front = _scan_block(Cells(cells.buffer, some.starts, split))
         back = _scan_block(Cells(cells.buffer, split + 1, some.ends))
         found.plain[rows] = front.plain & back.plain & (back.marks == 0) & (back.digits <= MAX_EXPONENT)
-        found.digits[rows], found.marks[rows] = front.digits, front.marks
+        found.signs[rows], found.digits[rows], found.marks[rows] = front.signs, front.digits, front.marks
         found.exponents[rows] = front.exponents + back.signs * back.digits.astype(np.int64)
 
 
