@@ -11,7 +11,7 @@ from numeric.errors import DataError
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import Undefined
 from numeric.exact.readers import Decimals, Floats, Multiprecision, Reader
-from numeric.model import cases, heteroscedasticity, nesting, statistics
+from numeric.model import cases, heteroscedasticity, nesting, rounding, statistics
 from numeric.model.arguments import Real, checked_digits, checked_level, checked_penalty
 from numeric.model.arrays import array_design
 from numeric.model.design import Design
@@ -92,7 +92,7 @@ class Fit:
         from numeric.tables.table import Reading
 
         bits = first_bits(Multiprecision(checked_digits(digits)).bits)
-        designs = formula_designs(formulas, data, weights, bits, Reading(**reading))
+        designs = formula_designs(formulas, data, weights, bits, Reading.of(reading))
         return [cls.from_design(design, digits) for design in designs]
 
     coef = _statistic(statistics.coef)
@@ -199,6 +199,14 @@ class Fit:
             for j, row in zip(dropped, shares, strict=True)
         }
 
+    @cached_property
+    def nearly_aliased(self) -> dict[str, dict[str, Value]]:
+        """Each column that is kept, yet is within 1e-7 of its length of a combination of those before it."""
+        return {
+            self.terms[j]: {self.terms[k]: share for k, share in shares.items()}
+            for j, shares in rounding.nearly_aliased(self.solver, self.reader).items()
+        }
+
     # Inference
 
     def _settle(self, quantity: Callable[[Solution], Any]) -> Any:
@@ -241,12 +249,14 @@ class Fit:
 
     def predict(self, new: Any, level: Real = 0.95) -> list[Prediction]:
         """Predict at new points: a mapping, DataFrame or file for a formula, or rows of X for arrays."""
-        table = partial(predictions, new=self.design.new_rows(new), level=checked_level(level))
+        points = self.design.new_rows(new)
+        table = partial(predictions, new=points, level=checked_level(level))
         leverages = self.solver.settle(lambda s: [row[0] for row in table(s)], Floats())
         highest = self.solver.settle_rows(lambda rows: rows.quadratic_form(), Floats()).max()
+        found = self._settle(table)
         return [
-            Prediction(mean, error, (ends[0], ends[1]), (ends[2], ends[3]), leverage, not nearest <= highest)
-            for (leverage, mean, error, *ends), nearest in zip(self._settle(table), leverages, strict=True)
+            Prediction(mean, error, (a, b), (c, d), leverage, not near <= highest, weight, points.unused)
+            for (leverage, weight, mean, error, a, b, c, d), near in zip(found, leverages, strict=True)
         ]
 
     def ridge(self, penalty: Real, free_intercept: bool = False) -> list[Value]:
@@ -325,8 +335,17 @@ class Fit:
             ("vif", "above 5", 5),
             ("vif", "above 10", 10),
         ]
-        return [
-            Flag(name, rule, tuple(np.flatnonzero(np.abs(self.floats(name)) > limit).tolist()))
-            for name, rule, limit in rules
-            if name in quantities
-        ]
+        known = dict.fromkeys(name for name, _, _ in rules)
+        quantities = [quantities] if isinstance(quantities, str) else quantities
+        if unknown := [name for name in quantities if name not in known]:
+            raise DataError(f"there is no rule of thumb for {unknown[0]!r}; choose from {', '.join(known)}")
+        return [self._flag(*rule) for rule in rules if rule[0] in quantities]
+
+    def _flag(self, name: str, rule: str, limit: float) -> Flag:
+        values = self.floats(name)
+        if name == "vif" and self.design.intercept is not None:
+            values[self.design.intercept] = 0
+        beyond, undefined = (
+            np.flatnonzero(each).tolist() for each in (np.abs(values) > limit, np.isnan(values))
+        )
+        return Flag(name, rule, tuple(beyond), tuple(undefined))

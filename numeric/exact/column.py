@@ -113,6 +113,13 @@ class Column:
         with ctx.workprec(self.bits + 256):
             return self.balls().astype(np.float64)
 
+    def rough(self) -> Array:
+        """Return the midpoints to within a few roundings, far more quickly than `floats`."""
+        sizes = 2.0 ** (BITS * np.arange(1 - len(self.limbs), 1))
+        with ctx.workprec(64):
+            top_unit = float(arb(self.unit) * power_of_two(self.bits - BITS))
+        return np.asarray((sizes[:, None] * self.limbs).sum(axis=0) * top_unit)
+
     def __neg__(self) -> "Column":
         return Column(self.limbs, -self.unit, self.error)
 

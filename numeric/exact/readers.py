@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import cache, cached_property
@@ -80,7 +79,7 @@ def rounded(value: Number, digits: int, final: bool = False) -> Decimal:
     if not value.is_finite():
         raise Unsure
     middle, error, exponent = map(int, value.mid_rad_10exp(digits + 10))
-    low, high = (context.scaleb(end, exponent) for end in (middle - error, middle + error))
+    low, high = context.scaleb(middle - error, exponent), context.scaleb(middle + error, exponent)
     if low == high:
         return high
     if final and error * 10 ** (2 * digits + 20) < abs(middle):  # too close to a tie to be anything else
@@ -157,19 +156,18 @@ class Multiprecision(Reader):
         return arb(1, arb((1, -self.bits - _PRINTING_BITS)))
 
     def read(self, value: Number, final: bool) -> Any:
-        number = self._from_ball(arb(value))
-        with suppress(Unsure):
-            rounded(self._blur * value, self.digits)
-            return number
-        right = rounded(value, self.digits, final)
-        if Decimal(str(number)) == right:
-            return number
-        return self._from_ball(value + (arb(str(right)) - value) / 2 ** (_PRINTING_BITS - 2))
+        ball = arb(value)
+        try:
+            rounded(ball * self._blur, self.digits)
+        except Unsure:
+            right = rounded(value, self.digits, final)
+            if Decimal(str(self._middle(ball))) != right:
+                ball += (arb(str(right)) - ball) / 2 ** (_PRINTING_BITS - 2)
+        return self._middle(ball)
 
-    def _from_ball(self, value: arb) -> Any:
-        if not value.is_finite():
-            raise Unsure
-        return self.number(*map(int, value.mid().man_exp()))
+    def _middle(self, ball: arb) -> Any:
+        mantissa, exponent = ball.mid().man_exp()
+        return self.number(int(mantissa), int(exponent))
 
     def number(self, mantissa: int, exponent: int) -> Any:
         return _mpmath_context(self.digits).mpf((mantissa, exponent), prec=self.bits + 32)

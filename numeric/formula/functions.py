@@ -18,13 +18,14 @@ from numeric.exact.numbers import ONE, ZERO, Number
 from numeric.exact.projection import Projection
 from numeric.exact.readers import rounded
 from numeric.formula.arithmetic import Calculator, constant, exact_column, worst
-from numeric.formula.scope import Basis, Function, Scope, Value, items
+from numeric.formula.scope import Basis, Function, Scope, Value, bind, items
 from numeric.formula.syntax import Node, number_text
 from numeric.model.design import MAX_COLUMNS
 from numeric.tables.table import MixedColumn
-from numeric.tables.variables import FINE, MISSING, Factor, Numbers, Variable
+from numeric.tables.variables import FINE, Factor, Numbers, Variable
 
 MAX_DEGREE = 30
+FACTORS = ("factor", "as.factor", "relevel", "C")
 
 
 def _elementwise(function: Callable[[Calculator, Number], Number]) -> Function:
@@ -102,7 +103,18 @@ def _moments(scope: Scope, x: Node) -> tuple[int, Number, Number]:
     return len(known), sums[0, 1], sums[1, 1]
 
 
-def _mean(scope: Scope, x: Node, **_: Node) -> Numbers:
+def _check_na_rm(scope: Scope, x: Node, options: dict[str, Node]) -> None:
+    """Missing values are always left out, so a request for anything else is refused."""
+    for node in options.values():
+        setting = _setting(scope, node)
+        if not isinstance(setting, bool):
+            raise DataError(f"na.rm must be TRUE or FALSE, not {node}; trimmed means are not supported")
+        if not setting and len(_known(scope, x)) < scope.origin.table.rows:
+            raise DataError(f"{x} has missing values, so its mean and sd do not exist with na.rm = {node}")
+
+
+def _mean(scope: Scope, x: Node, **options: Node) -> Numbers:
+    _check_na_rm(scope, x, options)
     count, total, _squares = _moments(scope, x)
     return constant(total / count)
 
@@ -116,7 +128,8 @@ def _deviation(scope: Scope, x: Node, centre: Number | None) -> Number:
     )
 
 
-def _sd(scope: Scope, x: Node, **_: Node) -> Numbers:
+def _sd(scope: Scope, x: Node, **options: Node) -> Numbers:
+    _check_na_rm(scope, x, options)
     return constant(_deviation(scope, x, None))
 
 
@@ -198,34 +211,33 @@ def _as_factor(scope: Scope, x: Node) -> Factor:
     places = {number: code for code, number in enumerate(sorted(set(shown)))}
     if column and len(places) < len(shown):
         raise DataError(f"values of {x} differ only after 15 digits, so they cannot name levels")
-    return Factor(
-        np.array([places[number] for number in shown])[index], tuple(map(number_text, places)), value.state
-    )
+    codes = np.array([places[number] for number in shown])[index]
+    factor = Factor(codes, tuple(map(number_text, places)), value.state)
+    # A missing value is held as zero, which must not count among the levels.
+    return factor.with_levels(factor.used_levels()) if value.state.any() else factor
 
 
 def _level_names(scope: Scope, node: Node) -> list[str]:
+    for item in items(node):
+        if any(name in scope.origin.table.names for name in item.names()):
+            raise DataError(
+                f'{item} comes from the data, where one level is needed; quote a level, as in "a"'
+            )
     return [str(_as_factor(scope, item).texts()[0]) for item in items(node)]
-
-
-def _with_levels(factor: Factor, levels: list[str]) -> Factor:
-    """Recode. Values that are not among the levels become missing, as in R."""
-    if len(set(levels)) < len(levels):
-        raise DataError(f"a level is named twice in {', '.join(levels)}")
-    places = {level: code for code, level in enumerate(levels)}
-    codes = np.array([places.get(level, -1) for level in factor.levels])[factor.codes]
-    return Factor(
-        codes.clip(0), tuple(levels), np.where((codes < 0) & (factor.state == FINE), MISSING, factor.state)
-    )
 
 
 def _factor(scope: Scope, x: Node, levels: Node | None = None, labels: Node | None = None) -> Factor:
     factor = _as_factor(scope, x)
     if levels is not None:
-        factor = _with_levels(factor, _level_names(scope, levels))
+        chosen = _level_names(scope, levels)
+        if len(set(chosen)) < len(chosen):
+            raise DataError(f"a level is named twice in {', '.join(chosen)}")
+        scope.note_absent(x, factor, chosen)
+    else:
+        chosen = (factor if labels is None else _as_factor(scope.origin, x)).used_levels()
+    factor = factor.with_levels(chosen)
     if labels is None:
         return factor
-    if levels is None:
-        factor = _with_levels(factor, _as_factor(scope.origin, x).used_levels())
     names = _level_names(scope, labels)
     if len(set(names)) != len(names) or len(names) != len(factor.levels):
         raise DataError(f"{x} has {len(factor.levels)} levels, so it needs as many different labels")
@@ -233,18 +245,43 @@ def _factor(scope: Scope, x: Node, levels: Node | None = None, labels: Node | No
 
 
 def _relevel(scope: Scope, x: Node, ref: Node) -> Factor:
-    levels, first = _as_factor(scope.origin, x).used_levels(), _level_names(scope, ref)[0]
+    """As in R, text names a level and a number counts the levels."""
+    name = _one_level(scope, ref)
+    (ref,) = items(ref)
+    value = scope.value(ref)
+    if isinstance(value, Factor) and not value.logical:
+        return _with_baseline(scope, x, name)
+    position, levels = scope.constant(ref), _as_factor(scope.origin, x).levels
+    if isinstance(value, Factor) or position not in map(fmpq, range(1, len(levels) + 1)):
+        raise DataError(
+            f"ref = {ref} is no position among the {len(levels)} levels of {x}, which are "
+            f'{", ".join(levels[:20])}; to name a level, quote it, as in ref = "{ref}"'
+        )
+    return _with_baseline(scope, x, levels[int(name) - 1])
+
+
+def _one_level(scope: Scope, node: Node) -> str:
+    first, *others = _level_names(scope, node)
+    if others:
+        raise DataError(f"the baseline must be one level, not {node}")
+    return first
+
+
+def _with_baseline(scope: Scope, x: Node, first: str) -> Factor:
+    levels = _as_factor(scope.origin, x).used_levels()
     if first not in levels:
         raise DataError(f"{first!r} is not a level of {x}, whose levels are {', '.join(levels[:20])}")
     factor = _as_factor(scope, x)
-    return _with_levels(factor, list(dict.fromkeys([first, *factor.levels])))
+    return factor.with_levels(list(dict.fromkeys([first, *factor.levels])))
 
 
 def _categorical(scope: Scope, x: Node, contrast: Node | None = None) -> Factor:
-    """statsmodels' C(g), C(g, Treatment) and C(g, Treatment("b"))."""
+    """statsmodels' C(g), C(g, Treatment) and C(g, Treatment("b")). There a number names a level."""
     if contrast is not None and contrast.text != "Treatment":
         raise DataError(f"only treatment contrasts are supported, not {contrast}")
-    return _relevel(scope, x, contrast.parts[0]) if contrast and contrast.parts else _as_factor(scope, x)
+    if contrast is None or not contrast.parts:
+        return _as_factor(scope, x)
+    return _with_baseline(scope, x, _one_level(scope, bind(contrast, ("reference",))[1]["reference"]))
 
 
 def _identity(scope: Scope, x: Node) -> Value:

@@ -1,8 +1,9 @@
 """From a formula and data to a design: which rows are used, and the name and values of each column."""
 
 import operator
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import product
 from math import prod
 from typing import Any
@@ -14,17 +15,18 @@ from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.matrix import ColumnPanel
-from numeric.exact.numbers import ONE, ZERO, Arithmetic
+from numeric.exact.numbers import ONE, ZERO, Arithmetic, Number, Undefined
 from numeric.formula.arithmetic import worst
 from numeric.formula.frame import Frame
+from numeric.formula.functions import FACTORS
 from numeric.formula.scope import Basis
 from numeric.formula.syntax import Node, parse
 from numeric.formula.terms import expand
 from numeric.model.arrays import positive_rows
-from numeric.model.design import MAX_COLUMNS, Design, Sample, check_width
+from numeric.model.design import MAX_COLUMNS, Design, NewRows, Sample, check_width
 from numeric.tables.sources import built_in, check_exists, open_table
 from numeric.tables.table import MixedColumn, Reading, Table
-from numeric.tables.variables import MISSING, Factor, Variable
+from numeric.tables.variables import FINE, MISSING, Factor, Variable
 
 MAX_CELLS = 5 * 10**8  # rows times columns of the model matrix
 _FEW_ROWS = 50  # up to here, a factor may give every row a level of its own
@@ -41,7 +43,7 @@ def formula_designs(
     weight_tree = (
         None if weights is None else Node("name", weights) if weights in table.names else parse(weights)
     )
-    return [_Model(tree, table, weight_tree, bits, reading).design() for tree in trees]
+    return [_Model(tree, table, weight_tree, bits).design() for tree in trees]
 
 
 def _parse_formula(formula: str | None, data: Any) -> Node:
@@ -63,22 +65,29 @@ def _parse_formula(formula: str | None, data: Any) -> Node:
 
 
 class _Model:
-    def __init__(
-        self, formula: Node, table: Table, weights: Node | None, bits: int, reading: Reading
-    ) -> None:
+    def __init__(self, formula: Node, table: Table, weights: Node | None, bits: int) -> None:
         self.formula, self.weights = formula, weights
-        self.table, self.reading = table, reading
+        self.table = table
         self.bits = bits
         self.frame = Frame(table)
         self.terms = expand(formula, table.names)
         self.nodes = [*self.terms.variables, *([weights] if weights else [])]
+        quantities = self._quantities()
+        table.quantities |= quantities
         table.read_ahead({name for node in self.nodes for name in node.names()})
         self.values = [self._value(index) for index in range(len(self.nodes))]
         self.complete = self._complete_rows()
         self.rows = self._weighty_rows(weights) if weights else self.complete
         for node, value in zip(self.nodes, self.values, strict=True):
             self.frame.refuse_faults(node, value.state, self.rows)
+        table.refuse_summaries(self.rows, quantities)
         self.suffixes = self._suffixes()
+
+    def _quantities(self) -> set[str]:
+        """The columns that are used other than as categories."""
+        used = [self.nodes[0], *(self.nodes[index] for index in self.terms.used()), self.weights]
+        numeric = (node for node in used if node and not (node.kind == "call" and node.text in FACTORS))
+        return {name for node in numeric for name in node.names()}
 
     def _value(self, index: int) -> Factor | Basis:
         """A column that is only removed, as in ". - id", may hold anything."""
@@ -175,7 +184,22 @@ class _Model:
             missing_rows=self.table.rows - len(self.complete),
             weightless_rows=len(self.complete) - len(self.rows),
             data_bits=self.frame.ledger.longest,
+            missing_by_variable=self._missing_counts(),
+            notes=self._notes(),
         )
+
+    def _missing_counts(self) -> dict[str, int]:
+        counts = (int(np.count_nonzero(value.state == MISSING)) for value in self.values)
+        return {str(node): count for node, count in zip(self.nodes, counts, strict=True) if count}
+
+    def _notes(self) -> tuple[str, ...]:
+        table = self.table
+        unmet = [
+            f"No cell in the columns used holds {word!r}, which was given as a mark for missing values."
+            for word in table.reading.missing
+            if word not in table.marks_met
+        ]
+        return tuple(dict.fromkeys([*self.terms.notes, *table.notes, *unmet]))
 
     def _names(self, index: int, labels: list[str]) -> list[str]:
         lone_column = len(labels) == 1 and not isinstance(self.values[index], Factor)
@@ -215,21 +239,41 @@ class _Model:
         places = {level: code for code, level in enumerate(value.levels)}
         return [Column.indicator(codes == places.get(label, -1)) for label in labels]
 
-    def _new_rows(self, data: Any) -> Callable[[int], Sample]:
+    def _new_rows(self, data: Any) -> NewRows:
         wanted = self._inputs()
-        like_the_data = Reading(decimal=self.reading.decimal, encoding=self.reading.encoding)
-        table = open_table(data, wanted, Reading() if hasattr(data, "items") else like_the_data)
+        table = open_table(data, wanted, self._reading_of_new(data))
+        table.quantities |= self.table.quantities
+        for_weights = self._for_weights()
+        unused = [name for name in table.names if name not in (*wanted, *for_weights)]
         if absent := [name for name in wanted if name not in table.names]:
-            raise DataError(f"the new point needs a value for {', '.join(absent)}")
+            given = f"; it has {', '.join(unused[:20])}, which the model does not use" if unused else ""
+            raise DataError(f"the new point needs a value for {', '.join(absent)}{given}")
+        if isinstance(data, Mapping):  # typed by hand, where a table may well have more columns
+            for name in unused:
+                self.table.position(name)
         frame = Frame(table, fitted=self.table)
         for index in self.terms.used():
             self._check_new(frame, index)
         everything, zeros = slice(None), ColumnPanel([Column.constant(ZERO, table.rows)])
-        return lambda bits: Sample(
-            (self._predictors(frame, everything, table.rows, bits),),
-            zeros,
-            offset=self._offset(frame, everything, bits),
-        )
+
+        def sample(bits: int) -> Sample:
+            predictors = self._predictors(frame, everything, table.rows, bits)
+            return Sample((predictors,), zeros, offset=self._offset(frame, everything, bits))
+
+        if self.weights and set(for_weights) <= set(table.names):
+            return NewRows(sample, partial(_new_weights, frame, self.weights), tuple(unused))
+        return NewRows(sample, None, tuple(name for name in table.names if name not in wanted))
+
+    def _reading_of_new(self, data: Any) -> Reading:
+        """A file of points is written like the data. A point at the means may well be labelled Mean."""
+        given = self.table.reading
+        shared = Reading(missing=given.missing, last_row="keep", na_level=given.na_level)
+        if hasattr(data, "items"):
+            return shared
+        return replace(shared, decimal=given.decimal, encoding=given.encoding)
+
+    def _for_weights(self) -> list[str]:
+        return [name for name in (self.weights.names() if self.weights else ()) if name in self.table.names]
 
     def _check_new(self, frame: Frame, index: int) -> None:
         node = self.nodes[index]
@@ -260,6 +304,13 @@ class _Model:
             return self.table.column(name)
         except MixedColumn:
             return self.table.text_column(name)
+
+
+def _new_weights(frame: Frame, weights: Node, bits: int) -> list[Number]:
+    values = frame.column(weights, bits).numbers()
+    states = np.broadcast_to(frame.value(weights, bits).state, len(values))
+    unusable = Undefined("the new case's weight is missing or not positive")
+    return [v if state == FINE and v > 0 else unusable for v, state in zip(values, states, strict=True)]
 
 
 def _plain(variable: Variable) -> Array:

@@ -1,7 +1,7 @@
 """Evaluate the expressions inside a formula: names, operators and calls."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
@@ -70,6 +70,13 @@ class Scope:
             fault = self.calculator.ledger.faults[state[row] - 1]
             raise DataError(f"{node} {fault} in {self.table.place(row)}{others}")
 
+    def note_absent(self, node: Node, factor: Factor, levels: Iterable[str]) -> None:
+        """A level that is named in a formula and that no row has is often misspelt."""
+        if self.origin is self:
+            used = factor.used_levels()
+            for level in (level for level in levels if level not in used):
+                self.table.notes.append(f"No row of {node} is {level!r}; it has {', '.join(used[:20])}.")
+
     def value(self, node: Node) -> Value:
         match node.kind:
             case "number":
@@ -135,7 +142,7 @@ class Scope:
             hint = f"did you mean {close[0]}()?" if close else f"there are {', '.join(self._functions)}"
             raise DataError(f"there is no function {node.text}() in formulas; {hint}")
         function = self._functions[name]
-        positional, named = _bind(node, function.parameters)
+        positional, named = bind(node, function.parameters)
         return function.apply(self, *positional, **named)
 
     def _unary(self, symbol: str, operand: Node) -> Variable:
@@ -169,6 +176,9 @@ class Scope:
         if isinstance(a, Factor) and isinstance(b, Factor) and not (a.logical and b.logical):
             if symbol not in ("==", "!="):
                 raise DataError(f"text can be compared only with == or !=, not in {left} {symbol} {right}")
+            for node, factor, other in ((left, a, right), (right, b, left)):
+                if other.kind == "string":
+                    self.note_absent(node, factor, [other.text])
             return Factor.of_truths(_COMPARISONS[symbol](a.texts(), b.texts()), state)
         difference = self.calculator.ring(operator.sub, as_numbers(a, left), as_numbers(b, right))
         return Factor.of_truths(_COMPARISONS[symbol](self.calculator.signs(difference), 0), state)
@@ -197,11 +207,13 @@ def _logic(decisive: bool, a: Factor, b: Factor) -> Factor:
     return Factor.of_truths(decided == decisive, np.where(decided, FINE, worst(a.state, b.state)))
 
 
-def _bind(call: Node, parameters: tuple[str, ...]) -> tuple[list[Node], dict[str, Node]]:
+def bind(call: Node, parameters: tuple[str, ...]) -> tuple[list[Node], dict[str, Node]]:
     """Match arguments to parameters. "..." takes all the unnamed ones."""
     names = [parameter.rstrip("?") for parameter in parameters]
     named = {key: part for key, part in zip(call.keywords, call.parts, strict=True) if key}
     unnamed = [part for key, part in zip(call.keywords, call.parts, strict=True) if not key]
+    if len(named) + len(unnamed) < len(call.parts):
+        raise DataError(f"{call} gives one argument twice")
     if unknown := [key for key in named if key not in names]:
         raise DataError(f"{call.text}() has no argument {unknown[0]!r}; it takes {', '.join(names)}")
     if "..." in names and unnamed:

@@ -19,6 +19,7 @@ class Terms:
     terms: tuple[tuple[int, ...], ...]
     offsets: tuple[int, ...]
     intercept: bool
+    notes: tuple[str, ...]  # on parts of the formula that do nothing, as in R
 
     def label(self, term: Sequence[int]) -> str:
         return ":".join(str(self.variables[index]) for index in term)
@@ -55,12 +56,17 @@ def expand(formula: Node, columns: Sequence[str]) -> Terms:
     terms = expansion.terms(right)
     variables = tuple(expansion.variables)
     offsets = [index for index, node in enumerate(variables) if node.kind == "call" and node.text == "offset"]
+    for index in offsets:
+        if not any(index in term for term in terms):  # R would add it all the same
+            raise DataError(f"{variables[index]} cannot be taken away; to subtract z, write + offset(-z)")
     for term in terms:
         if len(term) > 1 and term.intersection(offsets):
             raise DataError("an offset cannot be part of an interaction")
     kept = [term for term in terms if term != {0} and not term.intersection(offsets)]
     ordered = tuple(tuple(sorted(term)) for term in sorted(kept, key=len))
-    return Terms(variables, ordered, tuple(offsets), expansion.intercept)
+    if {0} in terms:
+        expansion.notes.append(f"{response} is the response, so it is left out of the terms.")
+    return Terms(variables, ordered, tuple(offsets), expansion.intercept, tuple(expansion.notes))
 
 
 def _unique(terms: Iterable[Term]) -> list[Term]:
@@ -76,10 +82,24 @@ def _crossed(left: list[Term], right: list[Term]) -> list[Term]:
     return _unique(a | b for a in left for b in right)
 
 
+def _refuse_false_power(term: Node, operator: str, operand: Node) -> None:
+    """A term crossed with itself is only that term, and R fits it so without a word."""
+    if (operator == "^" and str(operand) != "1") or (operator in ("*", ":") and str(operand) == str(term)):
+        power = operand if operator == "^" else 2
+        raise DataError(f"{term}{operator}{operand} is no power in a formula; write I({term}^{power})")
+
+
+def _is_test(node: Node) -> bool:
+    if node.kind == "brackets":
+        return _is_test(node.parts[0])
+    return node.kind in ("unary", "binary") and node.text not in _OPERATORS[:-1]
+
+
 class _Expansion:
     def __init__(self, response: Node, columns: Sequence[str]) -> None:
         self.variables = [response]
         self.intercept = True
+        self.notes: list[str] = []
         self._numbers = {str(response): 0}
         in_response = set(response.names())
         self._dot = [Node("name", name) for name in columns if name not in in_response]
@@ -89,10 +109,14 @@ class _Expansion:
             return self.terms(node.parts[0], adding)
         if node.kind == "unary" and node.text != "!":
             found = self.terms(node.parts[0], adding == (node.text == "+"))
+            if node.text == "-" and found:
+                self._note_idle_removal(node.parts[0])
             return found if node.text == "+" else []
         if node.kind == "binary" and node.text in _OPERATORS:
             first, steps = node.chain()
             found = self.terms(first, adding)
+            if len(found) == 1 and str(first) != ".":
+                _refuse_false_power(first, *steps[0])
             for operator, operand in steps:
                 found = self._combine(found, operator, operand, adding)
             return found
@@ -102,7 +126,16 @@ class _Expansion:
         if node.kind in ("number", "string"):
             hint = "put arithmetic inside I()" if node.kind == "number" else "quote a name with backticks"
             raise DataError(f"{node} cannot be a term of a formula; {hint}")
+        if node.kind == "binary" and node.text == "|" and not all(map(_is_test, node.parts)):
+            raise DataError(
+                f"random effects and instruments, as in {node}, are not supported; for a logical or, use I()"
+            )
         return [self._variable(each) for each in (self._dot if str(node) == "." else [node])]
+
+    def _note_idle_removal(self, node: Node) -> None:
+        self.notes.append(
+            f'"- {node}" removes no term. In a formula, - takes terms away; a difference is written I(a - b).'
+        )
 
     def _variable(self, node: Node) -> Term:
         number = self._numbers.setdefault(str(node), len(self.variables))
@@ -114,6 +147,12 @@ class _Expansion:
         if operator == "^":
             return self._power(left, operand)
         right = self.terms(operand, adding != (operator == "-"))
+        if operator not in ("+", "-") and not (left and right):
+            raise DataError(
+                f"one side of the {operator} before {operand} has no terms; put arithmetic in I()"
+            )
+        if operator == "-" and right and not set(left).intersection(right):
+            self._note_idle_removal(operand)
         match operator:
             case "+":
                 return _unique(left + right)

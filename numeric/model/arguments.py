@@ -1,5 +1,6 @@
 """Check the numbers that a caller gives to a fit, and make them exact."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -34,6 +35,10 @@ def checked_level(level: Real) -> fmpq:
     if not ZERO < value < ONE:
         raise DataError(f"the level must lie between 0 and 1, as 0.95 does; got {level}")
     return value
+
+
+def percent(level: Real) -> str:
+    return f"{(Decimal(str(level)) * 100).normalize():f}%" if "/" not in str(level) else str(level)
 
 
 def checked_penalty(penalty: Real) -> fmpq:

@@ -15,7 +15,8 @@ from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.matrix import ColumnPanel, FloatPanel, Matrix, Panel
 from numeric.exact.numbers import ZERO, power_of_two
-from numeric.model.design import Design, Sample, check_width
+from numeric.model.design import Design, NewRows, Sample, check_width
+from numeric.tables.alignment import check_aligned
 
 _MAX_ENTRY_BITS = 1 << 15
 _FOLD = 64  # rows laid side by side, so that NumPy's inner loops are long
@@ -23,6 +24,7 @@ _FOLD = 64  # rows laid side by side, so that NumPy's inner loops are long
 
 def array_design(X: Any, y: Any, weights: Any = None) -> Design:
     """The first column that is constant, and not zero, is the intercept."""
+    check_aligned({"X": X, "y": y, "the weights": weights})
     given_names = getattr(X, "columns", None)
     X = _matrix(X, "X")
     check_width(X.shape[1])
@@ -45,7 +47,7 @@ def array_design(X: Any, y: Any, weights: Any = None) -> Design:
         terms={name: [j] for j, name in enumerate(names) if j != intercept},
         sample=lambda _: sample,
         labels=lambda: [str(row + 1) for row in used.tolist()],
-        new_rows=lambda rows: _new_rows(rows, len(names)),
+        new_rows=lambda rows: _new_rows(rows, names, by_name=given_names is not None),
         weightless_rows=len(X) - len(used),
     )
 
@@ -64,12 +66,21 @@ def _names(count: int, intercept: int | None) -> tuple[str, ...]:
     return tuple("(Intercept)" if j == intercept else f"x{j + first}" for j in range(count))
 
 
-def _new_rows(rows: Any, width: int) -> Callable[[int], Sample]:
+def _new_rows(rows: Any, names: tuple[str, ...], by_name: bool) -> NewRows:
+    """If both X and the new rows have named columns, they are matched by name."""
+    if by_name and hasattr(rows, "iloc"):
+        rows = rows if hasattr(rows, "columns") else rows.to_frame().T
+        given = tuple(map(str, rows.columns))
+        if given != names and any(isinstance(name, str) for name in rows.columns):
+            if sorted(given) != sorted(set(names)):
+                raise DataError(f"the new X has columns {', '.join(given)}, but X has {', '.join(names)}")
+            rows = rows.iloc[:, [given.index(name) for name in names]]
+    width = len(names)
     array = _matrix(np.atleast_2d(_array(rows, "the new X")), "the new X")
     if array.shape[1] != width:
         raise DataError(f"the new X has {array.shape[1]} columns but the model has {width}")
     sample = Sample((_panel(array, "the new X")[0],), ColumnPanel([Column.constant(ZERO, len(array))]))
-    return lambda _: sample
+    return NewRows(lambda _: sample)
 
 
 def _array(values: Any, name: str) -> Array:

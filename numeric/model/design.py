@@ -1,14 +1,14 @@
 """What the solver needs to know of a model, whether it came from arrays or from a formula."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from numeric.errors import DataError
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.matrix import ColumnPanel, Matrix, Panel
-from numeric.exact.numbers import ONE, ZERO
+from numeric.exact.numbers import ONE, ZERO, Number
 
 MAX_COLUMNS = 2000
 
@@ -42,13 +42,22 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class NewRows:
+    """Points at which to predict. The functions take a precision in bits."""
+
+    sample: Callable[[int], Sample]  # with no response
+    weights: Callable[[int], list[Number]] | None = None  # if the points tell them
+    unused: tuple[str, ...] = ()  # what else the points hold
+
+
+@dataclass(frozen=True)
 class Design:
     names: tuple[str, ...]  # of the columns of X
     intercept: int | None  # which of them it is
     terms: Mapping[str, Sequence[int]]  # the columns of every other term
     sample: Callable[[int], Sample]  # at a precision in bits
     labels: Callable[[], list[str]]  # of the rows used
-    new_rows: Callable[[object], Callable[[int], Sample]]  # other values of the predictors; no response
+    new_rows: Callable[[object], NewRows]
     variables: Callable[[], dict[str, Array]] = dict  # the data behind the model
     response: str = "y"
     formula: str | None = None
@@ -56,6 +65,8 @@ class Design:
     missing_rows: int = 0
     weightless_rows: int = 0
     data_bits: int = 0  # of the longest number that an irrational column was made from
+    missing_by_variable: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # on whatever in the request or the data was left out or had no effect
 
 
 def check_width(columns: int) -> None:

@@ -1,13 +1,11 @@
 """The fitted mean at new points, with intervals."""
 
-from collections.abc import Callable
-
 from flint import fmpq
 
 from numeric.exact import linear
 from numeric.exact.limbs import Array
-from numeric.exact.numbers import Number, Undefined
-from numeric.model.design import OFFSET, Sample
+from numeric.exact.numbers import ONE, Number, Undefined
+from numeric.model.design import OFFSET, NewRows
 from numeric.model.solution import Solution
 from numeric.model.statistics import interval
 
@@ -16,18 +14,21 @@ _NOT_ESTIMABLE = Undefined(
 )
 
 
-def predictions(s: Solution, new: Callable[[int], Sample], level: fmpq) -> list[list[Number]]:
-    """For each point: its leverage, the mean, its standard error, and the ends of both intervals."""
-    points = new(s.bits).matrix.entries(slice(None))
+def predictions(s: Solution, new: NewRows, level: fmpq) -> list[list[Number]]:
+    """For each point: its leverage and weight, the mean, its standard error, and both intervals' ends."""
+    points = new.sample(s.bits).matrix.entries(slice(None))
+    weights = new.weights(s.bits) if new.weights else [ONE] * len(points)
     means = linear.product(points[:, s.kept], s.coef[:, None])[:, 0] + points[:, OFFSET]
     leverages = s.quadratic_form(points)
     rows = []
-    for mean, leverage, estimable in zip(means, leverages, _estimable(s, points), strict=True):
+    for mean, leverage, weight, estimable in zip(
+        means, leverages, weights, _estimable(s, points), strict=True
+    ):
         if not estimable:
             mean = leverage = _NOT_ESTIMABLE
-        mean_error, case_error = s.math.sqrt(leverage * s.mse), s.math.sqrt((leverage + 1) * s.mse)
+        mean_error, case_error = s.math.sqrt(leverage * s.mse), s.math.sqrt((leverage + 1 / weight) * s.mse)
         ends = [*interval(s, mean, mean_error, level), *interval(s, mean, case_error, level)]
-        rows.append([leverage, mean, mean_error, *ends])
+        rows.append([leverage, weight, mean, mean_error, *ends])
     return rows
 
 

@@ -60,6 +60,8 @@ class Prediction:
     case_interval: tuple[Value, Value]
     leverage: Value
     extrapolates: bool  # its leverage is above that of every row of the data
+    weight: Value  # of the new case; 1 unless the fit has weights and the point tells its own
+    unused: tuple[str, ...]  # names that the point gives and the model does not use
 
 
 @dataclass(frozen=True)
@@ -69,3 +71,4 @@ class Flag:
     quantity: str
     rule: str
     positions: tuple[int, ...]
+    undefined: tuple[int, ...]  # where the quantity does not exist, so that the rule cannot be applied

@@ -61,7 +61,7 @@ def qq(axes: Axes, view: View) -> None:
     axes.plot(ends, ends, color=GREY, linewidth=0.8, linestyle="--")
     points(axes, expected, r)
     name_cases(axes, view, expected, r, notable(np.abs(r)))
-    axes.set(title="Normal Q-Q", xlabel="Normal quantile", ylabel="Standardised residual")
+    axes.set(title="Normal Q-Q", xlabel="Normal quantile" + _left_out(r), ylabel="Standardised residual")
 
 
 def scale_location(axes: Axes, view: View) -> None:
@@ -69,7 +69,8 @@ def scale_location(axes: Axes, view: View) -> None:
     points(axes, x, y)
     trend(axes, x, y)
     name_cases(axes, view, x, y, notable(y))
-    axes.set(title="Scale-location", xlabel="Fitted value", ylabel="√|standardised residual|", ylim=(0, None))
+    axes.set(title="Scale-location", ylabel="√|standardised residual|", ylim=(0, None))
+    axes.set_xlabel("Fitted value" + _left_out(y))
 
 
 def leverage(axes: Axes, view: View) -> None:

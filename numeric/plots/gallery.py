@@ -71,9 +71,26 @@ PLOTS = {
 }
 
 
+CHOOSING = (
+    "pairs",
+    "curve",
+    "plane",
+    "predictors",
+    "partial",
+    "extrapolation",
+)  # these show chosen predictors
+
+
 def plot(fit: Fit, name: str = "diagnostics", of: str | Sequence[str] = (), new: Any = None) -> Picture:
     """Draw one of `PLOTS`. `of` chooses its predictors, and `new` maps predictors to values to mark."""
+    if name in PLOTS:
+        check_choice([name], of)
     return draw(View(fit, [of] if isinstance(of, str) else of, new), name)
+
+
+def check_choice(names: Sequence[str], of: Sequence[str]) -> None:
+    if of and not set(names).intersection(CHOOSING):
+        raise DataError(f"predictors can be chosen only for these plots: {', '.join(CHOOSING)}")
 
 
 def draw(view: View, name: str) -> Picture:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Arc, Rectangle
 
 from numeric.errors import DataError
+from numeric.model.arguments import percent
 from numeric.plots.canvas import BLUE, GREEN, GREY, RED, Picture, drawing, shorten
 from numeric.plots.labels import Label
 from numeric.plots.marks import label, name_cases, name_levels, notable, points, positions
@@ -129,11 +130,12 @@ def curve(view: View) -> Picture:
     )
     with drawing(6.2, 4.1) as picture:
         axes = picture.subplots()
-        bands = {"mean_interval": "95% interval for the mean", "case_interval": "95% interval for a new case"}
+        bands = {"mean_interval": "the mean", "case_interval": "a new case"}
         for (band, meaning), alpha in zip(bands.items(), (0.25, 0.1), strict=True):
             if not (view.weighted and band == "case_interval"):  # that would depend on the new case's weight
                 low, high = np.array([getattr(each, band) for each in predictions]).T
-                axes.fill_between(along, low, high, color=BLUE, alpha=alpha, linewidth=0, label=meaning)
+                legend = f"{percent(view.level)} interval for {meaning}"
+                axes.fill_between(along, low, high, color=BLUE, alpha=alpha, linewidth=0, label=legend)
         axes.plot(along, means, color="black", linewidth=1.2)
         y = np.full(len(x), np.nan)
         y[rows] = _on_surface(view, free, rows)[1]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from numeric.errors import DataError
 from numeric.fit import Fit
+from numeric.model.arguments import Real
 from numeric.model.records import Prediction
 
 Array = NDArray[Any]
@@ -23,8 +24,8 @@ class NoSuchPlot(DataError):
 class View:
     """`chosen` names the predictors to draw, and `new` holds points at which to predict."""
 
-    def __init__(self, fit: Fit, chosen: Sequence[str] = (), new: Any = None) -> None:
-        self.fit, self.chosen, self.new = fit, tuple(chosen), new
+    def __init__(self, fit: Fit, chosen: Sequence[str] = (), new: Any = None, level: Real = 0.95) -> None:
+        self.fit, self.chosen, self.new, self.level = fit, tuple(chosen), new, level
 
     def check_range(self) -> None:
         for values in (self["y"], *filter(is_numeric, self.predictors.values())):
@@ -106,11 +107,13 @@ class View:
         """Predict where the predictors take these values, which are broadcast against one another."""
         table = dict(zip(columns, map(np.ravel, np.broadcast_arrays(*columns.values())), strict=True))
         if self.fit.formula:
-            return self.fit.as_floats.predict({name: values.tolist() for name, values in table.items()})
+            return self.fit.as_floats.predict(
+                {name: values.tolist() for name, values in table.items()}, self.level
+            )
         X = self.fit.model_matrix()[:1].repeat(len(next(iter(table.values()))), axis=0)
         for term, values in table.items():
             X[:, self.fit.terms.index(term)] = values
-        return self.fit.as_floats.predict(X)
+        return self.fit.as_floats.predict(X, self.level)
 
     def means(self, columns: Mapping[str, Any]) -> Array:
         """Return the fitted means alone, in the shape to which the columns broadcast."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from flint import fmpq
@@ -50,6 +51,13 @@ def parse(text: str, mark: str) -> tuple[int, int] | None:
 def possible_marks(text: str) -> str:
     """Return the decimal marks under which the text is a number."""
     return "".join(mark for mark in _PATTERNS if parse(text, mark))
+
+
+def readings(text: str, mark: str | None) -> set[Decimal]:
+    """Return the number that a text is under a decimal mark or, failing that, every number that it can be."""
+    numbers = {each: number for each in ".," if (number := parse(text, each))}
+    chosen = [numbers[mark]] if mark in numbers else numbers.values()
+    return {Decimal(f"{digits}e{power}") for digits, power in chosen if abs(power) < 10**6}
 
 
 def cell_text(value: object, mark: str | None) -> str:

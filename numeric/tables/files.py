@@ -2,9 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +10,8 @@ from numeric.errors import DataError
 from numeric.exact.limbs import Array
 from numeric.parallel import in_parallel
 from numeric.tables.cells import WINDOW, Cells
-from numeric.tables.decimals import cell_text
-from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow, find_separator, numbered_rows, sample_rows
-from numeric.tables.layout import SheetTable, find_header, names_found, table_of_rows
+from numeric.tables.delimited import SAMPLE_ROWS, find_separator, numbered_rows, sample_rows
+from numeric.tables.layout import SheetTable, find_header, table_of_rows
 from numeric.tables.table import Reading
 from numeric.tables.text import decode, read_bytes
 
@@ -28,7 +25,12 @@ def read_file(path: Path, wanted: Collection[str], reading: Reading) -> SheetTab
     """`wanted` holds the column names that the caller expects, which show where the header is."""
     data = read_bytes(path)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        return _read_workbook(data, path, wanted, reading)
+        from numeric.tables.workbooks import read_workbook
+
+        table = read_workbook(data, path, wanted, reading)
+        table.notes += reading.needless("a workbook", "separator", "encoding")
+        return table
+    reading.refuse(f"{path}, which is no workbook", "sheet")
     if reading.encoding or not data.isascii():  # ASCII is UTF-8 already
         data = decode(data, reading.encoding).encode()
     if b"\0" in data:
@@ -101,37 +103,3 @@ def _plain_grid(data: bytes, start: int, separator: str) -> Cells | None:
     first = grid[:, 0]
     maybe_blank = np.flatnonzero((first.starts == first.ends) | (codes[first.starts] <= ord(" ")))
     return grid if all(any(grid[row].texts()) for row in maybe_blank.tolist()) else None
-
-
-def _read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Reading) -> SheetTable:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        if reading.sheet is not None and reading.sheet not in book.sheet_names:
-            raise DataError(
-                f"{path} has no sheet {reading.sheet!r}; it has {', '.join(map(repr, book.sheet_names))}"
-            )
-        names = book.sheet_names if reading.sheet is None else [reading.sheet]
-        sheets = {
-            name: _sheet_rows(book.get_sheet_by_name(name, load_merged_cells=False), reading.decimal)
-            for name in names
-        }
-    except CalamineError as error:
-        raise DataError(f"cannot read {path} as a workbook: {error}") from None
-    matches = {
-        name: max(names_found(cells, wanted) for _, cells in rows[:SAMPLE_ROWS])
-        for name, rows in sheets.items()
-        if rows
-    }
-    best = [name for name, count in matches.items() if count == max(matches.values())]
-    if len(best) > 1:
-        raise DataError(
-            f"the data could be on sheet {' or '.join(map(repr, best))} of {path}; choose with --sheet"
-        )
-    return table_of_rows(sheets[best[0]] if best else [], wanted, reading)
-
-
-def _sheet_rows(sheet: Any, mark: str | None) -> list[NumberedRow]:
-    rows = ([cell_text(value, mark) for value in row] for row in sheet.to_python(skip_empty_area=False))
-    return [(line, cells) for line, cells in enumerate(rows, start=1) if "".join(cells).strip()]

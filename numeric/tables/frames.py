@@ -1,6 +1,6 @@
 """Tables from DataFrames, and from mappings of names to columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -13,6 +13,7 @@ from numeric.exact import limbs
 from numeric.exact.column import Column
 from numeric.exact.limbs import Array
 from numeric.exact.numbers import rational
+from numeric.tables.alignment import check_aligned
 from numeric.tables.cells import Cells
 from numeric.tables.decimals import cell_text, in_common_unit
 from numeric.tables.interpret import TextColumn
@@ -26,21 +27,48 @@ class FrameTable(Table):
     """A float is read as the shortest decimal that gives it, so a frame fits as its file does."""
 
     def __init__(self, data: Any, reading: Reading) -> None:
-        self._data, self._reading = data, reading
-        self._sources = [values if np.ndim(values) else [values] for _, values in data.items()]
-        names = [clean_name(str(name)) for name in data]
+        kind = "data that are not in a file"
+        reading.refuse(kind, "sheet", "header_line")
+        columns = list(data.items())
+        self._sources = [values if np.ndim(values) else [values] for _, values in columns]
+        self._labels = data.index if hasattr(data, "columns") else None
+        names = [clean_name(str(name)) for name, _ in columns]
         if len({len(values) for values in self._sources}) > 1:
             sizes = ", ".join(
                 f"{name} has {len(values)}" for name, values in zip(names, self._sources, strict=True)
             )
             raise DataError(f"the columns differ in length: {sizes}")
-        super().__init__(names, len(self._sources[0]) if names else 0)
-        if not self.rows:
+        check_aligned(dict(zip(names, self._sources, strict=True)))
+        super().__init__(names, len(self._sources[0]) if names else 0, replace(reading, na_level=True))
+        self.notes += reading.needless(kind, "separator", "encoding")
+        self._drop_footer()
+        if self.rows < 1:
             raise DataError("the data have no rows")
 
+    def _drop_footer(self) -> None:
+        given = self.rows
+        self.rows -= self.reading.last_row == "drop"
+        self.rows = self._footer_start()
+        if 0 < self.rows < given:
+            self.notes.append(f"Left out at the end of the table: {given - self.rows} of its {given:,} rows.")
+            self._sources = [_by_position(source)[: self.rows] for source in self._sources]
+
+    def _labels_and_sources(self) -> list[Any]:
+        return self._sources if self._labels is None else [self._labels, *self._sources]
+
+    def _row_texts(self, row: int) -> list[str]:
+        return [str(_by_position(source)[row]).strip() for source in self._labels_and_sources()]
+
+    def _words(self, rows: Array) -> Iterator[tuple[int, str]]:
+        places = rows.tolist()
+        for source in self._labels_and_sources():
+            if getattr(getattr(source, "dtype", None), "kind", "O") in "OUT":
+                cells = source.take(rows).tolist() if hasattr(source, "take") else [source[i] for i in places]
+                pairs = zip(places, cells, strict=True)
+                yield from ((row, cell.strip()) for row, cell in pairs if isinstance(cell, str))
+
     def row_names(self) -> list[str] | None:
-        index = getattr(self._data, "index", None)
-        return None if index is None else [str(label) for label in index]
+        return None if self._labels is None else [str(label) for label in self._labels[: self.rows]]
 
     def place(self, row: int) -> str:
         names = self.row_names()
@@ -61,16 +89,27 @@ class FrameTable(Table):
         values, missing = self._values(index)
         if hasattr(source, "cat"):
             levels = tuple(map(_text, source.cat.categories))
-            return Factor(np.asarray(source.cat.codes, np.intp).clip(0), levels or ("NA",), state_of(missing))
+            factor = Factor(
+                np.asarray(source.cat.codes, np.intp).clip(0), levels or ("NA",), state_of(missing)
+            )
+            return self._without_marked_levels(factor)
         if values.dtype.kind == "b":
             return Factor.of_truths(values, state_of(missing))
-        if values.dtype.kind in "iufO" and not self._reading.missing:
+        if values.dtype.kind in "iufO" and not self.reading.missing:
             column = _numeric_column(np.where(missing, 0, values))
             if column:
                 return Numbers(column, state_of(missing))
         if values.dtype.kind == "O":  # doubles among text must not be read by the marks of that text
-            return self._text_column(index, partial(cell_text, mark=self._reading.decimal)).interpreted()
+            return self._text_column(index, partial(cell_text, mark=self.reading.decimal)).interpreted()
         return self._text_column(index, _text).interpreted()
+
+    def _without_marked_levels(self, factor: Factor) -> Factor:
+        marked = self.marked_missing(factor.levels, ".")
+        return (
+            factor.with_levels([level for level in factor.levels if level not in marked])
+            if marked
+            else factor
+        )
 
     def _read_text(self, index: int) -> Factor:
         return self._text_column(index, _text).as_text()
@@ -80,8 +119,12 @@ class FrameTable(Table):
         cells = Cells.of(
             "" if absent else write(value) for value, absent in zip(values, missing, strict=True)
         )
-        reading = replace(self._reading, decimal=".") if values.dtype.kind == "f" else self._reading
-        return TextColumn(self.names[index], cells, reading, self.place, set)
+        reading = replace(self.reading, decimal=".") if values.dtype.kind == "f" else self.reading
+        return TextColumn(self.names[index], cells, reading, self, set)
+
+
+def _by_position(source: Any) -> Any:
+    return getattr(source, "iloc", source)
 
 
 def _text(value: object) -> str:

@@ -11,7 +11,7 @@ from numeric.errors import DataError
 from numeric.exact.limbs import Array
 from numeric.tables import decimals
 from numeric.tables.cells import Cells
-from numeric.tables.table import MixedColumn, Reading
+from numeric.tables.table import MixedColumn, Reading, Table
 from numeric.tables.variables import Factor, Numbers, Variable, state_of
 
 _ALWAYS_MISSING = frozenset({"", "NA", "#N/A", "<NA>"})
@@ -55,32 +55,38 @@ class TextColumn:
     name: str
     cells: Cells
     reading: Reading
-    place: Callable[[int], str]
+    table: Table
     marks_elsewhere: Callable[[], set[str]]  # the decimal marks that the rest of the file suggests
-
-    @property
-    def _missing_words(self) -> frozenset[str]:
-        given = self.reading.missing
-        return _ALWAYS_MISSING.union([given] if isinstance(given, str) else given)
 
     def as_text(self) -> Factor:
         return self._factor(*self.cells.distinct())
 
     def _factor(self, texts: list[str], index: Array) -> Factor:
+        absent = _ALWAYS_MISSING | self.table.marked_missing(texts, self.reading.decimal)
+        if "NA" in texts and "NA" not in self.reading.missing:
+            if self.reading.na_level:
+                absent -= {"NA"}
+            else:
+                self.table.notes.append(
+                    f"NA in column {self.name!r} is read as missing. If it is a level, give --na-level."
+                )
         composed = [unicodedata.normalize("NFC", text) for text in texts]
-        factor = Factor.of_texts(composed, _among(texts, self._missing_words))
+        factor = Factor.of_texts(composed, _among(texts, absent))
         return Factor(factor.codes[index], factor.levels, factor.state[index])
 
     def interpreted(self, scanned: decimals.Scan | None = None) -> Variable:
         found = scanned or decimals.scan(self.cells.in_rows_of(1), [0])[0]
         rows = np.flatnonzero(~found.plain | np.isin(found.digits, self._digits_of_codes()))
         texts, index = self.cells[rows].distinct()
-        absent = self._missing_words | _MISSING_NUMBERS | self._respelt_codes(texts)
+        absent = _ALWAYS_MISSING | _MISSING_NUMBERS | self.table.marked_missing(texts, self.reading.decimal)
         words = {text for text in texts if text not in absent and not decimals.possible_marks(text)}
         missing, is_word = np.zeros((2, len(self.cells)), bool)
         missing[rows], is_word[rows] = _among(texts, absent)[index], _among(texts, words)[index]
         if not words:
-            return self._numbers(found, missing)
+            marked = np.flatnonzero(((found.marks != 0) | ~found.plain) & ~missing)
+            mark = self.reading.decimal or self._decimal_mark(marked)
+            missing[rows] |= _among(texts, self.table.marked_missing(texts, mark))[index]
+            return self._numbers(found, missing, mark)
         if not (is_word | missing).all():
             raise self._mixture(is_word, ~is_word & ~missing)
         if words <= _TRUE | _FALSE:
@@ -91,38 +97,23 @@ class TextColumn:
         self._refuse_near_twins(factor)
         return factor
 
-    @property
-    def _codes(self) -> list[str]:
-        """The words for "missing" that look like numbers, as -999 does."""
-        return [word for word in self._missing_words if decimals.possible_marks(word)]
-
     def _digits_of_codes(self) -> Array:
-        """Return what the digits of a cell that holds a code could be, so that few cells need a look."""
-        stems = [int(re.sub(r"\D", "", code.lower().partition("e")[0])) for code in self._codes]
+        """Return what the digits of a code such as -999 could be, so that few cells need a look."""
+        codes = {value for word in self.reading.missing for value in decimals.readings(word, None)}
+        stems = [int("".join(map(str, code.as_tuple().digits)).rstrip("0") or 0) for code in codes]
         padded = [stem * 10**zeros for stem in stems for zeros in range(20)]
         return np.array([digits for digits in padded if digits < 2**64], np.uint64)
 
-    def _respelt_codes(self, texts: list[str]) -> set[str]:
-        """Find the cells that are a code with zeros added after the decimal mark."""
-        # 9,000 may be nine thousand, so three zeros count only after the mark that was given, or a point.
-        zeros = rf"[.,](0|00|0000+)|[{self.reading.decimal or '.'}]000"
-        tails = {
-            code: zeros if code.lstrip("-").isdigit() else "0*"
-            for code in self._codes
-            if "e" not in code.lower()
-        }
-        patterns = [re.compile(f"{re.escape(code)}({tail})") for code, tail in tails.items()]
-        return {text for pattern in patterns for text in filter(pattern.fullmatch, texts)}
-
     def _cell(self, row: int) -> str:
         text = self.cells[[row]].texts()[0]
-        return f"column {self.name!r} has {text[:40]!r} in {self.place(row)}"
+        return f"column {self.name!r} has {text[:40]!r} in {self.table.place(row)}"
 
     def _mixture(self, is_word: Array, is_number: Array) -> DataError:
         if is_word.sum() > is_number.sum():
             return MixedColumn(
                 f"{self._cell(int(is_word.argmax()))} but numbers elsewhere, as in "
-                f"{self.place(int(is_number.argmax()))}; if these are categories, write factor({self.name})"
+                f"{self.table.place(int(is_number.argmax()))}; "
+                f"if these are categories, write factor({self.name})"
             )
         row = int(is_word.argmax())
         text = self.cells[[row]].texts()[0]
@@ -165,9 +156,7 @@ class TextColumn:
                     f"alike, or write factor({self.name}) if they are different levels"
                 )
 
-    def _numbers(self, found: decimals.Scan, missing: Array) -> Numbers:
-        marked = np.flatnonzero(((found.marks != 0) | ~found.plain) & ~missing)
-        mark = self.reading.decimal or self._decimal_mark(marked)
+    def _numbers(self, found: decimals.Scan, missing: Array, mark: str) -> Numbers:
         usable = found.plain & ~missing & ((found.marks == 0) | (found.marks == ord(mark)))
         rows = np.flatnonzero(~usable & ~missing)
         others = {}

@@ -1,9 +1,8 @@
 """Find the table on a sheet: its header, its row names and its end."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -17,8 +16,6 @@ from numeric.tables.delimited import SAMPLE_ROWS, NumberedRow
 from numeric.tables.interpret import TextColumn, marks_in_use
 from numeric.tables.table import Reading, Table
 from numeric.tables.variables import Factor, Variable
-
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|(sum|mean|average|gesamt|summe):?", re.IGNORECASE)
 
 
 def clean_name(text: str) -> str:
@@ -57,6 +54,11 @@ def find_header(rows: Sequence[NumberedRow], wanted: Collection[str], reading: R
     return best
 
 
+def _are_notes(rows: Sequence[NumberedRow], first_line: int) -> bool:
+    """Say whether --last-row drop would take everything from a line on."""
+    return all(_is_note(cells) for line, cells in rows[:-1] if line >= first_line)
+
+
 def grid_of(header: NumberedRow, rows: Sequence[NumberedRow]) -> Cells:
     """Check that the rows are of one width, apart from empty cells at their ends."""
     if not rows:
@@ -67,7 +69,7 @@ def grid_of(header: NumberedRow, rows: Sequence[NumberedRow]) -> Cells:
     flat: list[str] = []
     for line, cells in rows:
         if len(cells) < width or "".join(cells[width:]).strip():
-            hint = "; if it is a note, give --last-row drop" if line == rows[-1][0] else ""
+            hint = "; if it is a note, give --last-row drop" if _are_notes(rows, line) else ""
             raise DataError(f"line {line} has {len(cells)} cell(s) where the table has {width}{hint}")
         flat += cells[:width]
     return Cells.of(flat).in_rows_of(width)
@@ -77,15 +79,15 @@ class SheetTable(Table):
     """Cells of text under a header, from a delimited file or a workbook."""
 
     def __init__(self, header: NumberedRow, grid: Cells, lines: Array, reading: Reading) -> None:
-        self._grid, self._lines, self._reading = grid, lines, reading
+        self._grid, self._lines, self.reading = grid, lines, reading
         self._scans: dict[int, Scan] = {}  # by column, until it is read
         names = self._align(header)
         filled = [j for j, name in enumerate(names) if name or any(grid[:, j].texts())]
         self._has_row_names = not names[filled[0]]
         self._first, self._positions = filled[0], filled[self._has_row_names :]
-        super().__init__([names[j] or f"V{j + 1}" for j in self._positions], len(grid))
-        if reading.last_row is None:
-            self._refuse_summary_row()
+        super().__init__([names[j] or f"V{j + 1}" for j in self._positions], len(grid), reading)
+        self.rows = self._footer_start()
+        self._grid = grid[: self.rows]
 
     def _align(self, header: NumberedRow) -> list[str]:
         """Return a name, perhaps empty, for each column. R's write.table leaves out that of the row names."""
@@ -102,7 +104,7 @@ class SheetTable(Table):
         return names[:width] + [""] * (width - len(names))
 
     def _could_be_row_names(self) -> bool:
-        if self._reading.separator == "," and self._may_split_decimals():
+        if self.reading.separator == "," and self._may_split_decimals():
             return False
         first = self._grid[:, 0].texts()
         counts_up = first == [str(row + 1) for row in range(len(first))] and len(first) > 2
@@ -117,24 +119,39 @@ class SheetTable(Table):
         whole = [all(text.lstrip("+-").isdigit() for text in column) for column in columns]
         return any(left and right for left, right in pairwise(whole))
 
-    def _refuse_summary_row(self) -> None:
-        for j, text in enumerate(self._grid[-1].texts()):
-            if _SUMMARY.fullmatch(text) and self._grid[:, j].texts().count(text) == 1:
-                raise DataError(
-                    f"the last row (line {self._lines[-1]}) is labelled {text!r}, so it may sum up the "
-                    "others; give --last-row drop or --last-row keep"
-                )
+    def _row_texts(self, row: int) -> list[str]:
+        return self._grid[row].texts()
+
+    def _words(self, rows: Array) -> Iterator[tuple[int, str]]:
+        cells = self._grid[rows].flat()
+        first = cells.codes[cells.starts]
+        places = np.flatnonzero(((first >= ord("A")) | (first == ord(" "))) & (cells.starts < cells.ends))
+        return zip(rows[places // self._grid.starts.shape[1]].tolist(), cells[places].texts(), strict=True)
+
+    def _marks(self) -> set[str]:
+        """Return the decimal marks that the file suggests for a column whose own cells leave it open.
+
+        A column that is not used as numbers may hold lists or versions, such as 1,2 or 1.2. So it can raise
+        a doubt, but it settles one only for the point, and only where commas separate the cells.
+        """
+        used = {mark for name, marks in self._marks_by_column if name in self.quantities for mark in marks}
+        seen = {mark for _, marks in self._marks_by_column for mark in marks}
+        if used:
+            return used
+        if seen == {"."} and self.reading.separator == ",":
+            return seen
+        # Semicolons are what spreadsheets use where the comma is the decimal mark.
+        return {".", ","} if "," in seen or self.reading.separator == ";" else set()
 
     @cached_property
-    def _marks(self) -> set[str]:
+    def _marks_by_column(self) -> list[tuple[str, set[str]]]:
         sample = self._grid[np.unique(np.linspace(0, self.rows - 1, SAMPLE_ROWS).astype(int))]
-        marks = marks_in_use({text for j in self._positions for text in sample[:, j].texts()})
-        # Semicolons are what spreadsheets use where the comma is the decimal mark.
-        return marks or ({".", ","} if self._reading.separator == ";" else set())
+        marks = [marks_in_use(set(sample[:, j].texts())) for j in self._positions]
+        return list(zip(self.names, marks, strict=True))
 
     def _text_column(self, index: int) -> TextColumn:
         cells = self._grid[:, self._positions[index]]
-        return TextColumn(self.names[index], cells, self._reading, self.place, lambda: self._marks)
+        return TextColumn(self.names[index], cells, self.reading, self, self._marks)
 
     def _prepare(self, indices: list[int]) -> None:
         """Scan the short columns together, and the long ones: a cell takes as much work as the longest."""
@@ -160,7 +177,21 @@ class SheetTable(Table):
 
 def table_of_rows(rows: Sequence[NumberedRow], wanted: Collection[str], reading: Reading) -> SheetTable:
     header = find_header(rows[:SAMPLE_ROWS], wanted, reading)
-    body = rows[header + 1 : -1 if reading.last_row == "drop" else None]
-    return SheetTable(
+    body = list(rows[header + 1 :])
+    if reading.last_row == "drop":
+        del body[-1:]
+        while body and _is_note(body[-1][1]):
+            body.pop()
+    table = SheetTable(
         rows[header], grid_of(rows[header], body), np.array([line for line, _ in body]), reading
     )
+    if dropped := rows[header + 1 + table.rows :]:
+        starts = (next(filter(None, map(str.strip, cells)))[:20] for _, cells in dropped)
+        listed = (f"line {line} ({start})" for (line, _), start in zip(dropped, starts, strict=True))
+        table.notes.append(f"Left out at the end of the table: {', '.join(listed)}.")
+    return table
+
+
+def _is_note(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, map(str.strip, cells)))
+    return len(filled) == 1 and not possible_marks(filled[0])

@@ -1,16 +1,25 @@
 """A table whose columns are interpreted only when a formula uses them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from numbers import Number
+from typing import Any
+
+import numpy as np
 
 from numeric.errors import DataError
+from numeric.exact.limbs import Array
 from numeric.parallel import in_parallel
-from numeric.tables.variables import Factor, Variable
+from numeric.tables import summaries
+from numeric.tables.decimals import cell_text, possible_marks, readings
+from numeric.tables.variables import Factor, Numbers, Variable
 
 _MANY_ROWS = 20_000
+_FOOTER_ROWS = 30
+_LABEL_ROWS = 500  # at each end of a table, searched for the labels of summary rows
 
 
 @dataclass(frozen=True)
@@ -19,11 +28,19 @@ class Reading:
 
     separator: str | None = None
     decimal: str | None = None
-    missing: Sequence[str] = ()  # more words that mark a missing value
+    missing: Any = ()  # more words or numbers that mark a missing value, or one of them
     sheet: str | None = None
     header_line: int | None = None
     last_row: str | None = None  # "keep" or "drop"
     encoding: str | None = None
+    na_level: bool = False  # NA in a column of text is a level
+
+    @staticmethod
+    def of(options: dict[str, Any]) -> "Reading":
+        known = [field.name for field in fields(Reading)]
+        if unknown := [name for name in options if name not in known]:
+            raise DataError(f"there is no option {unknown[0]!r}; those for the data are {', '.join(known)}")
+        return Reading(**options)
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -34,6 +51,22 @@ class Reading:
             raise DataError(
                 f"the separator must be one ASCII character other than a quote, not {self.separator!r}"
             )
+        given = [self.missing] if isinstance(self.missing, str | Number) else self.missing
+        marks = [mark for mark in (() if given is None else given) if mark is not None]
+        if hasattr(given, "items") or not all(isinstance(mark, str | Number) for mark in marks):
+            raise DataError(f"missing must list words or numbers, as ['?', -999] does, not {self.missing!r}")
+        object.__setattr__(self, "missing", tuple(cell_text(mark, None).strip() for mark in marks))
+
+    def refuse(self, source: str, *options: str) -> None:
+        """Refuse options that ask for other data than the source can give."""
+        if given := self._given(options):
+            raise DataError(f"the option {given[0]} does not apply to {source}")
+
+    def needless(self, source: str, *options: str) -> list[str]:
+        return [f"The option {name} has no effect on {source}." for name in self._given(options)]
+
+    def _given(self, options: Sequence[str]) -> list[str]:
+        return [name for name in options if getattr(self, name) is not None]
 
 
 class MixedColumn(DataError):
@@ -41,9 +74,13 @@ class MixedColumn(DataError):
 
 
 class Table(ABC):
-    def __init__(self, names: Sequence[str], rows: int) -> None:
+    def __init__(self, names: Sequence[str], rows: int, reading: Reading) -> None:
         self.names = list(names)
         self.rows = rows
+        self.reading = reading
+        self.quantities: set[str] = set()  # the columns that the caller uses as numbers
+        self.notes: list[str] = []  # what was done with the data that the user may not expect
+        self.marks_met: set[str] = set()  # those of reading.missing that some cell holds
         self._columns: dict[str, Variable] = {}
 
     @abstractmethod
@@ -55,12 +92,20 @@ class Table(ABC):
     @abstractmethod
     def row_names(self) -> list[str] | None: ...
 
+    @abstractmethod
+    def _row_texts(self, row: int) -> list[str]:
+        """Return every cell of a row, with its name."""
+
+    @abstractmethod
+    def _words(self, rows: Array) -> Iterator[tuple[int, str]]:
+        """Yield the row and the text of each cell or name in these rows that may be a word."""
+
     def line(self, row: int) -> int | None:
         return None
 
     def column(self, name: str) -> Variable:
         if name not in self._columns:
-            self._columns[name] = self._read(self._index(name))
+            self._columns[name] = self._read(self.position(name))
         return self._columns[name]
 
     def read_ahead(self, names: Collection[str]) -> None:
@@ -79,7 +124,7 @@ class Table(ABC):
         """Do whatever work some columns that are about to be read can share."""
 
     def text_column(self, name: str) -> Factor:
-        return self._read_text(self._index(name))
+        return self._read_text(self.position(name))
 
     def labels(self) -> list[str]:
         return self.row_names() or [str(row + 1) for row in range(self.rows)]
@@ -90,7 +135,71 @@ class Table(ABC):
         details = [*([names[row]] if names else []), *([f"line {line}"] if line else [])]
         return f"row {row + 1} ({', '.join(details)})" if details else f"row {row + 1}"
 
-    def _index(self, name: str) -> int:
+    def marked_missing(self, texts: Collection[str], mark: str | None) -> set[str]:
+        """Find the texts that are one of the user's words for "missing", or certainly the same number."""
+        found: set[str] = set()
+        for word in self.reading.missing:
+            cells = {word}.intersection(texts)
+            if len(code := readings(word, mark)) == 1:
+                cells.update(text for text in texts if readings(text, mark) == code)
+            if cells:
+                self.marks_met.add(word)
+            found |= cells
+        return found
+
+    def _footer_start(self) -> int:
+        """Find the first of the summary rows at the end, and refuse them unless the user has chosen."""
+        start, label = self.rows, ""
+        if self.reading.last_row == "keep":
+            return start
+        for row in range(self.rows - 1, 0, -1)[:_FOOTER_ROWS]:
+            texts = self._row_texts(row)
+            if plain := [text for text in texts if summaries.is_plain_label(text) and self._is_lone(text)]:
+                start, label = row, plain[0]
+            elif any(map(possible_marks, texts)) and not any(map(summaries.is_label, texts)):
+                break
+        if label and self.reading.last_row is None:
+            raise DataError(
+                f"{self.place(start)} is labelled {label!r}, so it may sum up the others; "
+                "give --last-row drop to end the table above it, or --last-row keep"
+            )
+        return start
+
+    def _is_lone(self, text: str) -> bool:
+        return sum(word == text for _, word in self._words_near_ends()) == 1
+
+    def _words_near_ends(self) -> Iterator[tuple[int, str]]:
+        first = np.arange(min(self.rows, _LABEL_ROWS))
+        return self._words(
+            np.concatenate([first, np.arange(max(len(first), self.rows - _LABEL_ROWS), self.rows)])
+        )
+
+    def refuse_summaries(self, used: Array, names: Collection[str]) -> None:
+        """Refuse any of the rows to be fitted whose numbers, in the columns named, sum up other rows."""
+        read = [self._columns.get(name) for name in names]
+        numbers = [variable for variable in read if isinstance(variable, Numbers)]
+        if self.reading.last_row == "keep" or not numbers:
+            return
+        words = list(self._words_near_ends())
+        known = set(filter(summaries.is_label, {word for _, word in words}))
+        labels = {row: word for row, word in words if word in known}
+        advice = "delete such rows, or give --last-row keep if they are data"
+        with np.errstate(all="ignore"):
+            for row in (
+                summaries.confirmed_rows(labels, [each.doubles() for each in numbers]) if labels else ()
+            ):
+                if row in used:
+                    raise DataError(
+                        f"{self.place(row)} is labelled {labels[row]!r}, and sums up other rows; {advice}"
+                    )
+            last = int(used[-1])
+            if len(numbers) > 1 and all(summaries.adds_up(each.doubles(), last) for each in numbers):
+                raise DataError(
+                    f"{self.place(last)} holds the sums of the rows above it; "
+                    "give --last-row drop, or --last-row keep if it is data"
+                )
+
+    def position(self, name: str) -> int:
         if self.names.count(name) > 1:
             raise DataError(f"{self.names.count(name)} columns are named {name!r}; rename all but one")
         if name in self.names:

@@ -23,6 +23,11 @@ class Numbers:
     def each(self) -> Array:
         return self.values.numbers() if isinstance(self.values, Column) else self.values
 
+    def doubles(self) -> Array:
+        """Return the values quickly and roughly, with NaN where there is none."""
+        values = self.values.rough() if isinstance(self.values, Column) else self.values.astype(np.float64)
+        return np.where(self.state == FINE, values, np.nan)
+
 
 @dataclass(frozen=True, eq=False)
 class Factor:
@@ -44,6 +49,13 @@ class Factor:
         return Factor(
             np.array([places.get(text, 0) for text in texts]), tuple(levels) or ("NA",), state_of(missing)
         )
+
+    def with_levels(self, levels: Sequence[str]) -> "Factor":
+        """Recode. Values that are not among the levels become missing, as in R."""
+        places = {level: code for code, level in enumerate(levels)}
+        codes = np.array([places.get(level, -1) for level in self.levels])[self.codes]
+        state = np.where((codes < 0) & (self.state == FINE), MISSING, self.state)
+        return Factor(codes.clip(0), tuple(levels) or ("NA",), state)
 
     def used_levels(self, rows: Array | slice = slice(None)) -> list[str]:
         codes = self.codes[rows][np.broadcast_to(self.state, len(self.codes))[rows] == FINE]

@@ -1,6 +1,7 @@
 """`olsproof fit`."""
 
 import csv
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,12 @@ import click
 from olsproof.cli.shared import Output, output_options, progress
 
 _ALL = ("confint", "measures", "anova", "vif", "standardised", "white", "influence")
-_READING = ("separator", "decimal", "missing", "sheet", "header_line", "last_row", "encoding")
+_READING = ("separator", "decimal", "missing", "sheet", "header_line", "last_row", "encoding", "na_level")
 
 
 def _point(text: str) -> Path | dict[str, list[str]]:
     """Read "wt=3, hp=120", or take the text for the name of a file of points."""
-    if "=" not in text:
+    if "=" not in text or os.path.isfile(text):  # noqa: PTH113  # Path.is_file raises for long text
         return Path(text)
     point = {}
     for item in next(csv.reader([text], skipinitialspace=True)):
@@ -35,9 +36,7 @@ def _point(text: str) -> Path | dict[str, list[str]]:
 @click.option("--exact", is_flag=True, help="Give fractions for whatever is rational.")
 @click.option("--all", "everything", is_flag=True, help=f"Short for --{' --'.join(_ALL)} --robust HC3.")
 @click.option("--confint", is_flag=True, help="Confidence intervals for the coefficients.")
-@click.option(
-    "--level", default="0.95", show_default=True, metavar="NUMBER", help="The level of every interval."
-)
+@click.option("--level", metavar="NUMBER", help="The level of every interval.  [default: 0.95]")
 @click.option("--cov", is_flag=True, help="The covariance matrix of the coefficients.")
 @click.option(
     "--measures", is_flag=True, help="Sums of squares, multiple R and its angle, log-likelihood, PRESS."
@@ -83,9 +82,12 @@ def _point(text: str) -> Path | dict[str, list[str]]:
 @click.option(
     "--missing", multiple=True, metavar="WORD", help="Another mark for a missing value. Repeatable."
 )
+@click.option("--na-level", is_flag=True, help="Read NA in a column of text as a level, not as missing.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option("--header-line", type=click.IntRange(min=1), help="The line that holds the column names.")
-@click.option("--last-row", type=click.Choice(["keep", "drop"]), help="What to do with a last row of totals.")
+@click.option(
+    "--last-row", type=click.Choice(["keep", "drop"]), help="What to do with totals or notes at the end."
+)
 @click.option("--encoding", metavar="NAME", help="The encoding, if it is not Unicode or Windows-1252.")
 @output_options
 def command(
@@ -114,16 +116,21 @@ def command(
     reading = {name: options.pop(name) for name in _READING}
     if reading["separator"] in ("tab", "\\t"):
         reading["separator"] = "\t"
+    if plot_of and not plot:
+        raise click.UsageError("--plot-of chooses the predictors of a plot, so it needs --plot NAME")
     if everything:
-        options |= dict.fromkeys(_ALL, True) | {"robust": options["robust"] or ("HC3",)}
+        options |= dict.fromkeys(_ALL, True) | {"robust": tuple(dict.fromkeys((*options["robust"], "HC3")))}
     options["predict"] = [_point(text) for text in options["predict"]]
     digits = digits or (50 if output.format == "json" else SHOWN_DIGITS)
     with watched_by(progress):
         formulas = [formula, *options.pop("compare")]
         result, *others = FitResult.from_formulas(formulas, data, weights, digits, **reading)
+        summary = result.summary(digits, compare=others, **options)
         if plot:
+            from numeric.plots.view import View
             from olsproof.cli.plots import save_plots
 
-            save_plots(result, plot, plot_of, options["predict"])
-        describe = result.report if report or output.format == "html" else result.summary
-        output.emit(describe(digits, compare=others, **options))
+            save_plots(View(result, plot_of, options["predict"], summary.confidence), plot)
+        if report or output.format == "html":
+            output.emit(result.report(digits, compare=others, **options))
+        output.emit(summary)

@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from numeric.fit import Fit
 from numeric.plots.canvas import picture_format
-from numeric.plots.gallery import PLOTS, plot
-from numeric.plots.view import NoSuchPlot
+from numeric.plots.gallery import PLOTS, check_choice, draw
+from numeric.plots.view import NoSuchPlot, View
+from olsproof.errors import UsageError
 
 
-def save_plots(fit: Fit, requests: Sequence[str], of: Sequence[str], new: list[Any]) -> None:
-    for request in requests:
-        name, path = _target(request)
+def save_plots(view: View, requests: Sequence[str]) -> None:
+    targets = [_target(request) for request in requests]
+    if all(name in PLOTS for name, _ in targets):
+        check_choice([name for name, _ in targets], view.chosen)
+    paths = [path for _, path in targets]
+    if repeated := [path for path in paths if paths.count(path) > 1]:
+        raise UsageError(f"two plots would be saved as {repeated[0]}; give each a file of its own")
+    for name, path in targets:
         if name != "all":
             picture_format(path)
-            _save(fit, name, path, of, new)
+            _save(view, name, path)
             continue
         path.mkdir(parents=True, exist_ok=True)
         for each in PLOTS:
             try:
-                _save(fit, each, path / f"{each}.png", of, new)
+                _save(view, each, path / f"{each}.png")
             except NoSuchPlot as error:
                 click.echo(error, err=True)
 
@@ -42,6 +46,6 @@ def _target(request: str) -> tuple[str, Path]:
     return path.stem if path.stem in PLOTS else "diagnostics", path
 
 
-def _save(fit: Fit, name: str, path: Path, of: Sequence[str], new: list[Any]) -> None:
-    plot(fit, name, of, new).save(path)
+def _save(view: View, name: str, path: Path) -> None:
+    draw(view, name).save(path)
     click.echo(f"wrote {path}", err=True)

@@ -7,9 +7,11 @@ from typing import Any
 from derive.wording import counted
 from numeric.exact.numbers import Undefined
 from numeric.fit import Fit
-from numeric.model.arguments import Real
+from numeric.model.arguments import Real, checked_level, checked_penalty
+from numeric.model.rounding import is_nearly_perfect
 from numeric.model.solution import ALIASED
 from olsproof.document.model import Block, Code, Document, Heading, Items, Paragraph, Table, Toned
+from olsproof.errors import UsageError
 from olsproof.reports import fit_sections as sections
 from olsproof.reports.fit_numbers import LEGEND, as_json, shown, stars
 from olsproof.reports.fit_sections import Section, undefined_notes
@@ -41,7 +43,7 @@ class FitSummary(Result):
     fit: Fit
     digits: int | None = None  # by default, six in print and all the fit's digits in `to_dict`
     exact: bool = False
-    level: Real = 0.95
+    level: Real | None = None  # 0.95; given with no other intervals, it asks for the coefficients'
     confint: bool = False
     cov: bool = False
     measures: bool = False
@@ -60,15 +62,28 @@ class FitSummary(Result):
     dfbetas: bool = False
     partial_residuals: bool = False
 
+    def __post_init__(self) -> None:
+        checked_level(self.confidence)
+        for penalty in self.ridge:
+            checked_penalty(penalty)
+        if self.free_intercept and not self.ridge:
+            raise UsageError("--free-intercept concerns ridge regression, so it needs --ridge LAMBDA")
+        if not all(isinstance(other, Fit) for other in self.compare):
+            raise UsageError("compare takes other fits, as in compare=fit(formula, data)")
+
+    @property
+    def confidence(self) -> Real:
+        return 0.95 if self.level is None else self.level
+
     def _sections(self, view: Fit) -> Iterator[Section]:
-        if self.confint:
-            yield sections.confint(view, self.level)
+        if self.confint or (self.level is not None and not self.predict):
+            yield sections.confint(view, self.confidence)
         yield from self._plain_sections(view, "cov", "measures", "anova")
         if self.compare:
             yield sections.comparison(view, self.compare)
             yield sections.partial_f(view, self.compare)
         if self.predict:
-            yield sections.predictions(view, self.predict, self.level)
+            yield sections.predictions(view, self.predict, self.confidence)
         yield from self._plain_sections(view, "vif", "standardised", "centred", "white")
         yield from (sections.robust(view, kind) for kind in self.robust)
         if self.ridge:
@@ -81,13 +96,15 @@ class FitSummary(Result):
     def document(self) -> Document:
         view = self.fit.decimals(self.digits or min(SHOWN_DIGITS, self.fit.digits), self.exact)
         tables = [*self._sections(view), *([sections.every_row(view)] if self.rows else [])]
-        blocks = [*summary_blocks(view), *(block for table in tables for block in table.blocks(view.digits))]
+        blocks = [*opening_blocks(view, self.compare), *summary_blocks(view)]
+        blocks += [block for table in tables for block in table.blocks(view.digits)]
         return Document("Exact least-squares fit", tuple(blocks))
 
     def to_dict(self) -> dict[str, Any]:
         fit = self.fit
         view = fit.decimals(self.digits or fit.digits, self.exact)
         values = {key: getattr(view, key) for key in (*_KEYS, *(sections.PER_ROW if self.rows else ()))}
+        tables = list(self._sections(view))
         return {
             "formula": fit.formula,
             "weights": fit.design.weights,
@@ -101,8 +118,10 @@ class FitSummary(Result):
             **({"labels": fit.labels} if self.rows else {}),
             **as_json(values),
             "aliased": as_json(view.aliased),
+            "nearly_aliased": as_json(view.nearly_aliased),
+            "notes": [*cautions(fit, self.compare), *(note for table in tables for note in table.notes)],
             "undefined": {key: reasons for key, value in values.items() if (reasons := _reasons(value))},
-            **{section.key: section.as_json() for section in self._sections(view)},
+            **{section.key: section.as_json() for section in tables},
         }
 
 
@@ -111,11 +130,31 @@ def _reasons(value: Any) -> list[str]:
     return list(dict.fromkeys(each.reason for each in values if isinstance(each, Undefined)))
 
 
+def cautions(fit: Fit, others: Sequence[Fit]) -> list[str]:
+    """What the reader must know before trusting the numbers. `others` are the models set beside the fit."""
+    notes = [*fit.design.notes, *(note for other in others for note in other.design.notes)]
+    for term, shares in fit.decimals(SHOWN_DIGITS).nearly_aliased.items():
+        notes.append(
+            f"Nearly collinear: {_relation(term, shares)}, to 7 digits or more. R's lm would drop {term}. "
+            "The fit is exact for the numbers given, but if the difference is only their rounding, then the "
+            "coefficients mean nothing: leave that column out."
+        )
+    if is_nearly_perfect(fit.solver):
+        notes.append(
+            "The fit is essentially perfect: the residuals are no larger than rounding to 15 digits would "
+            "leave, so the standard errors, tests and diagnostics may describe only that rounding."
+        )
+    return list(dict.fromkeys(notes))
+
+
+def opening_blocks(view: Fit, others: Sequence[Fit]) -> list[Block]:
+    return [Paragraph(_call(view)), *(Paragraph(Toned(note, "doubt")) for note in cautions(view, others))]
+
+
 def summary_blocks(view: Fit) -> list[Block]:
     """`view` comes from `Fit.decimals`."""
     residuals = tuple(shown(value, view.digits) for value in view.residual_quartiles)
     return [
-        Paragraph(_call(view)),
         Heading("Weighted residuals" if view.solver.sample.weights else "Residuals"),
         Table(("Min", "1Q", "Median", "3Q", "Max"), (residuals,), "rrrrr"),
         *coefficient_blocks(view),
@@ -129,7 +168,8 @@ def _call(view: Fit) -> tuple[str | Code, ...]:
     weights = (" with weights ", Code(design.weights)) if design.weights else ()
     text = f", fitted to {counted(view.n, 'row')}."
     if design.missing_rows:
-        text += f" Left out for missing values: {counted(design.missing_rows, 'row')}."
+        where = ", ".join(f"{count:,} in {name}" for name, count in design.missing_by_variable.items())
+        text += f" Left out for missing values: {counted(design.missing_rows, 'row')} ({where})."
     if design.weightless_rows:
         text += f" Left out for zero weight: {counted(design.weightless_rows, 'row')}."
     return (model, *weights, text)

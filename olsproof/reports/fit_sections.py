@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from numeric.exact.numbers import Undefined
 from numeric.fit import Fit
 from numeric.model import cases
-from numeric.model.arguments import Real
+from numeric.model.arguments import Real, percent
 from olsproof.document.model import Block, Heading, Paragraph, Table, Toned
 from olsproof.reports.fit_numbers import as_json, shown
 
@@ -60,14 +59,10 @@ def _by_term(fit: Fit, *columns: Iterable[Any]) -> list[tuple[Any, ...]]:
     return list(zip(fit.terms, *columns, strict=True))
 
 
-def _percent(level: Real) -> str:
-    return f"{(Decimal(str(level)) * 100).normalize():f}%" if "/" not in str(level) else str(level)
-
-
 def confint(fit: Fit, level: Real = 0.95) -> Section:
     rows = _by_term(fit, *zip(*fit.confint(level), strict=True))
     columns = [("term", ""), ("lower", "Lower"), ("upper", "Upper")]
-    return Section("confint", f"{_percent(level)} confidence intervals", columns, rows)
+    return Section("confint", f"{percent(level)} confidence intervals", columns, rows)
 
 
 def cov(fit: Fit) -> Section:
@@ -121,39 +116,45 @@ def partial_f(fit: Fit, others: Sequence[Fit]) -> Section:
 
 def predictions(fit: Fit, points: Sequence[Any], level: Real = 0.95) -> Section:
     found = [prediction for new in points for prediction in fit.predict(new, level)]
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (number, each.fit, *each.mean_interval, *each.case_interval, each.leverage, each.extrapolates)
         for number, each in enumerate(found, start=1)
     ]
-    keys = (
-        "point",
-        "fit",
-        "mean_lower",
-        "mean_upper",
-        "case_lower",
-        "case_upper",
-        "leverage",
-        "extrapolates",
-    )
-    headings = ("Point", "Fit", "Mean from", "to", "New case from", "to", "Leverage", "Extrapolates")
+    columns = [
+        *(("point", "Point"), ("fit", "Fit"), ("mean_lower", "Mean from"), ("mean_upper", "to")),
+        *(("case_lower", "New case from"), ("case_upper", "to")),
+        *(("leverage", "Leverage"), ("extrapolates", "Extrapolates")),
+    ]
     notes = []
+    if unused := dict.fromkeys(name for each in found for name in each.unused):
+        notes.append(f"Given for the points, but not used by this model: {_first_few(list(unused))}.")
     if any(each.extrapolates for each in found):
         notes.append(
             "A point extrapolates when its leverage is above that of every row of the data. "
             "It can do so even if each of its values is within the range of its column."
         )
     if fit.solver.sample.weights:
-        notes.append("The interval for a new case is for one of weight 1.")
-    title = f"Predictions, with {_percent(level)} intervals"
-    return Section("predictions", title, list(zip(keys, headings, strict=True)), rows, notes)
+        columns.append(("weight", "Weight"))
+        rows = [(*row, each.weight) for row, each in zip(rows, found, strict=True)]
+        notes.append(
+            "The interval for a new case depends on its weight, which is 1 unless the point tells it."
+        )
+    return Section("predictions", f"Predictions, with {percent(level)} intervals", columns, rows, notes)
+
+
+def _first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _rules_of_thumb(fit: Fit, quantities: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Say "none" only if the rule could be applied everywhere."""
     notes = []
     for flag in fit.flags(quantities):
-        named = [names[position] for position in flag.positions[:_MOST_NAMED]]
-        more = f" and {len(flag.positions) - len(named):,} more" if len(flag.positions) > len(named) else ""
-        notes.append(f"{_RULE_SUBJECTS[flag.quantity]} {flag.rule}: {', '.join(named) or 'none'}{more}.")
+        findings = [_first_few([names[position] for position in flag.positions])] if flag.positions else []
+        if flag.undefined:
+            findings.append(f"undefined for {_first_few([names[position] for position in flag.undefined])}")
+        notes.append(f"{_RULE_SUBJECTS[flag.quantity]} {flag.rule}: {'; '.join(findings) or 'none'}.")
     return notes
 
 
@@ -222,7 +223,9 @@ def ridge(fit: Fit, penalties: Sequence[Real], free_intercept: bool = False) -> 
     columns = [("term", ""), *((str(penalty), f"λ = {penalty}") for penalty in penalties)]
     rows = _by_term(fit, *(fit.ridge(penalty, free_intercept) for penalty in penalties))
     note = f"The columns are not rescaled, and the intercept is {'not ' if free_intercept else ''}penalised."
-    return Section("ridge", "Ridge coefficients", columns, rows, [note] if fit.intercept else [])
+    if not fit.intercept:
+        note = "The columns are not rescaled. There is no intercept, so all are penalised."
+    return Section("ridge", "Ridge coefficients", columns, rows, [note])
 
 
 def coefficients(fit: Fit) -> Section:

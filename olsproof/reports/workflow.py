@@ -19,7 +19,7 @@ from numeric.plots.view import View
 from olsproof.document.model import Block, Code, Document, Figure, Heading, Paragraph, Table, Toned
 from olsproof.reports import fit_sections as sections
 from olsproof.reports.checklist import Check, checklist
-from olsproof.reports.fit import SHOWN_DIGITS, FitSummary, summary_blocks
+from olsproof.reports.fit import SHOWN_DIGITS, FitSummary, opening_blocks, summary_blocks
 from olsproof.result import Result
 
 WHITE_COLUMNS = 16  # the test's own regression has about half the square of this many
@@ -50,7 +50,7 @@ class Workflow(Result):
 
     @cached_property
     def _plotted(self) -> View:
-        return View(self.summary.fit, new=list(self.summary.predict))
+        return View(self.summary.fit, new=list(self.summary.predict), level=self.summary.confidence)
 
     @cached_property
     def _view(self) -> Fit:
@@ -61,17 +61,16 @@ class Workflow(Result):
         return self.summary.to_dict() | {"checklist": [asdict(check) for check in self.checks]}
 
     def document(self) -> Document:
-        call, *summary = summary_blocks(self._view)
         parts = {
             "Checklist": self._checklist(),
             "The data": self._picture("pairs"),
-            "The fit": [*summary, *self._fit()],
+            "The fit": [*summary_blocks(self._view), *self._fit()],
             "Diagnostics": self._diagnostics(),
             "Prediction": self._prediction(),
             "Further tables": self._further(),
             "What was fitted": self._record(),
         }
-        blocks = [call]
+        blocks = opening_blocks(self._view, self.summary.compare)
         for title, part in parts.items():
             if content := [replace(b, level=3) if isinstance(b, Heading) else b for b in part]:
                 blocks += [Heading(title), *content]
@@ -88,14 +87,14 @@ class Workflow(Result):
     def _fit(self) -> Iterator[Block]:
         asked = self.summary
         yield from self._picture("plane", quietly=True) or self._picture("curve", quietly=True)
-        yield from self._table(sections.confint, asked.level)
+        yield from self._table(sections.confint, asked.confidence)
         yield from self._table(sections.measures)
         yield from self._picture("triangle")
         yield from self._table(sections.anova)
         if asked.compare:
             yield from self._table(sections.comparison, asked.compare)
             yield from self._table(sections.partial_f, asked.compare)
-        if self._view.df_model > 1:
+        if asked.vif or self._view.df_model > 1:
             yield from self._table(sections.vif)
 
     def _diagnostics(self) -> Iterator[Block]:
@@ -111,7 +110,7 @@ class Workflow(Result):
 
     def _prediction(self) -> Iterator[Block]:
         if self.summary.predict:
-            yield from self._table(sections.predictions, self.summary.predict, self.summary.level)
+            yield from self._table(sections.predictions, self.summary.predict, self.summary.confidence)
         yield from self._picture("extrapolation", quietly=True)
 
     def _further(self) -> Iterator[Block]:

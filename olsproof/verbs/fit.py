@@ -60,7 +60,8 @@ class FitResult(Fit, Result):
         return data_frame(self.as_floats, table, *arguments)
 
     def __repr__(self) -> str:
-        return f"<fit of {self.formula or 'arrays'}: {self.n} rows, rank {self.rank}>"
+        doubt = ", nearly collinear" if self.as_floats.nearly_aliased else ""
+        return f"<fit of {self.formula or 'arrays'}: {self.n} rows, rank {self.rank}{doubt}>"
 
 
 def fit(
@@ -68,8 +69,8 @@ def fit(
 ) -> FitResult:
     """Fit a formula, in R's language, to a file, a built-in data set, a DataFrame or a dict of columns.
 
-    `reading` settles what a file leaves open: separator, decimal, missing, sheet, header_line, last_row
-    and encoding.
+    `reading` settles what a file leaves open: separator, decimal, missing, sheet, header_line, last_row,
+    encoding and na_level.
 
     >>> print(fit("dist ~ speed", "cars", digits=12).coef[1])
     3.93240875912

@@ -256,6 +256,7 @@ def column_arithmetic(rng, _):
         assert column.signs().tolist() == [(value > 0) - (value < 0) for value in values]
         for ours, value in zip(column.floats().tolist(), values, strict=True):  # a tie may go either way
             assert abs(Fraction(ours) - value) == abs(Fraction(float(value)) - value)
+        assert column.rough().tolist() == pytest.approx([*map(float, values)], rel=1e-14, abs=0)
         assert fraction(column.bound) >= max(map(abs, values))
         distinct, index = column.distinct()
         assert [*map(fraction, distinct)] == sorted(set(values))
