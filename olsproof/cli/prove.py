@@ -35,7 +35,7 @@ def command(claim: str, output: Output, **options: Any) -> None:
     """Prove an equation in steps, or refute it with a counterexample.
 
     CLAIM is written in LaTeX, ASCII, Unicode, R or NumPy. It may be a chain, a = b = c.
-    An expression with no equals sign is simplified.
+    An expression with no equals sign is simplified, and is never called proved.
 
     \b
       olsproof prove "Var(e) = sigma^2 (I - H)"

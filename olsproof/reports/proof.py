@@ -27,7 +27,14 @@ from verify.claims import verdicts
 if TYPE_CHECKING:
     from olsproof.verbs.prove import Proof
 
-TONES: dict[str, Tone] = {"proved": "good", "tested": "doubt", "undecided": "doubt", "unreadable": "doubt"}
+TONES: dict[str, Tone] = {
+    "proved": "good",
+    "simplified": "strong",
+    "unchanged": "strong",
+    "tested": "doubt",
+    "undecided": "doubt",
+    "unreadable": "doubt",
+}
 
 
 def proof_document(proof: "Proof") -> Document:
@@ -61,7 +68,11 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
         "verdict": proof.verdict,
         "message": ("\n" if proof.problem else " ").join([_message(proof), *hints]),
         "links": [
-            {"read_as": ascii(link.equation, notation), "verdict": link.verdict.name} for link in proof.links
+            {
+                "read_as": ascii(link.equation, notation),
+                "verdict": proof.verdict if proof.simplification else link.verdict.name,
+            }
+            for link in proof.links
         ],
         "assumptions": assumption_texts(proof.derivation, notation) if proof.derivation else [],
         "steps": step_dicts(proof.derivation.steps, notation) if proof.derivation else [],
@@ -72,13 +83,7 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
     }
 
 
-def _is_unchanged(proof: "Proof") -> bool:
-    return proof.simplification is not None and not proof.simplification.steps
-
-
 def _headline(proof: "Proof") -> Toned:
-    if _is_unchanged(proof):
-        return Toned("Unchanged.", "strong")
     return Toned(f"{proof.verdict.capitalize()}.", TONES.get(proof.verdict, "bad"))
 
 
@@ -105,7 +110,9 @@ def _message(proof: "Proof") -> str:
     message = link.verdict.message
     if isinstance(link.verdict, verdicts.IllFormed):
         message = link.verdict.worded(unicode(link.verdict.culprit, proof.context.notation))
-    if _is_unchanged(proof):
+    if proof.verdict == "simplified":
+        return "The text has no equals sign, so it claims nothing. The two forms are equal."
+    if proof.verdict == "unchanged":
         caveat = " The search is limited, so there may still be one." if link.equation.left.args else ""
         return f"No simpler form was found.{caveat}"
     if len(proof.links) > 1 and proof.verdict != "proved":

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from derive.errors import IllFormed, NotationError
 from derive.expression.equation import Equation
 from derive.notation.context import Context, read_context
-from derive.notation.errors import OverLimit
-from derive.notation.reader import read_chain, read_expression
+from derive.notation.errors import NotAnEquation, OverLimit
+from derive.notation.reader import read_chain, read_expression, split_chain
 from derive.steps.derivation import DETAILS, Derivation, Detail, Step, joint_needs
 from olsproof.document.model import Document
 from olsproof.errors import UsageError, require_choice
@@ -28,6 +28,8 @@ MAX_LINKS = 50
 WORST_FIRST = ("refuted", "ill-formed"), ("undecided",), ("tested",), ("proved",)
 STATUSES = {
     "proved": Status.FINE,
+    "simplified": Status.FINE,
+    "unchanged": Status.FINE,
     "tested": Status.REVIEW,
     "undecided": Status.REVIEW,
     "refuted": Status.WRONG,
@@ -68,6 +70,8 @@ class Proof(Result):
 
     @property
     def verdict(self) -> str:
+        if self.simplification is not None:  # nothing was claimed, so nothing is proved
+            return "simplified" if self.simplification.steps else "unchanged"
         if (link := self.deciding) is not None:
             return link.verdict.name
         return "ill-formed" if isinstance(self.problem, IllFormed) else "unreadable"
@@ -81,7 +85,7 @@ class Proof(Result):
         """The steps and the assumptions that they need, if the claim is proved."""
         from derive.steps.find import find_steps
 
-        if self.verdict != "proved" or self.simplification is not None:
+        if self.verdict != "proved":
             return self.simplification
         proofs = [link.verdict for link in self.links if isinstance(link.verdict, verdicts.Proved)]
         return _chained(
@@ -142,6 +146,8 @@ def prove(
     'proved'
     >>> prove("H 1 = 1", context=["assume no intercept"]).verdict
     'refuted'
+    >>> prove("M M y").verdict
+    'simplified'
     """
     if not isinstance(claim, str):
         raise UsageError(f'the claim must be text, such as "X\'e = 0", not {type(claim).__name__}')
@@ -166,6 +172,7 @@ def prove(
 
 def _judged(asked: Proof, seed: int) -> Proof:
     try:
+        _refuse_tilde(asked.claim)
         equations = [link.equation for link in read_chain(asked.claim, asked.context)]
         if not equations:
             return _simplified(asked, seed)
@@ -182,11 +189,19 @@ def _simplified(asked: Proof, seed: int) -> Proof:
     expr, model = read_expression(asked.claim, asked.context), asked.context.model
     itself = Equation(expr, expr)
     verdict = judge(itself, model, seed)  # finds what has no value, such as (I - H)^-1
-    if not isinstance(verdict, verdicts.Proved):
-        beyond = verdicts.Undecided("it is outside what can be simplified symbolically")
-        return replace(asked, links=(Judged(itself, beyond if verdict.holds else verdict),))
-    derivation = simplify(expr, model, asked.detail, asked.catalogue)
-    statement = derivation.statement if derivation.steps and derivation.statement else itself
-    verdict = judge(statement, model, seed)
-    proved = isinstance(verdict, verdicts.Proved)
-    return replace(asked, links=(Judged(statement, verdict),), simplification=derivation if proved else None)
+    if not verdict.holds:
+        return replace(asked, links=(Judged(itself, verdict),))
+    if isinstance(verdict, verdicts.Proved):
+        derivation = simplify(expr, model, asked.detail, asked.catalogue)
+        statement = derivation.statement if derivation.steps and derivation.statement else itself
+        if isinstance(verdict := judge(statement, model, seed), verdicts.Proved):
+            return replace(asked, links=(Judged(statement, verdict),), simplification=derivation)
+    beyond = verdicts.Undecided("it is outside what can be simplified symbolically")
+    return replace(asked, links=(Judged(itself, beyond),))
+
+
+def _refuse_tilde(text: str) -> None:
+    """The reader takes ~ for TeX's space. With no equals sign beside it, it is more likely the verb."""
+    if (at := text.find("~")) >= 0 and len(split_chain(text).members) == 1:
+        hint = "A distribution cannot be judged. If a space is meant, type one."
+        raise NotAnEquation("~ makes this something other than an equation", hint, text, range(at, at + 1))

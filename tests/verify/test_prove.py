@@ -41,6 +41,36 @@ def test_a_chain_is_proved_link_by_link_and_its_first_false_link_is_named():
     assert found["message"].startswith("At equals sign 2")
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict", "status"),
+    [
+        ("M M y", "simplified", 0),
+        ("y", "unchanged", 0),
+        ("h_ij for i != j", "unchanged", 0),
+        ("r_i ~ t(n - p)", "unreadable", 2),
+        ("r_i~t(n-p)", "unreadable", 2),
+        ("SSE/sigma^2 ~ (n - p)", "unreadable", 2),
+        ("y ~ X beta", "unreadable", 2),
+        (r"r_i \sim t(n - p)", "unreadable", 2),
+        ("h_ii > 1", "unreadable", 2),
+        ("H != H", "unreadable", 2),
+        ("H is symmetric", "unreadable", 2),
+        ("tr(H) =", "unreadable", 2),
+        ("= n", "unreadable", 2),
+        ("(tr(H) = n)", "unreadable", 2),
+    ],
+)
+def test_what_is_no_equation_is_never_proved(text, verdict, status):
+    proof = prove(text)
+    assert (proof.verdict, proof.exit_status) == (verdict, status)
+    assert {link["verdict"] for link in proof.to_dict()["links"]} <= {verdict}
+    assert "Proved" not in str(proof)
+
+
+def test_a_tie_in_an_equation_is_a_space():
+    assert prove(r"\hat y~=~H~y").verdict == "proved"
+
+
 def test_an_expression_is_simplified():
     assert prove("M M y + H e").to_dict()["links"][0]["read_as"].endswith("= e")
     assert prove("y").to_dict()["message"] == "No simpler form was found."
