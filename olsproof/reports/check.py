@@ -29,6 +29,11 @@ LONGEST_QUOTE = 120  # characters of the student's text in a table
 MOST_MISTAKES = 10
 
 _VERDICT_TONES: dict[str, Tone] = {"correct": "good", "wrong": "bad", "review": "doubt"}
+_GOAL_WORDS = {
+    True: Toned("shown", "good"),
+    False: Toned("not shown", "bad"),
+    None: Toned("undecided", "doubt"),
+}
 
 
 def headline(check: "Check") -> str:
@@ -49,10 +54,12 @@ def headline(check: "Check") -> str:
     if not claims:
         return "No claim was found to check."
     tested = sum(mark.status == "tested" for mark in claims)
+    asides = sum(mark.status == "aside" for mark in check.lines)
+    unchecked = f" Not checked: {counted(asides, 'aside')}." if asides else ""
     if tested:
         split = f"{len(claims) - tested} proved and {tested} tested on random designs"
-        return f"{counted(len(claims), 'claim')}: {split}."
-    return f"{counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved."
+        return f"{counted(len(claims), 'claim')}: {split}.{unchecked}"
+    return f"{counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved.{unchecked}"
 
 
 def note(mark: Mark) -> str:
@@ -83,7 +90,7 @@ def file_document(check: "Check") -> Document:
         Paragraph((Toned(f"{verdict.capitalize()}.", _VERDICT_TONES[verdict]), " ", headline(check)))
     ]
     if found.goal is not None:
-        shown = Toned("shown", "good") if found.goal_shown else Toned("not shown", "bad")
+        shown = _GOAL_WORDS[found.goal_shown]
         blocks.append(
             Paragraph(("The goal ", math(found.goal, found.notation), " is ", shown, f". {found.goal_note}"))
         )

@@ -54,6 +54,7 @@ _OPEN = r"\s*(?:\\left)?[(\[]"
 _PROBABILITY = rf"^[^(]*\bPr?\}}*{_OPEN}.*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b)"
 _SUBSPACE = rf"(?:\\mathcal\s*\{{?[CRN]|\b(?:[Ss]pan|[Cc]ol|[Nn]ull|ker|[Rr]ange|dim))\}}?{_OPEN}"
 _ENTRIES = rf"^{_OPEN}\s*[a-z]_\{{?(?:ij|jk|i,j)\}}?\s*(?:\\right)?[)\]](?:_\{{.*\}})?$"  # (h_ij)
+_SHAPE = r"^\(?[npk]\)?\s*(?:\sx\s|×)\s*\(?[npk1]\)?$"
 _UNCHECKED = {
     DOTS.pattern: "A display with dots, which is not checked.",
     OPTIMUM.pattern: "An optimisation, which is not checked.",
@@ -64,8 +65,9 @@ _UNCHECKED = {
     _PROBABILITY: "A probability, which is not checked.",
     _SUBSPACE: "It is about a subspace, and is not checked.",
     _ENTRIES: "It names the entries of a matrix.",
-    r"^\(?[npk]\)?\s*(?:\sx\s|×)\s*\(?[npk1]\)?$": "A shape, which is not checked.",
+    _SHAPE: "A shape, which is not checked.",
 }
+_NO_CLAIMS = (_ENTRIES, _SHAPE)
 
 
 def is_unchecked(member: str) -> bool:
@@ -80,11 +82,13 @@ def is_numeric(text: str) -> bool:
 
 
 def by_its_form(desk: Desk, link: Link) -> Mark | None:
-    """Set aside what need not be read to be known for an aside."""
+    """Mark what need not be read. An equation that may be a claim, and cannot be checked, is a doubt."""
     if link.sign in OTHER_SIGNS:
         return link.mark("aside", OTHER_SIGNS[link.sign])
     if not link.left or not link.right:
-        return link.mark("aside", "One side is given in words.")
+        if _is_gloss(desk, link):
+            return link.mark("aside", "It says in words what a name stands for.")
+        return link.mark("unreadable", "One side is in words, or apart from its equals sign.")
     if (
         DOTS.search(link.statement.excerpt.text)
         and link.statement.members[-1].text == "0"
@@ -94,7 +98,8 @@ def by_its_form(desk: Desk, link: Link) -> Mark | None:
         return link.mark("hypothesis", "It is supposed, and not claimed.")
     for pattern, message in _UNCHECKED.items():
         if re.search(pattern, link.left) or re.search(pattern, link.right):
-            return link.mark("aside", message)
+            describes = pattern in _NO_CLAIMS and desk.names.context.is_name(link.left)
+            return link.mark("aside" if describes or _is_layout(link) else "undecided", message)
     if (
         INDEX.fullmatch(link.left)
         and link.left in "ijl"
@@ -102,6 +107,22 @@ def by_its_form(desk: Desk, link: Link) -> Mark | None:
     ):
         return link.mark("aside", "It says what an index ranges over.")
     return None
+
+
+def _is_gloss(desk: Desk, link: Link) -> bool:
+    """Whether a lone name is on one side of the sign and words are on the other: H = the hat matrix."""
+    statement, name = link.statement, link.left or link.right
+    later = desk.statements[link.number + 1 : link.number + 2]
+    if not link.right and (not statement.after or any(s.adjoins for s in later)):
+        return False
+    if not name and statement.adjoins:  # the name has delimiters of its own
+        name = desk.statements[link.number - 1].excerpt.text
+    return desk.names.context.is_name(name) and not (link.right and statement.adjoins)
+
+
+def _is_layout(link: Link) -> bool:
+    """Whether it only writes out the rows of a matrix, with dots."""
+    return bool(_LAYOUT.match(link.right) and re.search(r"\\vdots|⋮", link.right))
 
 
 def as_numbers(desk: Desk, link: Link, trial: Trial) -> Mark | None:
@@ -123,7 +144,7 @@ def _is_data(desk: Desk, link: Link, trial: Trial) -> bool:
         return not is_plain and trial.status != "ill-formed"
     if is_numeric(other) or re.search(r"[&,;]|\\\\", number):
         return link.opens or from_data
-    if _is_size(value):
+    if is_size(value):
         return link.is_whole or (not is_plain and not _counts(link))
     if is_plain:
         return from_data and link.is_whole and key_of(value) is not None and value.is_scalar and number != "0"
@@ -134,7 +155,7 @@ def _is_data(desk: Desk, link: Link, trial: Trial) -> bool:
     return not is_fixed and (from_data or in_passing)
 
 
-def _is_size(expr: Expr) -> bool:
+def is_size(expr: Expr) -> bool:
     return all(
         isinstance(node, Dimension | Number) or key_of(node) == "k" for node in expr.walk() if not node.args
     )

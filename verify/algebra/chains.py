@@ -64,6 +64,7 @@ def move_on(link: Link, mark: Mark, names: Names) -> None:
     """Choose the member that the next is compared with. One that says nothing general is stepped over."""
     chain = link.chain
     chain.links += 1
+    chain.figure = link.right if asides.is_numeric(link.right) else ""
     if mark.equation:
         chain.members += [mark.equation.left, mark.equation.right][bool(chain.members) :]
     if mark.is_false:
@@ -82,7 +83,7 @@ def move_on(link: Link, mark: Mark, names: Names) -> None:
 def _steps_over(link: Link, mark: Mark, names: Names) -> bool:
     if (
         link.sign in asides.OTHER_SIGNS
-        or mark.status not in ("aside", "unreadable")
+        or mark.status not in ("aside", "unreadable", "undecided")
         or _is_usable(names, link.right)
     ):
         return False

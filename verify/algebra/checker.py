@@ -9,7 +9,19 @@ from derive.errors import NotationError
 from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.reader import dialect_of
-from verify.algebra import asides, chains, conditions, definitions, generic, hypotheses, remarks, reuse, slips
+from verify.algebra import (
+    asides,
+    chains,
+    conditions,
+    definitions,
+    excuses,
+    generic,
+    hypotheses,
+    remarks,
+    reuse,
+    slips,
+)
+from verify.algebra.allowance import REASON, WEIGHING, Allowance, Exhausted
 from verify.algebra.declarations import declare, declare_diagonal
 from verify.algebra.desk import Desk
 from verify.algebra.links import Chain, Link
@@ -40,29 +52,38 @@ _OTHER_READINGS: tuple[Callable[[Desk, Link, Trial], Mark | None], ...] = (
     remarks.at_the_edge,
     remarks.in_case_described,
 )
-_HIDDEN_SIGN = re.compile(r"(?<![_^])[({\[][^(){}\[\]|]*[^\s(){}\[\]|=,]{2}\s*=")
-_PROVISO = re.compile(r"\b(?:if|when|under|suppose|assuming|provided)\b", re.IGNORECASE)
+_HIDDEN_SIGN = re.compile(r"(?<![_^])[({\[][^(){}\[\]|]*[^\s(){}\[\]|=,]{2}\s*=|(?:^|\\begin)\{[^=]*=")
 
 
 class Checker:
-    def __init__(self, statements: tuple[Statement, ...], context: Context, seed: int) -> None:
-        self.desk = Desk(statements, Names(context, seed))
+    def __init__(
+        self, statements: tuple[Statement, ...], context: Context, seed: int, allowance: Allowance
+    ) -> None:
+        self.desk = Desk(statements, Names(context, seed, allowance))
         self._ahead: dict[int, Mark] = {}  # definitions that were made before their turn
         self._previous: Mark | None = None  # the last claim
 
     def marks(self) -> Iterator[Mark]:
         for number, statement in enumerate(self.desk.statements):
-            reuse.release_generic(self.desk, statement)
-            if statement.role == "directive":
-                yield self._directive(statement)
-            elif statement.role == "omission":
-                yield _plain_mark(
-                    statement, "unreadable", "Other files are never read, so this part was not checked."
-                )
-            elif statement.signs:
-                yield from _merged(self._equation(number, statement))
-            elif mark := self._expression(number, statement):
-                yield mark
+            try:
+                yield from self._statement(number, statement)
+            except Exhausted:
+                left = [statement, *(later for later in self.desk.statements[number + 1 :] if later.signs)]
+                yield from (_plain_mark(each, "undecided", REASON) for each in left)
+                return
+
+    def _statement(self, number: int, statement: Statement) -> Iterator[Mark]:
+        reuse.release_generic(self.desk, statement)
+        if statement.role == "directive":
+            yield self._directive(statement)
+        elif statement.role == "omission":
+            yield _plain_mark(
+                statement, "unreadable", "This part is outside the text that is read, so it was not checked."
+            )
+        elif statement.signs:
+            yield from _merged(self._equation(number, statement))
+        elif mark := self._expression(number, statement):
+            yield mark
 
     def _directive(self, statement: Statement) -> Mark:
         line, desk = statement.excerpt.text, self.desk
@@ -115,6 +136,7 @@ class Checker:
         for position in range(len(statement.signs)):
             link = chains.link_at(desk, number, chain, position)
             mark = self._ahead.pop(number) if number in self._ahead else self._marked(link)
+            mark = excuses.with_arithmetic_checked(desk, link, mark)
             conditions.note_progress(desk, link, mark.equation)
             chains.move_on(link, mark, desk.names)
             reuse.note_use(desk, link, mark)
@@ -146,15 +168,17 @@ class Checker:
             return slips.carried(desk, link, mark)
         trial = conditions.tried_as_derivative(desk, link)
         if _restates_goal(desk, link):
-            return _goal(link, trial)
+            return _goal(desk, link, trial)
         conditions.notice(desk, link, trial)
         trial = conditions.naming_the_solution(desk, link, trial)
         if trial.holds:
             mark = self._true(link, trial)
         else:
-            others = (reading(desk, link, trial) for reading in _OTHER_READINGS)
-            mark = next(filter(None, others), None) or self._failed(link, trial)
-        return _as_note(mark, trial) if link.statement.role == "note" else mark
+            names = desk.names
+            names.allowance.spend(WEIGHING)
+            other = next(filter(None, (reading(desk, link, trial) for reading in _OTHER_READINGS)), None)
+            mark = excuses.vetted(desk, link, trial, other, names) if other else self._failed(link, trial)
+        return _as_note(mark) if link.statement.role == "note" else mark
 
     def _without_reading(self, link: Link) -> Mark | None:
         desk = self.desk
@@ -191,8 +215,6 @@ class Checker:
                 names, trial = names.under(desk.other_model), there
         if trial.is_false and link.statement.role != "note":
             return slips.as_false(desk, link, trial, names)
-        if link.statement.loose and trial.status == "unreadable" and link.is_whole and "\\" not in link.text:
-            return link.mark("aside", "It is outside the file's mathematics, and could not be read.")
         return link.mark(trial.status, trial.message, trial.equation)
 
 
@@ -210,7 +232,7 @@ def _merged(marks: Iterator[Mark]) -> Iterator[Mark]:
             yield from (first, *rest)
 
 
-def _as_note(mark: Mark, trial: Trial) -> Mark:
+def _as_note(mark: Mark) -> Mark:
     """A reason is no claim, and its step is judged on its own. A false one still needs a person's eye."""
     if mark.is_false:
         return replace(
@@ -218,8 +240,6 @@ def _as_note(mark: Mark, trial: Trial) -> Mark:
         )
     if mark.holds:
         return replace(mark, status="reason", message="It holds.")
-    if mark.is_doubt and mark.message == trial.message:
-        return replace(mark, status="reason", message=f"It was not checked. {mark.message}")
     return mark
 
 
@@ -234,9 +254,12 @@ def _restates_goal(desk: Desk, link: Link) -> bool:
     return len(statement.signs) < 3 and not any(later.continues and not later.passage for later in following)
 
 
-def _goal(link: Link, trial: Trial) -> Mark:
-    if trial.is_false and not _PROVISO.search(f"{link.statement.before} {link.statement.after}"):
+def _goal(desk: Desk, link: Link, trial: Trial) -> Mark:
+    supposed = hypotheses.under_hypothesis(desk, link, trial)
+    if trial.is_false and not (supposed and supposed.holds):
         return link.mark(
             "undecided", "This is stated as the goal, and it is false as it stands.", trial.equation
         )
+    if not (trial.holds or trial.is_false):
+        return link.mark(trial.status, trial.message, trial.equation)
     return link.mark("goal", "It restates what is to be shown, and so proves nothing.", trial.equation)

@@ -84,8 +84,11 @@ def _gradients(equation: Equation) -> list[Gradient]:
 def notice(desk: Desk, link: Link, trial: Trial) -> None:
     """Keep track of gradients, and of the moment when one is set to zero."""
     optimum, chain, equation = desk.optimum, link.chain, trial.equation
-    if gradients := _gradients(equation) if equation else _gradients_in(desk.names, link):
+    gradients = _gradients(equation) if equation else _gradients_in(desk.names, link)
+    is_lost = link.opens and bool(DERIVATIVE.search(link.left)) and desk.names.value(link.left) is None
+    if gradients or is_lost:
         optimum.gradients += gradients
+        optimum.is_lost = is_lost
         optimum.stage, optimum.isolated, chain.has_gradient = "differentiated", {}, True
     if equation is not None and has_moment(equation.left, equation.right):
         optimum.stage = "solved" if optimum.stage == "set to zero" else optimum.stage
@@ -108,10 +111,12 @@ def _has_zero(equation: Equation) -> bool:
 def _sets_to_zero(desk: Desk, link: Link, equation: Equation | None) -> bool:
     stage, passage = desk.optimum.stage, link.statement.passage
     if stage == "differentiated":
-        zeroed = (
-            link.sign == "set" or link.statement.members[-1].text == "0" or (equation and _has_zero(equation))
+        ends = (desk.names.value(link.statement.members[end].text) for end in (0, -1))
+        zeroed = link.sign == "set" or any(end is not None and is_zero(end) for end in ends)
+        solved = equation is not None and equation.left == desk.names.model.beta
+        return bool(
+            zeroed or solved or link.says("so") or "zero" in cues_in(passage) or _SOLVING.search(passage)
         )
-        return bool(zeroed or link.says("so") or "zero" in cues_in(passage) or _SOLVING.search(passage))
     if (
         equation is not None
         and equation.left == desk.names.model.beta
@@ -197,7 +202,7 @@ def as_consequence(desk: Desk, link: Link, trial: Trial) -> Mark | None:
                 return replace(mark, equation=equation, fact=fact)
     if sets_zero and (link.chain.slip or not solutions):
         return link.mark("condition", "The gradient is set to zero.", equation, follows=link.chain.slip)
-    if not solutions:
+    if not solutions or desk.optimum.is_lost:
         return link.mark("undecided", "The point where the gradient is zero could not be found.", equation)
     return None
 

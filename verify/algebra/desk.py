@@ -33,6 +33,7 @@ class Optimum:
     isolated: dict[Expr, bool] = field(
         default_factory=dict
     )  # coefficients solved for, and whether explicitly
+    is_lost: bool = False  # what was last differentiated could not be read
     last: Statement | None = None  # the latest to take part
 
 

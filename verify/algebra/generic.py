@@ -75,11 +75,11 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
     on_left, on_right = _unbound(names, link.left, "0"), _unbound(names, link.right, "0")
     if not letters or not on_left:
         return None
-    is_specific = bool(_OF_THE_FIT.search(text))
+    generic, is_specific = letters, bool(_OF_THE_FIT.search(text))
     trial = _tried_in_shapes(names, link, letters)
     if not trial.holds and not is_specific:
-        trial = _tried_in_shapes(names, link, _with_borrowed(letters, text))
-    if trial.holds and not _is_vacuous(text):
+        trial = _tried_in_shapes(names, link, generic := _with_borrowed(letters, text))
+    if trial.holds and (not _is_vacuous(text) or _holds_for_the_response(names, link, generic)):
         return link.mark("reason", "A general fact, which holds.", trial.equation)
     is_about_the_model = not on_right and re.search("[Xy]|beta|β", _FONTS.sub("", link.right))
     if is_specific or is_about_the_model or link.statement.continues:
@@ -99,6 +99,16 @@ def _in_unbound_letters(names: Names, link: Link, text: str) -> Mark | None:
 def _is_vacuous(text: str) -> bool:
     """Whether it is about random vectors other than the model's, which a fixed letter cannot stand for."""
     return bool(_MOMENT.search(text)) and not re.search(r"[yYε]|eps|beta|β", text)
+
+
+def _holds_for_the_response(names: Names, link: Link, letters: list[str]) -> bool:
+    """Whether a fact about some random vector or number holds with y or y_1 in the place of one letter."""
+    return any(
+        _tried_in_shapes(names.defined(letter, response), link, [x for x in letters if x != letter]).holds
+        for letter in letters
+        if letter.islower() or letter in "UVWYZ"
+        for response in ("y", "y_1")
+    )
 
 
 def _in_borrowed_letters(desk: Desk, link: Link, text: str, trial: Trial) -> Mark | None:
@@ -124,11 +134,12 @@ def _unbound(names: Names, left: str, right: str) -> list[str] | None:
             found = list(error.name) if re.fullmatch("[A-Z]{2,4}[a-z]?", error.name) else [error.name]
             if not all(map(_LETTER.fullmatch, found)) or error.name in letters:
                 return None
-            for letter in filter(names.context.is_new_name, found):
-                letters.append(letter)
-                names = names.declared(letter, "n x n" if letter[0].isupper() else "n x 1")
-            if not letters or letters[-1] not in found:
+            new = list(dict.fromkeys(filter(names.context.is_new_name, found)))
+            if not new:  # declaring its letters did not make the name known
                 return None
+            for letter in new:
+                names = names.declared(letter, "n x n" if letter[0].isupper() else "n x 1")
+            letters += new
         except NotationError:
             break
         else:

@@ -29,6 +29,7 @@ class Chain:
     members: list[Expr] = field(default_factory=list)  # as they were read
     slip: Place | None = None  # the wrong line that its members now inherit
     before_clash: str | None = None  # while `last` is ill-formed: the last member that was not, or ""
+    figure: str = ""  # the member before, if that was only numbers
     is_generic: bool = False
     has_gradient: bool = False
     at_solution: bool = False  # it has passed an "= 0" that set a gradient to zero

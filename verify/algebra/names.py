@@ -3,19 +3,22 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from derive.errors import IllFormed, NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.expression.traverse import reach
 from derive.model.model import Model, Notation
 from derive.notation.context import Context
 from derive.notation.errors import UnknownName
 from derive.notation.reader import read_expression, read_link
+from verify.algebra.allowance import GIVING_UP, JUDGING, READING, TESTING, Allowance
 from verify.algebra.marks import Status
 from verify.claims.judge import judge
-from verify.claims.verdicts import Verdict
+from verify.claims.verdicts import Tested, Undecided, Verdict
+from verify.designs.trials import TRIALS
 
 Change = Callable[[Context], Context]
 
@@ -62,6 +65,7 @@ class Trial:
 class Names:
     context: Context
     seed: int = 0
+    allowance: Allowance = field(default_factory=Allowance, compare=False)  # the file's, shared by every copy
     changes: tuple[Change, ...] = ()  # the document's own, so that they can be made again under another model
     stand_ins: tuple[tuple[re.Pattern[str], str], ...] = ()  # for labels that the reader cannot bind
 
@@ -70,6 +74,7 @@ class Names:
         return self.context.model
 
     def changed(self, change: Change) -> "Names":
+        self.allowance.spend(READING)
         return replace(self, context=change(self.context), changes=(*self.changes, change))
 
     def defined(self, left: str, right: str | Expr) -> "Names":
@@ -94,6 +99,8 @@ class Names:
         return replace(self, context=self.context.with_notation(notation))
 
     def spelt(self, text: str) -> str:
+        """Return the text as the reader is to get it. All that is read comes through here, and pays."""
+        self.allowance.spend(READING + len(text))
         for pattern, meaning in self.stand_ins:
             text = pattern.sub(meaning.replace("\\", "\\\\"), text)
         return text
@@ -111,4 +118,16 @@ class Names:
         return read_link(self.spelt(left), self.spelt(right), self.context)
 
     def tried(self, equation: Equation, model: Model | None = None) -> Trial:
-        return Trial(equation, judged(equation, model or self.model, self.seed))
+        self.allowance.spend(JUDGING + len(set(reach(*equation.sides))))
+        verdict = judged(equation, model or self.model, self.seed)
+        self.allowance.spend(_surcharge(verdict, model or self.model))
+        return Trial(equation, verdict)
+
+
+def _surcharge(verdict: Verdict, model: Model) -> int:
+    match verdict:
+        case Tested(designs):  # with no givens to fail, a short count means that the work ran out
+            return GIVING_UP if designs < TRIALS and not model.givens else TESTING
+        case Undecided(reason):
+            return GIVING_UP if "limit on work" in reason else TESTING
+    return 0

@@ -15,6 +15,7 @@ from derive.notation.context import Context, read_context
 from derive.notation.errors import UnknownName
 from derive.notation.naming.vocabulary import NOTATION_LINES
 from derive.notation.reader import read_equation
+from verify.algebra.allowance import EXPLAINING, REASON, Allowance
 from verify.algebra.checker import Checker
 from verify.algebra.marks import Mark
 from verify.algebra.names import judged
@@ -93,14 +94,15 @@ def review(statements: tuple[Statement, ...], task: Task, seed: int = 0, rules: 
     context = task.context()
     if sum(len(statement.signs) for statement in statements) > MOST_SIGNS:
         raise UnreadableFile(f"the file has more than {MOST_SIGNS:,} equations")
-    checker = Checker(statements, context, seed)
+    allowance = Allowance()
+    checker = Checker(statements, context, seed, allowance)
     marks, conventions = tuple(checker.marks()), None
     if checker.desk.names.context.auto:
         checker, marks, conventions = _under_best_conventions(task, checker, marks)
     final = checker.desk.names.context
     goal, model = _goal(task, context, final, seed) if task.goal is not None else (None, final.model)
     found = Review(marks, final.notation, conventions, goal)
-    return _assessed(found, model, seed, rules) if rules or goal else found
+    return _assessed(found, model, seed, rules, allowance) if rules or goal else found
 
 
 def _under_best_conventions(
@@ -109,14 +111,21 @@ def _under_best_conventions(
     """Choose the conventions under which most holds, and among those the fewest."""
     best: tuple[Checker, tuple[Mark, ...], tuple[str, ...]] = (checker, marks, ())
     choices = (choice for size in (1, 2, 3) for choice in combinations(NOTATION_LINES.values(), size))
+    names = checker.desk.names
     for choice in choices:
         if not _failures(best[1]):
             break
         with suppress(NotationError):
-            other = Checker(checker.desk.statements, task.context(choice), checker.desk.names.seed)
+            other = Checker(checker.desk.statements, task.context(choice), names.seed, names.allowance)
             marks = tuple(other.marks())
+            if names.allowance.is_spent:  # what is false so far may hold under a choice that was not tried
+                return best[0], tuple(_unjudged(mark) if mark.is_false else mark for mark in best[1]), best[2]
             best = (other, marks, choice) if _failures(marks) < _failures(best[1]) else best
     return best
+
+
+def _unjudged(mark: Mark) -> Mark:
+    return Mark(mark.place, mark.source, "undecided", REASON, mark.equation, mark.opens)
 
 
 def _failures(marks: Sequence[Mark]) -> int:
@@ -134,7 +143,14 @@ def _goal(task: Task, given: Context, final: Context, seed: int) -> tuple[Equati
     return goal, given.model
 
 
-def _assessed(found: Review, model: Model, seed: int, rules: bool) -> Review:
+def _assessed(found: Review, model: Model, seed: int, rules: bool, allowance: Allowance) -> Review:
+    facts = [mark for mark in found.marks if mark.fact]
+    if found.goal and not allowance.affords(EXPLAINING * len(facts)):  # any link may bear on the goal
+        doubts = [
+            replace(_unjudged(mark), source="the goal", equation=found.goal, opens=True)
+            for mark in facts[-1:]
+        ]
+        return replace(found, marks=(*found.marks, *doubts), goal_note=REASON)
     links: dict[int, Link] = {}
     for number, mark in enumerate(found.marks):
         fact = mark.fact
@@ -144,7 +160,7 @@ def _assessed(found: Review, model: Model, seed: int, rules: bool) -> Review:
     assessment = assess(list(links.values()), found.goal, model)
     marks = list(found.marks)
     for at, number in enumerate(links if rules else ()):
-        if marks[number].holds:
+        if marks[number].holds and (found.goal or allowance.affords(EXPLAINING)):
             reason = assessment.reason(at)
             marks[number] = replace(marks[number], rules=reason or (), is_leap=reason is None)
     note = assessment.why

@@ -1,8 +1,6 @@
 """Opening a file by its kind."""
 
 import json
-import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import BinaryIO
@@ -12,13 +10,13 @@ from verify.documents.macros import Macros
 from verify.documents.markup import Kind, pieces, visible
 from verify.documents.pieces import Formula
 from verify.documents.statements import Statement, statements
+from verify.documents.word import word_text
 
 __all__ = ["SUFFIXES", "Script", "UnreadableFile", "read_bytes", "read_file", "read_stream", "read_text"]
 
 LARGEST_FILE = 50_000_000  # bytes; notebooks and Word files carry pictures
 LONGEST_TEXT = 500_000  # characters that are read
 MOST_FORMULAS = 10_000
-PANDOC_SECONDS = 30
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys([".tex", ".ltx", ".latex", ".rnw"], "tex"),
@@ -59,7 +57,7 @@ def read_bytes(data: bytes, name: str) -> Script:
             "a PDF or an image holds no mathematics as text; hand in the file that it was made from"
         )
     if suffix in _WORD_FILES:
-        return read_text(_from_word(data, suffix), "markdown")
+        return read_text(word_text(data, suffix), "markdown")
     text = data.decode("utf-8-sig", errors="replace")
     if "\0" in text:
         raise UnreadableFile("the file is not UTF-8 text; save it as UTF-8, or a Word file as .docx")
@@ -100,26 +98,3 @@ def _cells(text: str) -> list[Source]:
         ]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise UnreadableFile("the file is not a Jupyter notebook of format 4") from error
-
-
-def _from_word(data: bytes, suffix: str) -> str:
-    if shutil.which("pandoc") is None:
-        raise UnreadableFile("a Word file is read through pandoc, which is not installed")
-    markdown = "commonmark+tex_math_dollars-raw_html+pipe_tables"
-    command = [
-        "pandoc",
-        "--sandbox",
-        "--from",
-        suffix[1:],
-        "--to",
-        markdown,
-        "--wrap=none",
-        "+RTS",
-        "-M1g",
-        "-RTS",
-    ]
-    try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=PANDOC_SECONDS, check=True)
-    except subprocess.SubprocessError as error:
-        raise UnreadableFile("pandoc could not read this as a Word file") from error
-    return done.stdout.decode("utf-8", errors="replace")

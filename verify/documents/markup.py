@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from verify.documents.brackets import top_level
+from verify.documents.brackets import groups, top_level
 from verify.documents.excerpt import Excerpt, inserted, joined
 from verify.documents.macros import Macros
 from verify.documents.pieces import RELATION, Break, Directive, Formula, Omission, Piece, Words
@@ -163,6 +163,13 @@ def _break_before(line: str) -> Break:
     return Break("item" if _ITEM.match(line) else "line")
 
 
+def _has_typed_mathematics(line: str) -> bool:
+    """Whether it has a sign or a shape outside brackets, or an equation in a remark, as in (since a = b)."""
+    remarks = (line[start:stop] for start, stop in groups(line) if not line[start - 1 : start].strip())
+    in_remark = any(remark[0] in "([" and "=" in remark for remark in remarks)
+    return in_remark or bool(re.search(r"=|≠|[\d\w] [x×] \w", top_level(line)))
+
+
 class _Prose:
     """Cuts up the text outside delimiters, where more mathematics may be typed."""
 
@@ -184,7 +191,7 @@ class _Prose:
             yield from (Omission(line.group(found)) for found in _INCLUSION.finditer(line.text))
             if whole and self.kind == "text" and _DIRECTIVE.match(line.text):
                 yield Directive(line.strip())
-            elif self.loose and not re.search(r"=|≠|[\d\w] [x×] \w", top_level(line.text)):
+            elif self.loose and not _has_typed_mathematics(line.text):
                 yield Words(_TEX_PROSE.sub(" ", line.text))
             elif line.text.strip():
                 yield from self._typed(line, opens)

@@ -41,11 +41,12 @@ _OVER_EQUALS = {
     r"^(?:\\[a-z]+\{)?[dD]\}?$": "∼",
 }
 _LAYOUT = re.compile(
-    r"(?:\\left\s*(?:\\\{|\.)\s*)?\\begin\{(?P<name>aligned|alignedat|align|alignat|split|gathered|gather|eqnarray"
-    r"|equation|multline|multlined|array|cases|dcases)\*?\}(?:\[[tbc]\])?(?:\{[\dlcr|@{} ]*\})?"
-    r"(?P<rows>.*?)\\end\{(?P=name)\*?\}(?:\s*\\right\s*(?:\.|\\\}))?",
-    re.DOTALL,
+    r"(?:\\left\s*(?:(?P<brace>\\\{)|\.)\s*)?"
+    r"\\begin\{(?P<name>aligned|alignedat|align|alignat|split|gathered|gather|eqnarray"
+    r"|equation|multline|multlined|array|matrix|cases|dcases)\*?\}(?:\[[tbc]\])?(?:\{[\dlcr|@{} ]*\})?"
 )
+_ENVIRONMENT_EDGE = re.compile(r"\\(?:(?P<begin>begin)|end)\{[^{}]*\}")
+_LAYOUT_END = re.compile(r"\s*\\right\s*(?:\.|\\\})(?:\\ )?")
 _ROW_END = re.compile(r"\\\\\*?(?:\[\x01*\])?|" + commands("cr newline"))
 _INTERTEXT = re.compile(commands("intertext shortintertext"))
 _TEXT = re.compile(
@@ -134,18 +135,31 @@ def _with_plain_signs(excerpt: Excerpt) -> Excerpt:
 
 
 def _without_layout(excerpt: Excerpt) -> Excerpt:
-    """Open the environments that only arrange equations. A matrix stays as it is."""
+    """Open the environments that only arrange equations. A matrix with no sign in it stays as it is."""
+    position = 0
+    while found := _LAYOUT.search(excerpt.text, position):
+        position = found.end()
+        if (end := _matching_end(excerpt.text, position)) is None:
+            continue
+        before, rows = excerpt[: found.start()], excerpt[position : end.start()]
+        has_cases = found["name"].endswith("cases") or found["brace"]
+        if found["name"] in ("array", "matrix") and not RELATION.search(top_level(rows.text)):
+            continue
+        if has_cases and re.search(r"=[\s&]*$", before.text):
+            rows = _one_row_a_case(before, rows)
+        closing = _LAYOUT_END.match(excerpt.text, end.end()) or end
+        excerpt, position = joined([before, rows, excerpt[closing.end() :]]), found.start()
+        require_short(excerpt)
+    return excerpt
 
-    def opened(found: re.Match[str]) -> Excerpt:
-        rows = _without_layout(excerpt.group(found, "rows"))
-        before = excerpt[: found.start()]
-        if found["name"].endswith("cases") and re.search(r"=[\s&]*$", before.text):
-            return _one_row_a_case(before, rows)
-        if found["name"] == "array" and not RELATION.search(top_level(rows.text)):
-            return excerpt.group(found)
-        return rows
 
-    return excerpt.sub(_LAYOUT, opened)
+def _matching_end(text: str, position: int) -> re.Match[str] | None:
+    depth = 1
+    for edge in _ENVIRONMENT_EDGE.finditer(text, position):
+        depth += 1 if edge["begin"] else -1
+        if depth == 0:
+            return edge
+    return None
 
 
 def _one_row_a_case(before: Excerpt, rows: Excerpt) -> Excerpt:

@@ -44,7 +44,7 @@ def is_phrase(text: str) -> bool:
     r"""Whether the text inside \text{...} is a remark. A lone noun is taken for a name."""
     words = text.replace("\\ ", " ").split()
     if len(words) != 1:
-        return any(map(is_word, re.findall("[A-Za-z]+", text))) or "$" in text or not words
+        return any(map(is_word, re.findall("[A-Za-z]+", text))) or "$" in text or ";" in text or not words
     word = words[0]
     padded = word != text and is_word(word) and word.isalpha()
     punctuated = word[0] in "([$" or word[-1] in ".,:;)]"
