@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 
 from numeric.errors import DataError
 from numeric.formula.syntax import Node
@@ -117,6 +118,7 @@ class _Expansion:
             found = self.terms(first, adding)
             if len(found) == 1 and str(first) != ".":
                 _refuse_false_power(first, *steps[0])
+            self._note_repeats(first, steps)
             for operator, operand in steps:
                 found = self._combine(found, operator, operand, adding)
             return found
@@ -131,6 +133,16 @@ class _Expansion:
                 f"random effects and instruments, as in {node}, are not supported; for a logical or, use I()"
             )
         return [self._variable(each) for each in (self._dot if str(node) == "." else [node])]
+
+    def _note_repeats(self, first: Node, steps: list[tuple[str, Node]]) -> None:
+        """In z * x * x, the second x adds nothing."""
+        product = [str(first)]
+        for operator, operand in takewhile(lambda step: step[0] in ("*", ":"), steps):
+            if str(operand) in product and str(operand) != ".":
+                self.notes.append(
+                    f'"{operator} {operand}" repeats a factor; a square is written I({operand}^2).'
+                )
+            product.append(str(operand))
 
     def _note_idle_removal(self, node: Node) -> None:
         self.notes.append(

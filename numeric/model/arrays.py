@@ -151,7 +151,7 @@ def _exact_column(array: Array, name: str, j: int) -> Column:
 def _exact(array: Array, name: str, row: int, column: int) -> fmpq:
     value = array[row, column]
     place = f"{name}[{row}, {column}]" if array.shape[1] > 1 else f"{name}[{row}]"
-    if isinstance(value, Integral | np.bool_):
+    if isinstance(value, Integral | np.bool_) and not isinstance(value, np.timedelta64):
         return fmpq(int(value))
     if not isinstance(value, float | np.floating | Fraction | Decimal) and not hasattr(value, "_mpf_"):
         raise DataError(f"{place} is {value!r}, which is not a real number")

@@ -22,7 +22,7 @@ from numeric.model.statistics import square_in_place, t_values
 from numeric.progress import track
 
 # Each squared residual is divided by 1 - h to this power.
-_SLACK_POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
+SLACK_POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
 _MOST_ROWS_IN_FRACTIONS = 2000  # beyond this, a fraction for every row costs too much
 
 
@@ -42,16 +42,16 @@ def robust_tests(solver: Solver, kind: str, s: Solution) -> list[list[Number]]:
 
 def _sandwich(solver: Solver, kind: str, s: Solution) -> Array:
     """Return G X'DX G for the kept columns, where G = (X'X)^-1 and D holds the adjusted squared residuals."""
-    if kind not in _SLACK_POWERS:
+    if kind not in SLACK_POWERS:
         raise DataError(f"unknown kind of robust error {kind!r}; choose HC0, HC1, HC2 or HC3")
     if not s.df_residual:
         return np.full(s.inverse.shape, Undefined(NO_FREEDOM))
-    if _SLACK_POWERS[kind] and solver.has_unit_leverage:
+    if SLACK_POWERS[kind] and solver.has_unit_leverage:
         return np.full(s.inverse.shape, Undefined(cases.UNIT_LEVERAGE))
     rows = solver.cases(s if s.n <= _MOST_ROWS_IN_FRACTIONS else solver.solution(s.bits, final=s.math.final))
     scores = rows.weighted(rows.residuals)
     diagonal = scores * scores
-    for _ in range(_SLACK_POWERS[kind]):
+    for _ in range(SLACK_POWERS[kind]):
         diagonal = diagonal / rows.slack
     meat = gram(s.sample.matrix, Column.of_numbers(diagonal.tolist(), s.bits))[np.ix_(s.kept, s.kept)]
     correction = fmpq(s.n, s.df_residual) if kind == "HC1" else ONE
@@ -98,4 +98,6 @@ def white_statistics(auxiliary: Solution) -> list[Number]:
     statistic = auxiliary.ssr * auxiliary.n / total
     if not auxiliary.df_model:
         return [statistic, Undefined("the model has no terms to test")]
+    if not auxiliary.df_residual:
+        return [statistic, Undefined("the test has as many columns as rows, so its R² is 1 for any data")]
     return [statistic, chi2_tail(statistic, auxiliary.df_model)]

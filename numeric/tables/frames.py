@@ -93,6 +93,8 @@ class FrameTable(Table):
                 np.asarray(source.cat.codes, np.intp).clip(0), levels or ("NA",), state_of(missing)
             )
             return self._without_marked_levels(factor)
+        if values.dtype.kind == "c":
+            raise DataError(f"column {self.names[index]!r} holds complex numbers, which cannot be fitted")
         if values.dtype.kind == "b":
             return Factor.of_truths(values, state_of(missing))
         if values.dtype.kind in "iufO" and not self.reading.missing:

@@ -23,7 +23,9 @@ _WITH_UNIT = re.compile(r"[-+(]?(?P<currency>[$€£¥]?) ?[-+]?\.?\d[\d.,' ]*(?
 _QUANTITIES = {
     "a date; turn the dates": re.compile(
         r"""\d{4}-\d\d-\d\d.* | \d{1,4}([/.-])\d\d?\1\d{2,4}.*  # in figures, perhaps with a time
-        | \d\d?[ -][^\W\d]{3,9}[ -]\d{2,4} | [^\W\d]{3,9}[ ]\d\d?,[ ]\d{4}  # 5-Jan-24; January 5, 2024""",
+        | \d\d?[ -][^\W\d]{3,9}[ -]\d{2,4} | [^\W\d]{3,9}[ ]\d\d?,[ ]\d{4}  # 5-Jan-24; January 5, 2024
+        | (19|20)\d\d[-/](0[1-9]|1[0-2]) | \d\d?/(19|20)\d\d  # months: 2024-01; 1/2024
+        | (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*[ -]\d{2,4}""",
         re.VERBOSE,
     ),
     "a time; turn the times": re.compile(r"(\d+ days?,? )?\d+(:\d\d){1,2}([.,]\d+)?( ?[AaPp][Mm])?"),

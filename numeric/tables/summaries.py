@@ -6,7 +6,7 @@ name (SD is also South Dakota), the row's numbers must be that statistic of the 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -109,9 +109,16 @@ def _is_value(statistic: Callable[[Array], Any], group: Array, shown: float) -> 
     return bool(abs(statistic(group) - shown) <= allowed)
 
 
-def adds_up(column: Array, row: int) -> bool:
-    """Say whether a row holds the sum of those above it, several of which are not zero."""
-    above, total = np.nan_to_num(column[:row]), column[row]
-    return bool(
-        np.count_nonzero(above) >= _FEWEST_ADDENDS and total and abs(above.sum() / total - 1) <= _ROUNDING
-    )
+def adds_up(columns: Iterable[Array], row: int, has_words: bool) -> bool:
+    """Say whether a row holds the sums of those above it, and that is unlikely to be chance.
+
+    A table without words has no place for a label, and 1, 2, 3, 4, 10 is a textbook's outlier.
+    """
+    fewest = _FEWEST_ADDENDS if has_words else 2 * _FEWEST_ADDENDS
+    one_signed = []
+    for column in columns:
+        above = np.nan_to_num(column[:row])
+        if np.count_nonzero(above) < fewest or not abs(above.sum() / column[row] - 1) <= _ROUNDING:
+            return False
+        one_signed.append(above.min() * above.max() >= 0)
+    return len(one_signed) > 1 and any(one_signed)

@@ -193,7 +193,7 @@ class Table(ABC):
                         f"{self.place(row)} is labelled {labels[row]!r}, and sums up other rows; {advice}"
                     )
             last = int(used[-1])
-            if len(numbers) > 1 and all(summaries.adds_up(each.doubles(), last) for each in numbers):
+            if summaries.adds_up(map(Numbers.doubles, numbers), last, bool(words)):
                 raise DataError(
                     f"{self.place(last)} holds the sums of the rows above it; "
                     "give --last-row drop, or --last-row keep if it is data"

@@ -7,11 +7,12 @@ from typing import Any
 from derive.wording import counted
 from numeric.exact.numbers import Undefined
 from numeric.fit import Fit
-from numeric.model.arguments import Real, checked_level, checked_penalty
+from numeric.model.arguments import Real, checked_digits, checked_level, checked_penalty
+from numeric.model.heteroscedasticity import SLACK_POWERS
 from numeric.model.rounding import is_nearly_perfect
 from numeric.model.solution import ALIASED
 from olsproof.document.model import Block, Code, Document, Heading, Items, Paragraph, Table, Toned
-from olsproof.errors import UsageError
+from olsproof.errors import UsageError, require_choice
 from olsproof.reports import fit_sections as sections
 from olsproof.reports.fit_numbers import LEGEND, as_json, shown, stars
 from olsproof.reports.fit_sections import Section, undefined_notes
@@ -64,6 +65,10 @@ class FitSummary(Result):
 
     def __post_init__(self) -> None:
         checked_level(self.confidence)
+        if self.digits is not None:
+            checked_digits(self.digits)
+        for kind in self.robust:
+            require_choice("kind of robust error", str(kind).upper(), SLACK_POWERS)
         for penalty in self.ridge:
             checked_penalty(penalty)
         if self.free_intercept and not self.ridge:
@@ -135,9 +140,9 @@ def cautions(fit: Fit, others: Sequence[Fit]) -> list[str]:
     notes = [*fit.design.notes, *(note for other in others for note in other.design.notes)]
     for term, shares in fit.decimals(SHOWN_DIGITS).nearly_aliased.items():
         notes.append(
-            f"Nearly collinear: {_relation(term, shares)}, to 7 digits or more. R's lm would drop {term}. "
+            f"Nearly collinear: {_relation(term, shares)}, almost exactly. R's lm drops such a column. "
             "The fit is exact for the numbers given, but if the difference is only their rounding, then the "
-            "coefficients mean nothing: leave that column out."
+            f"coefficients mean nothing: leave {term} out."
         )
     if is_nearly_perfect(fit.solver):
         notes.append(

@@ -148,6 +148,20 @@ def test_a_name_that_looks_like_a_label_is_data(name, fitted):
     assert fitted(f"{DATA}{name},3,9\n").n == fitted(DATA.replace("c,", f"{name},")).n + 1 == 6
 
 
+def test_an_outlier_that_happens_to_be_a_sum_is_data(fitted):
+    assert fitted("x,y\n1,1\n2,3\n3,2\n4,4\n10,10\n").n == 5
+    with pytest.raises(DataError, match="holds the sums"):
+        fitted("x,y\n" + "1,1\n2,3\n3,2\n4,4\n" * 2 + "20,20\n")
+
+
+@pytest.mark.parametrize(
+    "column", [["2024-01", "2024-02", "2024-03"], ["Jan-24", "Feb-24", "Mar-24"], [1j, 2j, 4j]]
+)
+def test_months_and_complex_numbers_are_no_levels(column):
+    with pytest.raises(DataError, match=r"a date|complex"):
+        fit("y ~ x", pd.DataFrame({"x": column, "y": [1, 3, 2]}))
+
+
 def test_a_level_called_average_is_data(fitted):
     text = "rating,y\nGood,1\nPoor,3\nAverage,2\nGood,4\nPoor,6\nAverage,5\nSource: a survey\n"
     assert fitted(text, "y ~ rating", last_row="drop").n == 6

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from numeric.errors import DataError
 from olsproof import fit, fit_arrays
 from olsproof.cli import main
+from olsproof.errors import INPUT_ERRORS
 
 WEIGHTED = {"y": [1, 3, 2, 5, 4], "x": [1, 2, 3, 4, 5], "w": [100, 100, 100, 100, 400]}
 GROUPS = {"y": [1, 3, 2, 5, 4, 9], "g": list("aabbcc"), "m": [1, None, 2, 2, 3, 3]}
@@ -82,6 +83,7 @@ def test_na_rm_false_is_heeded():
     [
         ("y ~ g - m", '"- m" removes no term'),
         ("y ~ -m + g", '"- m" removes no term'),
+        ("y ~ g * m * m", "a square is written I(m^2)"),
         ("y ~ g + y", "y is the response"),
         ("y ~ I(g %in% c('a', 'B'))", "No row of g is 'B'"),
         ("y ~ factor(g, levels = c('a', 'b', 'd'))", "No row of g is 'd'"),
@@ -171,6 +173,17 @@ def test_weights_from_an_expression_apply_to_a_new_case():
 )
 def test_what_is_undefined_is_not_none(data, expected):
     assert expected in words(fit("y ~ .", data).summary(influence=True, vif=True))
+
+
+def test_whites_test_has_no_p_value_where_it_fits_every_row():
+    found = fit("y ~ x", {"x": [1, 2, 4], "y": [1, 3, 2]}).white_test()
+    assert (found.statistic, found.p_value) == (3, None)
+
+
+@pytest.mark.parametrize("option", [{"digits": 0}, {"robust": True}, {"compare": "y ~ 1"}])
+def test_bad_keywords_of_a_summary(option):
+    with pytest.raises(INPUT_ERRORS, match=next(iter(option))):
+        fit("y ~ x", WEIGHTED).summary(**option)
 
 
 def test_columns_dependent_up_to_one_rounding():
