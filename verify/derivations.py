@@ -64,7 +64,7 @@ def confirm(derivation: Derivation, data: RealData | None = None, seed: int = 0)
     lines = [(step.equation, step.model) for step in derivation.steps]
     if derivation.statement is not None:
         lines.append((derivation.statement, derivation.model))
-    if data is not None and not data.intercept and "intercept" in derivation.assumptions:
+    if data is not None and not data.intercept and "intercept" in derivation.hypotheses:
         raise Unsuited("it needs an intercept, and this design has none")
     return confirm_lines(lines, data, seed)
 

@@ -1,19 +1,19 @@
 """An equation between two expressions of one shape."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 from derive.errors import IllFormed
 from derive.expression.base import Expr
-from derive.expression.shapes import Index
+from derive.expression.proposition import Distinct, Proposition
 
 
 @dataclass(frozen=True)
-class Equation:
-    """It is claimed for every value of its free indices, which may be equal unless paired in `distinct`."""
-
+class Equation(Proposition):
     left: Expr
     right: Expr
-    distinct: frozenset[frozenset[Index]] = frozenset()
+    distinct: Distinct = frozenset()
 
     def __post_init__(self) -> None:
         if self.left.shape != self.right.shape:
@@ -24,6 +24,8 @@ class Equation:
         return self.left, self.right
 
     @property
-    def free_indices(self) -> tuple[Index, ...]:
-        indices = self.left.free_indices | self.right.free_indices
-        return tuple(sorted(indices, key=lambda index: (index.name, str(index.size))))
+    def expressions(self) -> tuple[Expr, Expr]:
+        return self.sides
+
+    def map(self, change: Callable[[Expr], Expr]) -> Self:
+        return replace(self, left=change(self.left), right=change(self.right))

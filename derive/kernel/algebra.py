@@ -11,14 +11,15 @@ from itertools import count
 
 from derive.expression.nodes import product_shape
 from derive.expression.shapes import SCALAR, Shape, Size
+from derive.kernel.divisors import Divisors
 from derive.kernel.limits import LONGEST_OVERLAP, RULES_PER_RELATION
 from derive.kernel.scalars import Atom, Field, Scalar
 from derive.kernel.words import Alphabet, Form, Terms, gather
 
 
 class Algebra:
-    def __init__(self, field: Field) -> None:
-        self.field, self.alphabet = field, Alphabet()
+    def __init__(self, field: Field, divisors: Divisors) -> None:
+        self.field, self.divisors, self.alphabet = field, divisors, Alphabet()
         self.rules: dict[str, Terms] = {}
         self._normal: dict[str, Terms] = {}
         self._traces: dict[str, Scalar] = {}
@@ -145,6 +146,10 @@ class Algebra:
             if not relation:
                 continue
             lead = max(relation, key=self.alphabet.order)
+            if lead and not self.divisors.allows(relation[lead]):
+                if self.field.is_zero(relation[lead]):  # in this branch, so the next word leads
+                    heappush(queue, (0, next(ticket), list(relation.items())))
+                continue
             consequences = self._add_rule(lead, relation) if lead else []
             if not lead:
                 self.field.set_to_zero(relation[""])

@@ -7,6 +7,7 @@ from derive.expression.nodes import Norm, Number, Power, Variable
 from derive.expression.shapes import ONE, P1, N, Position, Shape, Size
 from derive.kernel import roots
 from derive.kernel.blocks import Blocks
+from derive.kernel.divisors import Branch, Divisors
 from derive.kernel.inverses import Inverses
 from derive.kernel.moments import NEW_ERROR_ATOM
 from derive.kernel.scalars import Atom, Field, Scalar
@@ -16,23 +17,27 @@ from derive.model.model import NEW_ERROR, Model, Y
 
 
 class Facts:
-    def __init__(self, model: Model, nodes: Sequence[Expr], field: Field) -> None:
-        self.model, self.algebra = model, IndexedAlgebra(field)
+    def __init__(
+        self, model: Model, nodes: Sequence[Expr], field: Field, signed: bool, zeros: Branch | None
+    ) -> None:
+        """`signed` asks for what is known of signs, which is otherwise worked out only under a root."""
+        tied = model.givens or any(isinstance(v, Variable) and "idempotent" in v.traits for v in nodes)
+        divisors = Divisors(field, not tied, self._positive_sizes, zeros)
+        self.model, self.algebra = model, IndexedAlgebra(field, divisors)
         self.blocks = Blocks(self.algebra, nodes)
         self.inverses = Inverses(self.blocks)
         self._variables: dict[Variable, Form] = {}
-        self._droppers: dict[str, Form] = {}
-        self._has_roots = _takes_roots(nodes)
+        self._deletions: dict[str, Form] = {}
+        self._has_roots = signed or _takes_roots(nodes)
         if self._has_roots:
-            p = model.columns
-            for size in (
-                N - p,
-                N - p - 1,
-                N - 1,
-                p - 1,
-                *([p - P1] if model.structure == "partitioned" else []),
-            ):
-                self.note_not_negative(self.algebra.size(size))
+            for size in (*self._positive_sizes(), self.algebra.size(model.columns - 1)):
+                self.note_not_negative(size)
+
+    def _positive_sizes(self) -> list[Scalar]:
+        """The model has n > p + 1, and both blocks of a partition have columns."""
+        p = self.model.columns
+        blocks = [p - P1] if self.model.structure == "partitioned" else []
+        return [self.algebra.size(size) for size in (N - p, N - p - 1, N - 1, *blocks)]
 
     def variable(self, variable: Variable) -> Form:
         if variable not in self._variables:
@@ -86,24 +91,33 @@ class Facts:
     def _is_square_and_regular(self, form: Form) -> bool:
         return bool(form.shape.rows == form.shape.cols) and self.inverses.is_invertible(form)
 
-    def dropper(self, unit_word: str, size: Size) -> Form:
+    def deletion_matrix(self, unit_word: str, size: Size) -> Form:
         """Return the identity without one row: K'K = I - uu', KK' = I, Ku = 0 and K1 = 1."""
-        if unit_word not in self._droppers:
+        if unit_word not in self._deletions:
             algebra, blocks, shape = self.algebra, self.blocks, Shape(size - ONE, size)
             letter = algebra.alphabet.add(shape, (), algebra.alphabet.depends(unit_word), heavy=True)
-            dropper, unit = blocks.spread(letter, shape), blocks.unit(unit_word, size)
-            back, outer = algebra.transpose(dropper), algebra.times(unit, algebra.transpose(unit))
-            blocks.relate(algebra.times(dropper, unit))
-            blocks.relate(algebra.times(back, dropper) - blocks.identity(size) + outer)
-            blocks.relate(algebra.times(dropper, back) - blocks.identity(shape.rows))
-            blocks.relate(algebra.times(dropper, blocks.ones(size)) - blocks.ones(shape.rows))
-            self._droppers[unit_word] = dropper
-        return self._droppers[unit_word]
+            deletion, unit = blocks.spread(letter, shape), blocks.unit(unit_word, size)
+            back, outer = algebra.transpose(deletion), algebra.times(unit, algebra.transpose(unit))
+            blocks.relate(algebra.times(deletion, unit))
+            blocks.relate(algebra.times(back, deletion) - blocks.identity(size) + outer)
+            blocks.relate(algebra.times(deletion, back) - blocks.identity(shape.rows))
+            blocks.relate(algebra.times(deletion, blocks.ones(size)) - blocks.ones(shape.rows))
+            self._deletions[unit_word] = deletion
+        return self._deletions[unit_word]
 
     def note_not_negative(self, value: Scalar) -> None:
         """Signs matter only under roots, and cost a factorisation, so they are kept only if there is one."""
         if self._has_roots:
             roots.assume_not_negative(value)
+
+    def note_diagonal_entry(self, entry: Scalar, matrix: Form) -> None:
+        """It is positive in a definite matrix, and lies between 0 and 1 in an orthogonal projection."""
+        algebra = self.algebra
+        if self._has_roots and self.inverses.is_definite(matrix):
+            self.note_not_negative(entry)
+        elif self._has_roots and algebra.times(algebra.transpose(matrix), matrix) == matrix:
+            self.note_not_negative(entry)
+            self.note_not_negative(algebra.field.one - entry)
 
 
 def _takes_roots(nodes: Sequence[Expr]) -> bool:

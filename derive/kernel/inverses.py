@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from derive.expression.shapes import ONE, SCALAR, Shape
 from derive.kernel import roots
 from derive.kernel.blocks import Blocks
-from derive.kernel.limits import GiveUp
+from derive.kernel.limits import GiveUp, NoInverse
 from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form, Terms
 
@@ -25,35 +25,46 @@ class _Update:
 class Inverses:
     def __init__(self, blocks: Blocks) -> None:
         self.blocks, self.algebra = blocks, blocks.algebra
-        self._found: dict[Form, Form] = {}
+        self._found: dict[Form, tuple[Scalar, Form]] = {}  # a multiple of the key, and its inverse
         self._roots: dict[Form, Form] = {}
 
     def inverse(self, form: Form) -> Form:
         found = self._attempt(form, assumed=True)
         if found is None:
-            raise GiveUp("it inverts a matrix whose blocks are not known to be invertible")
+            raise NoInverse("it inverts a matrix whose blocks are not known to be invertible")
         return found
+
+    def exists(self, form: Form) -> bool:
+        """Whether it has an inverse, with nothing assumed."""
+        return self._attempt(form, assumed=False) is not None
 
     def _attempt(self, form: Form, assumed: bool) -> Form | None:
         algebra, one = self.algebra, self.algebra.field.one
         form = Form(algebra.reduce(form.terms.items()), form.shape)
-        if not form.terms:
+        lead = form.terms[max(form.terms, key=algebra.alphabet.order)] if form.terms else algebra.field.zero
+        if len(form.terms) <= 1 and not self._may_divide(lead, assumed):
             return None
-        scale = one / form.terms[max(form.terms, key=algebra.alphabet.order)]
-        monic = form.scaled(scale)
-        if form.shape == SCALAR or list(form.terms) == [""]:
-            return monic.scaled(scale)
+        if list(form.terms) == [""]:
+            return Form({"": one / lead}, form.shape)
+        monic = form.scaled(one / lead)
         if monic not in self._found:
             if len(self.blocks.parts(form.shape.rows)) > 1:
                 found = self._by_blocks(self.blocks.cut(form), assumed)
                 inverse = None if found is None else self.blocks.assemble(found)
             else:
-                updated = self._by_update(form)
+                updated = self._by_update(form, assumed)
                 inverse = updated.inverse if updated else self._as_letter(form, assumed)
             if inverse is None:
                 return None
-            self._found[monic] = inverse.scaled(one / scale)
-        return self._found[monic].scaled(scale)
+            self._found[monic] = lead, inverse
+        first_lead, inverse = self._found[monic]
+        multiple = lead / first_lead
+        return inverse.scaled(one / multiple) if self._may_divide(multiple, assumed) else None
+
+    def _may_divide(self, value: Scalar, assumed: bool) -> bool:
+        if assumed:
+            self.algebra.divisors.grant(value)
+        return assumed or self.algebra.divisors.allows(value)
 
     def _by_blocks(self, cells: list[list[Form]], assumed: bool) -> list[list[Form]] | None:
         """Gauss-Jordan on blocks. The last pivot is invertible if the whole and the earlier pivots are."""
@@ -68,8 +79,11 @@ class Inverses:
                 cells[i] = [-part if j == k else row[j] - part for j, part in enumerate(removed)] or lead
         return cells
 
-    def _by_update(self, form: Form) -> _Update | None:
-        """Sherman-Morrison, for a matrix with a known inverse plus outer products."""
+    def _by_update(self, form: Form, assumed: bool) -> _Update | None:
+        """Sherman-Morrison, for a matrix with a known inverse plus outer products.
+
+        The product of the divisors is det(whole)/det(base), which is all that is left in the denominators.
+        """
         algebra, size = self.algebra, form.shape.rows
         base: Terms = {}
         rows: dict[str, Terms] = {}
@@ -87,6 +101,9 @@ class Inverses:
                 return None
             inverse -= algebra.times(left, algebra.times(right, inverse)).scaled(algebra.field.one / divisor)
             growth *= divisor
+        denominators = (value.denominator for value in inverse.terms.values())
+        if not (self._may_divide(growth, assumed) and all(map(algebra.divisors.allows, denominators))):
+            return None
         return _Update(inverse, Form(base, form.shape), growth)
 
     def determinant(self, form: Form) -> Scalar:
@@ -98,7 +115,7 @@ class Inverses:
             return (trace * trace - algebra.trace(algebra.times(form, form))) / algebra.field.constant(2)
         if form == self.blocks.identity(size):
             return algebra.field.one
-        if updated := self._by_update(form):
+        if updated := self._by_update(form, assumed=False):
             return self.determinant(updated.base) * updated.growth
         return algebra.field.scalar(Atom("determinant", form, algebra.depends(form)))
 
@@ -126,7 +143,7 @@ class Inverses:
     def _new_letter(self, form: Form) -> Form:
         algebra, traits = self.algebra, ["invertible"]
         traits += ["symmetric"] if algebra.transpose(form) == form else []
-        traits += ["positive"] if self._is_definite(form) else []
+        traits += ["positive"] if self.is_definite(form) else []
         return algebra.word(algebra.alphabet.add(form.shape, traits, algebra.depends(form), heavy=True))
 
     def root(self, form: Form) -> Form:
@@ -137,7 +154,7 @@ class Inverses:
         if form not in self._roots:
             root = self._entrywise(form, roots.sqrt)
             if root is None:
-                if not self._is_definite(form):
+                if not self.is_definite(form):
                     raise GiveUp("it takes the root of a matrix that is not known to be positive definite")
                 root = self._new_letter(form)
                 self.blocks.relate(algebra.times(root, root) - form)
@@ -161,9 +178,9 @@ class Inverses:
         words = list(form.terms)
         if len(words) == 1 and all("invertible" in self.algebra.alphabet[each].traits for each in words[0]):
             return True
-        return self._is_definite(form) or self._is_definite(-form)
+        return self.is_definite(form) or self.is_definite(-form)
 
-    def _is_definite(self, form: Form) -> bool:
+    def is_definite(self, form: Form) -> bool:
         """Whether it is a positive sum of words B'CB, each C definite, and one B of full column rank."""
         alphabet, some_definite = self.algebra.alphabet, False
         for word, value in form.terms.items():

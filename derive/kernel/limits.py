@@ -5,11 +5,21 @@ ATOMS = (32, 96, 288)  # distinct scalars: most claims fit the first size, which
 RULES_PER_RELATION = 60  # completion need not end, and stopping early only loses proofs
 LONGEST_OVERLAP = 40
 HIGHEST_POWER = 64
+MOST_INDICES = 4  # free ones, where each way for them to coincide must be tried
+MOST_BRANCHES = 16  # of a proof, where divisors may be 0
 HIGHEST_MOMENT = 8  # its degree in the errors
 
 
 class GiveUp(Exception):
     """The kernel has no normal form for this. That says nothing about its truth."""
+
+
+class NoInverse(GiveUp):
+    pass
+
+
+class Contradiction(GiveUp):
+    """What has been assumed cannot all be so."""
 
 
 class OutOfWork(GiveUp):

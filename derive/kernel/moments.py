@@ -10,7 +10,7 @@ from derive.kernel.limits import HIGHEST_MOMENT, GiveUp, OutOfWork
 from derive.kernel.scalars import Atom, Monomial, Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
-from derive.model.assumptions import Assumption
+from derive.model.hypotheses import Assumption
 
 NEW_ERROR_ATOM = Atom("variable", "eps_0", frozenset({"eps_0"}))
 NOT_POLYNOMIAL = "it takes a moment of something that is no polynomial in the errors"

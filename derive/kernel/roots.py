@@ -26,6 +26,10 @@ def assume_not_negative(value: Scalar) -> None:
         value.field.set_to_zero(_sign(value) - value.field.one)
 
 
+def is_not_negative(value: Scalar) -> bool:
+    return not value or value.field.is_zero(_sign(value) - value.field.one)
+
+
 def log(value: Scalar) -> Scalar:
     """Return log|value|, which is log(value) wherever that is defined."""
     if not value:

@@ -8,7 +8,7 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from derive.kernel.limits import ATOMS, GiveUp, OutOfAtoms, OutOfWork
+from derive.kernel.limits import ATOMS, Contradiction, OutOfAtoms, OutOfWork
 
 Monomial = dict["Atom", int]
 
@@ -202,7 +202,7 @@ class Field:
         if bottom is self.unit or bottom.is_one():
             return Scalar(self, top, self.unit)
         if bottom.is_zero():
-            raise GiveUp("it divides by zero")
+            raise Contradiction("it divides by zero")
         self.spend((2 + len(top) + len(bottom)) * self.ring.nvars() // ATOMS[0])
         shared = top.gcd(bottom) * bottom.leading_coefficient()
         return Scalar(self, top / shared, bottom / shared)
@@ -230,8 +230,8 @@ class Field:
         relation = value.substitute(self.solved).numerator
         if not relation:
             return
-        if not relation.atoms:
-            raise GiveUp("it inverts what has no inverse, or its hypotheses contradict each other")
+        if relation.is_positive or (-relation).is_positive:
+            raise Contradiction("it inverts what has no inverse, or its hypotheses contradict each other")
         for atom in sorted(relation.atoms, key=lambda atom: (atom.positive, -self.numbers[atom])):
             parts = {powers.get(atom, 0): rest for powers, rest in relation.collect(atom.__eq__)}
             slope = parts.get(1, self.zero)

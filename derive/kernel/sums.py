@@ -10,6 +10,7 @@ from math import prod
 from derive.expression.shapes import ONE, Shape, Size
 from derive.kernel.algebra import Algebra
 from derive.kernel.contraction import contract, copies, only_through
+from derive.kernel.divisors import Divisors
 from derive.kernel.limits import GiveUp
 from derive.kernel.roots import FUNCTIONS
 from derive.kernel.scalars import Atom, Field, Monomial, Scalar
@@ -17,8 +18,8 @@ from derive.kernel.words import Form, Terms, gather
 
 
 class IndexedAlgebra(Algebra):
-    def __init__(self, field: Field) -> None:
-        super().__init__(field)
+    def __init__(self, field: Field, divisors: Divisors) -> None:
+        super().__init__(field, divisors)
         self.diagonals: dict[str, tuple[Scalar, str]] = {}  # the entry, and the unit vector it is written in
         self._diagonal_letters: dict[tuple[Scalar, str], str] = {}
         self._ones: dict[Size, str] = {}
@@ -74,6 +75,8 @@ class IndexedAlgebra(Algebra):
         top, fractions = value * whole, []
         for divisor in divisors:
             top, remainder = top.divided(divisor, varies)
+            if not self.divisors.allows(top.denominator):
+                raise GiveUp("its partial fractions divide by what may be 0")
             fractions.append((remainder, whole))
             whole /= divisor
         for part, below in [*fractions, (top, field.one)]:

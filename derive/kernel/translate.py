@@ -8,6 +8,7 @@ from flint import fmpq
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
+from derive.expression.proposition import NonNegative
 from derive.expression.shapes import ONE, Index, N, Place, Position, Shape
 from derive.expression.traverse import reach
 from derive.kernel import roots
@@ -15,22 +16,23 @@ from derive.kernel.calculus import written_out
 from derive.kernel.facts import Facts
 from derive.kernel.limits import HIGHEST_POWER, GiveUp, OutOfWork
 from derive.kernel.moments import Moments
+from derive.kernel.obligations import obligations
 from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form
-from derive.model.assumptions import Assumption
+from derive.model.hypotheses import Assumption
 from derive.model.model import NEW_ERROR, SIGMA, Y
 
 
 @dataclass(frozen=True)
-class Scope:
+class Bindings:
     """What indices and variables stand for at one place in an expression."""
 
     units: Mapping[Index, str]
     values: Mapping[n.Variable, Form] = field(default_factory=dict)
     known: dict[tuple[Expr, frozenset[tuple[Index, str]]], Form] = field(default_factory=dict)
 
-    def setting(self, variable: n.Variable, value: Form) -> "Scope":
-        return Scope(self.units, {**self.values, variable: value})
+    def setting(self, variable: n.Variable, value: Form) -> "Bindings":
+        return Bindings(self.units, {**self.values, variable: value})
 
 
 def _is_never_negative(expr: Expr) -> bool:
@@ -44,44 +46,49 @@ def _is_never_negative(expr: Expr) -> bool:
     return False
 
 
+def _takes_root_of_term(total: n.Sum) -> bool:
+    needs = obligations(total.body)
+    return any(isinstance(need, NonNegative) and total.index in need.free_indices for need in needs)
+
+
 class Translator:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.model = facts, facts.model
         self.algebra, self.blocks, self.inverses = facts.algebra, facts.blocks, facts.inverses
         self.used: set[Assumption] = set()
 
-    def form(self, expr: Expr, scope: Scope) -> Form:
+    def form(self, expr: Expr, bound: Bindings) -> Form:
         if not isinstance(expr, n.Named | n.Inverse | n.Sum | n.Variance):
             self.algebra.field.spend(1)
-            return self._translated(expr, scope)
-        key = expr, frozenset((index, scope.units[index]) for index in expr.free_indices)
-        if key not in scope.known:
-            scope.known[key] = self._translated(expr, scope)
+            return self._translated(expr, bound)
+        key = expr, frozenset((index, bound.units[index]) for index in expr.free_indices)
+        if key not in bound.known:
+            bound.known[key] = self._translated(expr, bound)
             if _is_never_negative(expr):
-                self.facts.note_not_negative(self.algebra.value(scope.known[key].terms))
-        return scope.known[key]
+                self.facts.note_not_negative(self.algebra.value(bound.known[key].terms))
+        return bound.known[key]
 
-    def _translated(self, expr: Expr, scope: Scope) -> Form:
+    def _translated(self, expr: Expr, bound: Bindings) -> Form:
         algebra, blocks = self.algebra, self.blocks
         match expr:
             case n.Named():
-                return self.form(expr.definition, scope)
+                return self.form(expr.definition, bound)
             case n.Variable():
-                return scope.values[expr] if expr in scope.values else self.facts.variable(expr)
+                return bound.values[expr] if expr in bound.values else self.facts.variable(expr)
             case n.Product(factors):
-                return algebra.times(*(self.form(factor, scope) for factor in factors))
+                return algebra.times(*(self.form(factor, bound) for factor in factors))
             case n.Add(terms):
-                return reduce(Form.__add__, (self.form(term, scope) for term in terms))
+                return reduce(Form.__add__, (self.form(term, bound) for term in terms))
             case n.Negative(operand):
-                return -self.form(operand, scope)
+                return -self.form(operand, bound)
             case n.Transpose(operand):
-                return algebra.transpose(self.form(operand, scope))
+                return algebra.transpose(self.form(operand, bound))
             case n.Inverse(operand):
-                return self.inverses.inverse(self.form(operand, scope))
+                return self.inverses.inverse(self.form(operand, bound))
             case n.Quotient(top, bottom):
-                return self.form(top, scope).scaled(algebra.field.one / self._value(bottom, scope))
+                return algebra.times(self.form(top, bound), self.inverses.inverse(self.form(bottom, bound)))
             case n.Power(base, exponent):
-                return self._power(base, self._value(exponent, scope), scope)
+                return self._power(base, self._value(exponent, bound), bound)
             case n.Identity(size):
                 return blocks.identity(size)
             case n.Ones(size):
@@ -89,28 +96,31 @@ class Translator:
             case n.Zero(shape):
                 return Form({}, shape)
             case n.Unit(place):
-                return blocks.unit(self._unit(place, scope), place.size)
+                return blocks.unit(self._unit(place, bound), place.size)
             case n.Entry(base, row, col):
                 before = [n.Transpose(n.Unit(row))] if row else []
-                return self.form(n.Product((*before, base, *([n.Unit(col)] if col else []))), scope)
+                entry = self.form(n.Product((*before, base, *([n.Unit(col)] if col else []))), bound)
+                if row == col:
+                    self.facts.note_diagonal_entry(algebra.value(entry.terms), self.form(base, bound))
+                return entry
             case n.DropRow(base, row):
                 return algebra.times(
-                    self.facts.dropper(self._unit(row, scope), row.size), self.form(base, scope)
+                    self.facts.deletion_matrix(self._unit(row, bound), row.size), self.form(base, bound)
                 )
             case n.Grid(cells, width):
-                forms = [self.form(cell, scope) for cell in cells]
+                forms = [self.form(cell, bound) for cell in cells]
                 return blocks.assemble([forms[at : at + width] for at in range(0, len(forms), width)])
             case n.Sum():
-                return self._sum(expr, scope)
+                return self._sum(expr, bound)
             case n.Expectation() | n.Variance() | n.Covariance():
-                return self._moment(expr, scope)
+                return self._moment(expr, bound)
             case n.Gradient():
-                return self.form(written_out(expr, self._parameters), scope)
+                return self.form(written_out(expr, self._parameters), bound)
             case n.At(body, variable, value):
-                return self.form(body, scope.setting(variable, self.form(value, scope)))
-        return algebra.scalar(self._scalar(expr, scope))
+                return self.form(body, bound.setting(variable, self.form(value, bound)))
+        return algebra.scalar(self._scalar(expr, bound))
 
-    def _scalar(self, expr: Expr, scope: Scope) -> Scalar:
+    def _scalar(self, expr: Expr, bound: Bindings) -> Scalar:
         algebra = self.algebra
         match expr:
             case n.Number(value):
@@ -120,41 +130,41 @@ class Translator:
             case n.Pi():
                 return algebra.field.scalar(Atom("constant", "pi", positive=True))
             case n.Trace(operand):
-                return algebra.trace(self.form(operand, scope))
+                return algebra.trace(self.form(operand, bound))
             case n.Norm(operand):
-                return roots.sqrt(self._sum_of_squares(operand, scope))
+                return roots.sqrt(self._sum_of_squares(operand, bound))
             case n.Log(operand):
-                return roots.log(self._value(operand, scope))
+                return roots.log(self._value(operand, bound))
             case n.Exp(operand):
-                return roots.exp(self._value(operand, scope))
+                return roots.exp(self._value(operand, bound))
             case n.Rank(operand):
-                return self._rank(self.form(operand, scope))
+                return self._rank(self.form(operand, bound))
             case n.Determinant(operand):
-                return self._determinant(operand, scope)
+                return self._determinant(operand, bound)
         raise GiveUp(f"the kernel has no rule for a {type(expr).__name__}")
 
-    def _value(self, expr: Expr, scope: Scope) -> Scalar:
-        return self.algebra.value(self.form(expr, scope).terms)
+    def _value(self, expr: Expr, bound: Bindings) -> Scalar:
+        return self.algebra.value(self.form(expr, bound).terms)
 
-    def _unit(self, place: Place, scope: Scope) -> str:
-        return self.blocks.position(place) if isinstance(place, Position) else scope.units[place]
+    def _unit(self, place: Place, bound: Bindings) -> str:
+        return self.blocks.position(place) if isinstance(place, Position) else bound.units[place]
 
-    def _sum_of_squares(self, expr: Expr, scope: Scope) -> Scalar:
-        form = self.form(expr, scope)
+    def _sum_of_squares(self, expr: Expr, bound: Bindings) -> Scalar:
+        form = self.form(expr, bound)
         return self.algebra.trace(self.algebra.times(self.algebra.transpose(form), form))
 
-    def _power(self, base: Expr, exponent: Scalar, scope: Scope) -> Form:
+    def _power(self, base: Expr, exponent: Scalar, bound: Bindings) -> Form:
         algebra = self.algebra
         ratio = None if exponent.atoms else exponent.top.leading_coefficient() if exponent else fmpq(0)
         if ratio is None or ratio.q > 2:
-            if not (base.is_scalar and (value := self._value(base, scope)).is_positive):
+            if not (base.is_scalar and (value := self._value(base, bound)).is_positive):
                 raise GiveUp("it has a power that is neither whole nor a square root")
             return algebra.scalar(roots.exp(exponent * roots.log(value)))
         if abs(ratio) > HIGHEST_POWER:
             raise OutOfWork(f"it has a power above {HIGHEST_POWER}")
         if isinstance(base, n.Norm) and ratio.p % 2 == 0:
-            return algebra.scalar(self._sum_of_squares(base.operand, scope) ** int(ratio.p // 2))
-        form = self.form(base, scope)
+            return algebra.scalar(self._sum_of_squares(base.operand, bound) ** int(ratio.p // 2))
+        form = self.form(base, bound)
         if ratio.q == 2:
             form = self.inverses.root(form)
         form = self.inverses.inverse(form) if ratio < 0 else form
@@ -172,26 +182,28 @@ class Translator:
                     return algebra.size(side.shape.cols)
         raise GiveUp("it has the rank of a matrix that is neither idempotent nor of known full rank")
 
-    def _determinant(self, matrix: Expr, scope: Scope) -> Scalar:
+    def _determinant(self, matrix: Expr, bound: Bindings) -> Scalar:
         match matrix:
             case n.Named():
-                return self._determinant(matrix.definition, scope)
+                return self._determinant(matrix.definition, bound)
             case n.Transpose(operand):
-                return self._determinant(operand, scope)
+                return self._determinant(operand, bound)
             case n.Inverse(operand):
-                return self.algebra.field.one / self._determinant(operand, scope)
+                return self.algebra.field.one / self._determinant(operand, bound)
             case n.Product(factors) if all(factor.shape == matrix.shape for factor in factors):
-                return reduce(Scalar.__mul__, (self._determinant(factor, scope) for factor in factors))
-        return self.inverses.determinant(self.form(matrix, scope))
+                return reduce(Scalar.__mul__, (self._determinant(factor, bound) for factor in factors))
+        return self.inverses.determinant(self.form(matrix, bound))
 
-    def _sum(self, total: n.Sum, scope: Scope) -> Form:
+    def _sum(self, total: n.Sum, bound: Bindings) -> Form:
         def summand(unit: str) -> Form:
-            return self.form(total.body, replace(scope, units={**scope.units, total.index: unit}))
+            return self.form(total.body, replace(bound, units={**bound.units, total.index: unit}))
 
-        outer = "".join(scope.units[index] for index in total.free_indices)
-        taken = self.algebra.alphabet.depends(outer).union(*map(self.algebra.depends, scope.values.values()))
+        if total.without is not None and _takes_root_of_term(total):
+            raise GiveUp("it leaves out a term whose root may not exist")
+        outer = "".join(bound.units[index] for index in total.free_indices)
+        taken = self.algebra.alphabet.depends(outer).union(*map(self.algebra.depends, bound.values.values()))
         whole = self.blocks.total(total.index.size, summand, taken)
-        return whole if total.without is None else whole - summand(self._unit(total.without, scope))
+        return whole if total.without is None else whole - summand(self._unit(total.without, bound))
 
     @cached_property
     def _parameters(self) -> frozenset[Expr]:
@@ -199,7 +211,7 @@ class Translator:
 
     @cached_property
     def _moments(self) -> Moments:
-        covariance, sigma = self.form(self.model.covariance, Scope({})), self._value(SIGMA, Scope({}))
+        covariance, sigma = self.form(self.model.covariance, Bindings({})), self._value(SIGMA, Bindings({}))
         return Moments(self.algebra, covariance, sigma, self._need)
 
     def _need(self, assumption: Assumption) -> None:
@@ -208,15 +220,15 @@ class Translator:
         self.used.add(assumption)
 
     @cached_property
-    def _random_scope(self) -> Scope:
-        mean = self.form(n.Product((self.model.X, self.model.beta)), Scope({}))
-        return Scope({}, {Y: mean + self.blocks.spread(self._moments.errors, Shape(N, ONE))})
+    def _at_random(self) -> Bindings:
+        mean = self.form(n.Product((self.model.X, self.model.beta)), Bindings({}))
+        return Bindings({}, {Y: mean + self.blocks.spread(self._moments.errors, Shape(N, ONE))})
 
-    def _moment(self, moment: Expr, scope: Scope) -> Form:
+    def _moment(self, moment: Expr, bound: Bindings) -> Form:
         algebra, mean = self.algebra, self._moments.expectation
-        if any(variable not in (Y, self.model.beta) for variable in scope.values):
+        if any(variable not in (Y, self.model.beta) for variable in bound.values):
             raise GiveUp("it takes a moment after a variable was set to a value")
-        inside = replace(self._random_scope, units=scope.units)
+        inside = replace(self._at_random, units=bound.units)
         forms = [self.form(operand, inside) for operand in moment.args]
         if isinstance(moment, n.Expectation):
             return mean(forms[0])

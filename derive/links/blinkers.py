@@ -15,7 +15,7 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import MOMENTS
 from derive.expression.shapes import ONE, Index, N, Place, Shape
 from derive.expression.traverse import reindex
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.links.vocabulary import is_spelling, parts
 from derive.model.model import NEW_ERROR, Model, Y
 from derive.model.randomness import is_random
@@ -105,4 +105,4 @@ def follows(claim: Equation, facts: tuple[Equation, ...], model: Model) -> bool:
     """Whether plain algebra gets a hidden claim from hidden facts. Of the model, only X is known."""
     if not facts and alike(tidy(claim.left), tidy(claim.right)):
         return True
-    return holds(claim, replace(model, normal=True, covariance=n.Identity(N), givens=facts), WORK)
+    return is_certified(claim, replace(model, normal=True, covariance=n.Identity(N), givens=facts), WORK)

@@ -4,7 +4,7 @@ from functools import cache, lru_cache, partial
 
 from derive.expression.equation import Equation
 from derive.expression.nodes import Transpose
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.links.facts import Fact, Kind
 from derive.links.likeness import Likeness
 from derive.model.model import Model
@@ -66,7 +66,7 @@ def _is_citable(result: Lemma, after: str, likeness: Likeness | None) -> bool:
         or likeness.spans_goal(result.equation)
     ):
         return False
-    return result.home == result.model or holds(result.equation, result.model)
+    return result.home == result.model or is_certified(result.equation, result.model)
 
 
 @cache

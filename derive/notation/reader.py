@@ -275,9 +275,9 @@ def _meant(
     equations: list[tuple[Equation, Unreadable | None]], restriction: Restriction, reader: Interpreter
 ) -> Equation:
     """Where shapes leave a choice, as in tr(I) = p, take the reading that is true, or else the plainest."""
-    from derive.kernel.certify import holds  # loaded late, as few texts get this far
+    from derive.kernel.theorem import is_certified  # loaded late, as few texts get this far
 
-    is_true = partial(holds, model=reader.q.model)
+    is_true = partial(is_certified, model=reader.q.model)
     plain = [equation for equation, doubt in equations if doubt is None]
     if (true := next(filter(is_true, plain), None)) is not None:
         return true

@@ -6,8 +6,7 @@ from typing import Literal, get_args
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.kernel.certify import Certified
-from derive.model.assumptions import Assumption
+from derive.model.hypotheses import Hypothesis
 from derive.model.model import Model
 from derive.rules.rule import Path, Phrase
 
@@ -41,8 +40,7 @@ class Derivation:
     statement: Equation | None  # None where the result is no single equation
     model: Model
     steps: tuple[Step, ...]
-    assumptions: frozenset[Assumption]  # only those that the result needs
-    givens: tuple[Equation, ...] = ()
+    hypotheses: tuple[Hypothesis, ...]  # only those that the result needs
     name: str = ""
     title: str = ""
     topic: str = ""
@@ -56,14 +54,6 @@ class Derivation:
     def cited(self) -> tuple[str, ...]:
         names = (name for step in self.steps for name in (step.cites, *step.also_cites) if name)
         return tuple(dict.fromkeys(names))
-
-
-def joint_needs(
-    parts: Sequence[Certified | Derivation],
-) -> tuple[frozenset[Assumption], tuple[Equation, ...]]:
-    """Return the assumptions and the givens that any of the parts needs."""
-    assumptions = frozenset(assumption for part in parts for assumption in part.assumptions)
-    return assumptions, tuple(dict.fromkeys(given for part in parts for given in part.givens))
 
 
 def introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:

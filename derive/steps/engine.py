@@ -1,13 +1,14 @@
 """Turning rewrites into lines. Every line passes through the kernel here, and there is no other way in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from derive.errors import NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import Index
-from derive.kernel.certify import Certified, holds
+from derive.kernel.obligations import Obligations, obligations
+from derive.kernel.theorem import Theorem, certify, discharged
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Path, Phrase, Rule
@@ -21,20 +22,14 @@ class RefusedStep(NotationError):
     """A rule proposed a line that the kernel could not certify."""
 
 
-def weakest(model: Model, certified: Certified) -> Model:
-    """Drop what the claim does not need, so that its proof cannot lean on it."""
-    intercept = "intercept" in certified.assumptions or (model.structure == "simple" and model.intercept)
-    return replace(
-        model, intercept=intercept, normal="normal" in certified.assumptions, givens=certified.givens
-    )
-
-
 @dataclass
 class Engine:
     model: Model  # that the lines are stated under
     needed: Model  # the part of it that they are certified under
     distinct: frozenset[frozenset[Index]] = frozenset()
+    granted: Obligations = ()  # the claim's own. A line may need these, and what follows from them
     steps: list[Step] = field(default_factory=list)
+    theorems: list[Theorem] = field(default_factory=list)  # one for each line that was written here
     intro: Phrase = ()  # for the next line
 
     def chain(self, start: Expr, links: Sequence[Link], end: Expr | None = None) -> None:
@@ -73,8 +68,14 @@ class Engine:
 
     def _write(self, left: Expr, right: Expr, kind: Kind, rule: Rule, changed: Path | None) -> None:
         equation = Equation(left, right, self.distinct)
-        if not holds(equation, self.needed):
+        theorem = certify(equation, self.needed)
+        if not isinstance(theorem, Theorem):
             raise RefusedStep(f"the kernel does not certify the line that {rule.name} gives")
+        granted = (*self.granted, *obligations(*self.needed.givens))
+        theorem = discharged(theorem, granted)
+        if unmet := [each for each in theorem.obligations if each not in granted]:
+            raise RefusedStep(f"the line that {rule.name} gives is defined only if {unmet[0]}")
+        self.theorems.append(theorem)
         self.steps.append(
             Step(
                 equation,

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from derive.catalogue.library import Catalogue, built_in
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Gradient, Named
-from derive.kernel.certify import Certified, certify
+from derive.kernel.obligations import obligations
+from derive.kernel.theorem import Theorem, transitive, with_fewest_hypotheses
+from derive.model.hypotheses import narrowed
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules import book
@@ -16,8 +19,8 @@ from derive.rules.entries import with_subscripts
 from derive.rules.facts import marks, names_in, size
 from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
-from derive.steps.derivation import Derivation, Detail, Step, joint_needs
-from derive.steps.engine import Engine, RefusedStep, weakest
+from derive.steps.derivation import Derivation, Detail, Step
+from derive.steps.engine import Engine, RefusedStep
 from derive.steps.lemmas import Lemma, hypotheses, lemmas_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
@@ -31,19 +34,10 @@ RESTATING = frozenset(
 )
 
 
-def find_steps(
-    equation: Equation,
-    model: Model,
-    detail: Detail = "brief",
-    certified: Certified | None = None,
-    catalogue: Catalogue | None = None,
-) -> Derivation:
-    """Raises RefusedStep if the kernel does not certify the claim."""
-    verdict = certified or certify(equation, model)
-    if not isinstance(verdict, Certified):
-        raise RefusedStep(f"the claim has no steps, as it is not certified: {verdict.reason}")
-    catalogue = catalogue or built_in()
-    needed = weakest(model, verdict)
+def find_steps(theorem: Theorem, detail: Detail = "brief", catalogue: Catalogue | None = None) -> Derivation:
+    equation, model, catalogue = _equation_of(theorem), theorem.model, catalogue or built_in()
+    assumed = with_fewest_hypotheses(theorem).hypotheses
+    needed = narrowed(model, assumed)
     known = lemmas_for(equation.sides, needed, catalogue.entries.values())
     itself = next((result for result in reversed(known) if result.states(equation)), None)
     own = itself is not None and itself.home == model and _same_sides(itself, equation, alike)
@@ -54,7 +48,7 @@ def find_steps(
             known = known[known.index(itself) + 1 :]
         steps = _searched(equation, model, needed, known)
         steps = _with_substance(steps, catalogue) if detail == "brief" else steps
-    derivation = Derivation(equation, model, steps, verdict.assumptions, verdict.givens)
+    derivation = Derivation(equation, model, steps, assumed)
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
 
 
@@ -69,14 +63,19 @@ def simplify(
     links = forwards(trail)
     if not links and size(trail.expr) < size(expr) and with_subscripts(trail.expr, model) != expr:
         links = [(TIDY, trail.expr)]
-    engine = Engine(model, model)
+    engine = Engine(model, model, granted=obligations(expr))
     with suppress(RefusedStep):  # the lines before it stand
         engine.chain(expr, links)
-    statement = Equation(expr, engine.steps[-1].equation.right if engine.steps else expr)
-    needs = [each for step in engine.steps if isinstance(each := certify(step.equation, model), Certified)]
-    assumptions, givens = joint_needs(needs)
-    derivation = Derivation(statement, model, tuple(engine.steps), assumptions, givens)
+    if not engine.steps:
+        return Derivation(Equation(expr, expr), model, (), ())
+    theorem = reduce(transitive, map(with_fewest_hypotheses, engine.theorems))
+    derivation = Derivation(_equation_of(theorem), model, tuple(engine.steps), theorem.hypotheses)
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
+
+
+def _equation_of(theorem: Theorem) -> Equation:
+    assert isinstance(theorem.conclusion, Equation), "only equations have steps"
+    return theorem.conclusion
 
 
 def _foldable(expr: Expr, model: Model) -> list[Named]:
@@ -93,11 +92,11 @@ def _same_sides(result: Lemma, claim: Equation, same: Callable[[Expr, Expr], boo
 
 
 def _searched(equation: Equation, model: Model, needed: Model, known: list[Lemma]) -> tuple[Step, ...]:
-    engine = Engine(model, needed, equation.distinct)
+    engine = Engine(model, needed, equation.distinct, obligations(equation))
     try:
         Prover(needed, [*hypotheses(needed, equation.distinct), *known]).prove(equation, engine)
     except RefusedStep:  # the kernel proves the claim, but not some line on the way
-        engine = Engine(model, needed, equation.distinct)
+        engine = Engine(model, needed, equation.distinct, obligations(equation))
         engine.chain(equation.left, [(KERNEL, tidy(equation.right))], equation.right)
     return tuple(engine.steps)
 

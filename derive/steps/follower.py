@@ -12,7 +12,9 @@ from derive.expression.base import Expr
 from derive.expression.build import gradient, sqrt, zero
 from derive.expression.equation import Equation
 from derive.expression.nodes import Add, Named, Power
-from derive.kernel.certify import holds
+from derive.expression.proposition import Condition
+from derive.kernel.obligations import obligations
+from derive.kernel.theorem import is_certified, undischarged
 from derive.model.model import Model
 from derive.notation.reader import read_equation, read_expression
 from derive.printing.text import ascii
@@ -53,6 +55,8 @@ class Follower:
         self.engine = Engine(
             self.context.model, model, self.statement.distinct if self.statement else frozenset()
         )
+        self.engine.granted = obligations(self.statement) if self.statement else ()
+        self.provisos: list[Condition] = []  # what the entry's own lines need, and its statement does not
         self.shown: list[Fact] = []  # what the finished chains and equations have established
         self.start: Expr | None = self.statement.left if self.statement else None
         self.links: list[Link] = []
@@ -95,7 +99,15 @@ class Follower:
         return tuple(self.engine.steps)
 
     def _read(self, text: str) -> Expr:
-        return read_expression(text, self.context)
+        expr = read_expression(text, self.context)
+        self._grant(expr)
+        return expr
+
+    def _grant(self, *asked_for: Expr) -> None:
+        """What the author asks for is taken to be defined. Where that is not known, the result says so."""
+        unmet = undischarged(obligations(*asked_for), self.engine.granted, self.model)
+        self.provisos += unmet
+        self.engine.granted += unmet
 
     @property
     def _current(self) -> Expr:
@@ -134,7 +146,7 @@ class Follower:
     def _reach_written(self, text: str) -> None:
         written, _, name = text.partition(" by ")
         target = zero(self._current.shape) if written == "0" else self._read(written)
-        if not holds(Equation(self._current, target, self.engine.distinct), self.model):
+        if not is_certified(Equation(self._current, target, self.engine.distinct), self.model):
             raise Unreadable("this could not be shown to equal the line before it")
         if not self.reason and not name:
             self._reach(target)
@@ -254,6 +266,7 @@ class Follower:
         title = "shown above" if name == "above" else self._earlier(name).title
         fact = self._results(name)[0]
         self.sides = fact.sides
+        self._grant(*fact.equation.sides)
         rule = replace(
             fact.forwards,
             sentence=self.reason or (_in_a_sentence(title),),
@@ -285,6 +298,7 @@ class Follower:
 
     def _solve(self, text: str) -> None:
         for line in solved(*self._equation(), self._read(text), self.model):
+            self._grant(*line[:2])
             self._imply(line)
 
     def _imply(self, line: Line) -> None:

@@ -24,7 +24,7 @@ from derive.expression.nodes import (
 )
 from derive.expression.shapes import Index
 from derive.expression.traverse import reach
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, SPHERICAL, Model, Y
 from derive.rules.apply import rewrite_all
 from derive.rules.facts import depth, flipped, has_operator, marks, names_in, size
@@ -163,7 +163,7 @@ class Lemma(Fact):
 
     def _applies(self, node: Expr, result: Expr) -> bool:
         if self._conditional:
-            return node.shape == result.shape and holds(Equation(node, result), self.model)
+            return node.shape == result.shape and is_certified(Equation(node, result), self.model)
         return self._holds_here
 
     @cached_property
@@ -176,7 +176,7 @@ class Lemma(Fact):
 
     @cached_property
     def _holds_here(self) -> bool:
-        return holds(self.equation, self.model)
+        return is_certified(self.equation, self.model)
 
 
 def _without_own_names(expr: Expr) -> Expr:

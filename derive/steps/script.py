@@ -9,12 +9,12 @@ from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
 from derive.expression.equation import Equation
-from derive.kernel.certify import Certified, certify
+from derive.kernel.theorem import Theorem, certify, with_fewest_hypotheses
+from derive.model.hypotheses import Hypothesis, narrowed, united
 from derive.model.model import Model
 from derive.notation.reader import read_expression
 from derive.rules.rule import Phrase
-from derive.steps.derivation import Derivation, Detail, Step, introduced, joint_needs
-from derive.steps.engine import weakest
+from derive.steps.derivation import Derivation, Detail, Step, introduced
 from derive.steps.follower import Follower
 
 
@@ -49,7 +49,7 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
     context, statement = context_of(entry), statement_of(entry)
     with entry.reading("statement"):
         certified = [_certified(statement, context.model)] if statement else []
-    needed = weakest(context.model, certified[0]) if certified else context.model
+    needed = narrowed(context.model, certified[0].hypotheses) if certified else context.model
     follower = Follower(entry, catalogue, needed, lambda earlier: _derive(earlier, catalogue))
     for k, step in enumerate(entry.steps, start=1):
         with entry.reading(f'step {k} ("{step}")'):
@@ -64,15 +64,12 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
 
     with entry.reading("show"):
         show = tuple(read_expression(text, context) for text in entry.show)
-    assumptions, givens = joint_needs(certified)
-    if entry.rests_on:
-        assumptions |= {"zero mean", "covariance", "normal"}
+    cited_theorem: tuple[Hypothesis, ...] = ("zero mean", "covariance", "normal") if entry.rests_on else ()
     return Derivation(
         statement,
         context.model,
         steps,
-        assumptions,
-        givens,
+        united(*(each.hypotheses for each in certified), cited_theorem, follower.provisos),
         name=entry.name,
         title=entry.title,
         topic=entry.topic,
@@ -84,10 +81,10 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
     )
 
 
-def _certified(equation: Equation, model: Model) -> Certified:
+def _certified(equation: Equation, model: Model) -> Theorem:
     verdict = certify(equation, model)
-    if not isinstance(verdict, Certified):
+    if not isinstance(verdict, Theorem):
         raise Unreadable(
             f"it could not be proved: {verdict.reason}", "`olsproof prove` looks for a counterexample."
         )
-    return verdict
+    return with_fewest_hypotheses(verdict)

@@ -13,7 +13,7 @@ from derive.notation.context import read_context
 from derive.rules.rule import Phrase
 from derive.steps.derivation import Derivation, Step
 from olsproof.document.model import Block, Code, Display, Inline, Items, Paragraph, Toned, plain
-from olsproof.reports.mathematics import assumption_phrases, math, phrase, step_blocks
+from olsproof.reports.mathematics import hypothesis_phrases, math, phrase, step_blocks
 from olsproof.reports.setting import own_names, setting_phrases
 
 
@@ -32,7 +32,7 @@ def derivation_blocks(
 ) -> list[Block]:
     """Return the assumptions that were needed, the numbered lines, any conclusion, and the results cited."""
     blocks: list[Block] = []
-    if assumed := _assumptions(derivation, notation):
+    if assumed := hypothesis_phrases(derivation, notation):
         blocks += [Paragraph(_label("Assumptions")), Items(tuple(assumed))]
     else:
         blocks.append(Paragraph((_label("Assumptions"), " None: it is a matter of algebra alone.")))
@@ -53,7 +53,7 @@ def derivation_blocks(
 
 
 def assumption_texts(derivation: Derivation, notation: Notation) -> list[str]:
-    return [plain(each) for each in _assumptions(derivation, notation)]
+    return [plain(each) for each in hypothesis_phrases(derivation, notation)]
 
 
 def _unit_vector_note(derivation: Derivation, notation: Notation) -> list[Block]:
@@ -71,7 +71,7 @@ def _printed(derivation: Derivation) -> Iterator[str | Expr | Equation]:
     """Yield the mathematics of the setting, the hypotheses, the lines and the remark."""
     for lines in (derivation.context, *(step.setting for step in derivation.steps if step.setting)):
         yield from (name.definition for name in own_names(read_context(lines)) if isinstance(name, Named))
-    yield from derivation.givens
+    yield from (each for each in derivation.hypotheses if isinstance(each, Equation))
     for step in derivation.steps:
         yield from (*step.intro, step.equation, *step.reason)
     yield from derivation.remark
@@ -91,10 +91,6 @@ def _lemma_setting(step: Step, notation: Notation) -> list[Block]:
 
 def _label(text: str) -> Toned:
     return Toned(f"{text}.", "strong")
-
-
-def _assumptions(derivation: Derivation, notation: Notation) -> list[Inline]:
-    return assumption_phrases(derivation.assumptions, derivation.givens, derivation.model, notation)
 
 
 def _citations(derivation: Derivation, notation: Notation, catalogue: Catalogue) -> Iterator[Inline]:

@@ -1,16 +1,17 @@
 """Expressions, phrases and the steps of a derivation, as parts of a document."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.model.assumptions import ASSUMPTIONS, Assumption, describe
-from derive.model.model import Model, Notation
+from derive.expression.proposition import Condition
+from derive.model.hypotheses import describe
+from derive.model.model import Notation
 from derive.printing.latex import latex
 from derive.printing.text import unicode
 from derive.rules.rule import Path, Phrase
-from derive.steps.derivation import Step
+from derive.steps.derivation import Derivation, Step
 from olsproof.document.model import Block, Equations, Inline, Line, Math, Paragraph, Span, plain
 
 
@@ -31,11 +32,17 @@ def phrase(parts: Phrase, notation: Notation) -> tuple[Span, ...]:
     return tuple(part if isinstance(part, str) else math(part, notation) for part in parts)
 
 
-def assumption_phrases(
-    assumptions: Collection[Assumption], givens: Sequence[Equation], model: Model, notation: Notation
-) -> list[Inline]:
-    sentences: list[Inline] = [describe(each, model) for each in ASSUMPTIONS if each in assumptions]
-    return sentences + [math(given, notation) for given in givens]
+def hypothesis_phrases(derivation: Derivation, notation: Notation) -> list[Inline]:
+    phrases: list[Inline] = []
+    for hypothesis in derivation.hypotheses:
+        match hypothesis:
+            case str():
+                phrases.append(describe(hypothesis, derivation.model))
+            case Equation():
+                phrases.append(math(hypothesis, notation))
+            case Condition(subject):
+                phrases.append((math(subject, notation), f" {hypothesis.predicate}"))
+    return phrases
 
 
 def step_blocks(

@@ -77,7 +77,7 @@ class WorkedDerivation(Result):
 
 
 def _unmet(derivation: Derivation, assumed: Model) -> Iterator[str]:
-    needed, own = derivation.assumptions, derivation.model
+    needed, own = derivation.hypotheses, derivation.model
     has_line = own.structure == "simple" and own.intercept
     if not assumed.intercept and ("intercept" in needed or has_line):
         yield "an intercept"

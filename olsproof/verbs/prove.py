@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from derive.errors import IllFormed, NotationError
 from derive.expression.equation import Equation
+from derive.model.hypotheses import united
 from derive.notation.context import Context, read_context
 from derive.notation.errors import NotAnEquation, OverLimit
 from derive.notation.reader import read_chain, read_expression, split_chain
-from derive.steps.derivation import DETAILS, Derivation, Detail, Step, joint_needs
+from derive.steps.derivation import DETAILS, Derivation, Detail, Step
 from olsproof.document.model import Document
 from olsproof.errors import UsageError, require_choice
 from olsproof.result import Result, Status
@@ -88,9 +89,7 @@ class Proof(Result):
         if self.verdict != "proved":
             return self.simplification
         proofs = [link.verdict for link in self.links if isinstance(link.verdict, verdicts.Proved)]
-        return _chained(
-            [find_steps(p.equation, p.model, self.detail, p.certificate, self.catalogue) for p in proofs]
-        )
+        return _chained([find_steps(p.theorem, self.detail, self.catalogue) for p in proofs])
 
     @property
     def counterexample(self) -> "Counterexample | None":
@@ -126,8 +125,7 @@ def _chained(parts: list[Derivation]) -> Derivation:
         opens = step.kind == "opens" and not step.intro
         goes_on = opens and steps and step.equation.left == steps[-1].equation.right
         steps.append(replace(step, kind="continues") if goes_on else step)
-    assumptions, givens = joint_needs(parts)
-    return replace(parts[0], steps=tuple(steps), assumptions=assumptions, givens=givens)
+    return replace(parts[0], steps=tuple(steps), hypotheses=united(*(part.hypotheses for part in parts)))
 
 
 def prove(

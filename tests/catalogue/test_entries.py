@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import olsproof
 from derive.catalogue.library import built_in
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation
 from derive.printing.text import unicode
@@ -71,7 +71,7 @@ def test_the_printed_statement_can_be_proved_in_its_printed_context(name, notati
     result = olsproof.derive(name, notation).to_dict()
     context = read_context(result["context"])
     assert set(notation) <= set(result["context"])
-    assert holds(read_equation(result["statement"], context), context.model)
+    assert is_certified(read_equation(result["statement"], context), context.model)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -98,12 +98,12 @@ def test_results_that_remarks_name_exist(name):
         ("beta-unbiased", {"full rank", "zero mean"}),
         ("mse-unbiased", {"full rank", "zero mean", "covariance"}),
         ("mse-variance", {"full rank", "zero mean", "covariance", "normal"}),
-        ("f-global", {"full rank", "intercept", "zero mean", "covariance", "normal"}),
+        ("f-global", {"full rank", "intercept", "zero mean", "covariance", "normal", "p - 1 is not 0"}),
         ("ridge-dual", set()),
     ],
 )
 def test_only_the_assumptions_that_are_needed_are_listed(name, needed):
-    assert derive_entry(name).assumptions == needed
+    assert {str(each) for each in derive_entry(name).hypotheses} == needed
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -1,6 +1,6 @@
 import pytest
 
-from derive.kernel.certify import Certified, Uncertified, certify
+from derive.kernel.theorem import Theorem, Uncertified, certify, with_fewest_hypotheses
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation
 
@@ -59,9 +59,13 @@ def outcome(claim, lines=()):
     return certify(read_equation(claim, context), context.model)
 
 
+def needs(claim, lines=()):
+    return set(with_fewest_hypotheses(outcome(claim, lines)).hypotheses)
+
+
 @pytest.mark.parametrize(("lines", "true", "false"), PAIRS, ids=[pair[1] for pair in PAIRS])
 def test_a_true_claim_is_certified_and_its_near_miss_is_not(lines, true, false):
-    assert isinstance(outcome(true, lines), Certified)
+    assert isinstance(outcome(true, lines), Theorem)
     assert isinstance(outcome(false, lines), Uncertified)
 
 
@@ -77,29 +81,61 @@ def test_a_true_claim_is_certified_and_its_near_miss_is_not(lines, true, false):
     ],
 )
 def test_only_the_assumptions_that_are_needed_are_reported(claim, needed):
-    assert outcome(claim).assumptions == needed
+    assert needs(claim) == needed
 
 
 def test_algebra_in_x_alone_needs_no_assumption():
-    assert not outcome("S_xx = sum_i x_i^2 - n xbar^2", SIMPLE).assumptions
-    assert outcome("sum_i e_i = 0", SIMPLE).assumptions == {"intercept", "full rank"}
+    assert not needs("S_xx = sum_i x_i^2 - n xbar^2", SIMPLE)
+    assert needs("sum_i e_i = 0", SIMPLE) == {"intercept", "full rank"}
 
 
 def test_a_hypothesis_is_reported_only_when_it_is_used():
-    assert outcome("E(C y) = beta", UNBIASED).givens
-    assert not outcome("E(C y) = C X beta", UNBIASED).givens
+    [given] = read_context(UNBIASED).model.givens
+    assert given in needs("E(C y) = beta", UNBIASED)
+    assert given not in needs("E(C y) = C X beta", UNBIASED)
 
 
 def test_a_hypothesis_on_a_product_is_not_solved_for_one_factor():
     lines = ["let a: scalar", "let c: scalar", "given a c = 0"]
-    assert isinstance(outcome("a^2 c = 0", lines), Certified)
+    assert isinstance(outcome("a^2 c = 0", lines), Theorem)
     assert isinstance(outcome("a = 0", lines), Uncertified)
     assert isinstance(outcome("c = 0", lines), Uncertified)
 
 
 def test_a_matrix_hypothesis_is_not_divided_by_what_may_be_zero():
     assert isinstance(outcome("A = 0", ["let A: n x n", "let c: scalar", "given c A = 0"]), Uncertified)
-    assert isinstance(outcome("A = 0", ["let A: n x n", "given sigma A = 0"]), Certified)
+    assert isinstance(outcome("A = 0", ["let A: n x n", "given sigma A = 0"]), Theorem)
+
+
+TWO = ["let A: n x n", "let B: n x n", "let c: scalar"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "false"),
+    [
+        ([*TWO, "given 2 B + c A = 0", "given 2 B = 0"], "A = 0"),
+        ([*TWO, "given 2 B = c A", "given B B = 0"], "A A = 0"),
+        (["let c: scalar"], "0 (d/dc det(c X X')) 1_n + e = 0"),
+        ([], r"\sum_{j \ne i} sqrt(y_j)^2 + y_i = \sum_j |y_j|"),
+    ],
+)
+def test_the_kernel_takes_for_granted_only_what_the_claim_does(lines, false):
+    assert isinstance(outcome(false, lines), Uncertified)
+
+
+@pytest.mark.parametrize(
+    ("lines", "true"),
+    [
+        (["let A: n x n", "let u: n x 1", "let c: scalar", "given A u = c u"], "A^-1 u = u/c"),
+        ([*TWO, "given 2 B = c A"], "4 B B = c^2 A A"),
+        ([*TWO, "given c A = 0"], "c A B = 0"),
+        (["let A: p x p"], "d/dA log det(A) = (A^-1)'"),
+        (["let A: p x p"], "d/dA det(A) = det(A) (A^-1)'"),
+        ([], "sqrt(h_ii^2 (1 - h_ii)^2 C_jj^2) = h_ii (1 - h_ii) C_jj"),
+    ],
+)
+def test_what_the_claim_divides_by_may_be_divided_by(lines, true):
+    assert isinstance(outcome(true, lines), Theorem)
 
 
 def test_inverting_a_singular_matrix_does_not_prove_everything():

@@ -6,7 +6,7 @@ import pytest
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.shapes import Index, N
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.notation.context import Context, read_context
 from derive.notation.errors import NotAnEquation, UnknownName
 from derive.notation.reader import (
@@ -117,8 +117,8 @@ def test_a_chain_keeps_the_place_of_each_member():
 def test_a_member_has_one_size_in_both_of_its_links():
     first, second = read_chain("tr(H) = tr(I) = n", PLAIN)
     assert first.equation.right == second.equation.left
-    assert holds(first.equation, PLAIN.model)
-    assert not holds(second.equation, PLAIN.model)
+    assert is_certified(first.equation, PLAIN.model)
+    assert not is_certified(second.equation, PLAIN.model)
     assert read_link("tr(I)", "n", PLAIN, earlier=first.equation.right) == second.equation
 
 

@@ -1,23 +1,24 @@
 """A lecturer's own results: what the format can say, and how its mistakes are reported."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from derive.catalogue.entry import CatalogueError
 from derive.catalogue.library import built_in
-from derive.expression.build import product
+from derive.expression.build import product, zero
 from derive.expression.nodes import Transpose
+from derive.kernel.obligations import obligations
 from derive.model.model import Model
 from derive.notation.context import Context
-from derive.notation.reader import read_equation, read_expression
+from derive.notation.reader import read_expression
 from derive.printing.text import ascii
 from derive.rules.apply import rewrite_all
 from derive.rules.book import RULES
 from derive.rules.letters import A, B
 from derive.rules.pattern import pattern_rule
 from derive.steps.engine import Engine, RefusedStep
-from derive.steps.find import find_steps
 from derive.steps.script import derive_entry
 
 FAULTY = pattern_rule("faulty", "(AB)ᵀ = AᵀBᵀ", Transpose(product(A, B)), product(Transpose(A), Transpose(B)))
@@ -55,10 +56,22 @@ def test_a_faulty_rule_cannot_get_into_a_derivation_of_a_true_statement(load, mo
         derive_entry("mine", catalogue)
 
 
-def test_a_claim_that_is_not_certified_gets_no_steps():
-    equation = read_equation("SST = SSR + SSE", Context().with_line("assume no intercept"))
-    with pytest.raises(RefusedStep):
-        find_steps(equation, Model(intercept=False))
+def test_two_faulty_rules_cannot_pass_through_an_inverse_that_does_not_exist():
+    start, middle = (read_expression(text, Context()) for text in ("e", "(X X')^-1 X X' e"))
+    engine = Engine(Model(), Model(), granted=obligations(start))
+    with pytest.raises(RefusedStep, match="only if X X' is invertible"):
+        engine.chain(start, [(FAULTY, middle), (replace(FAULTY, name="worse"), zero(start.shape))])
+    assert not engine.steps
+
+
+def test_an_inverse_that_an_entry_brings_in_is_listed_among_its_hypotheses(load):
+    catalogue = load(
+        """[mine]
+        context = ["let A: n x n"]
+        steps = ["start y", "reach A^-1 A y because it cancels"]
+        remark = "That is all." """
+    )
+    assert [str(each) for each in derive_entry("mine", catalogue).hypotheses] == ["A is invertible"]
 
 
 def test_a_statement_is_enough_and_later_results_can_cite_it(load):
@@ -95,7 +108,7 @@ def test_a_result_with_no_statement_collects_the_assumptions_of_its_lines(load):
     )
     derivation = derive_entry("mine", catalogue)
     assert derivation.statement is None
-    assert "intercept" in derivation.assumptions
+    assert "intercept" in derivation.hypotheses
     assert derivation.remark[1] == read_expression("SSE", Context())
 
 

@@ -7,7 +7,7 @@ from strategies import CONTEXT, expressions
 from derive.expression.build import product
 from derive.expression.equation import Equation
 from derive.expression.nodes import Inverse, Transpose
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.model.model import Model
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
@@ -125,4 +125,4 @@ def test_tidying_and_every_rule_keep_the_value(expr):
     tidied = tidy(expr)
     assert tidy(tidied) == tidied
     for result in {tidied, *(rewrite_all(tidied, rule, MODEL) for rule in RULES.values())}:
-        assert holds(Equation(expr, with_subscripts(result, MODEL)), MODEL)
+        assert is_certified(Equation(expr, with_subscripts(result, MODEL)), MODEL)

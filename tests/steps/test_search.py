@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from derive.expression.equation import Equation
-from derive.kernel.certify import certify
+from derive.kernel.theorem import certify, with_fewest_hypotheses
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
 from derive.printing.text import unicode
@@ -27,10 +27,14 @@ HEADLINE = (
 WALL = 7  # terms in one sum
 
 
+def hypotheses_of(step):
+    return with_fewest_hypotheses(certify(step.equation, step.model)).hypotheses
+
+
 @cache
 def proof(claim, *lines, detail="brief"):
     context = read_context(lines)
-    return find_steps(read_equation(claim, context), context.model, detail)
+    return find_steps(certify(read_equation(claim, context), context.model), detail)
 
 
 def words(phrase):
@@ -88,14 +92,14 @@ def test_cooks_distance_goes_from_its_definition_through_sherman_morrison():
 
 def test_the_sums_of_squares_say_where_the_intercept_is_used():
     steps = derive_entry("sums-of-squares").steps
-    needing = [step for step in steps if "intercept" in certify(step.equation, step.model).assumptions]
+    needing = [step for step in steps if "intercept" in hypotheses_of(step)]
     assert "intercept" in words(needing[0].reason)
 
 
 def test_a_proof_uses_no_assumption_that_the_claim_does_without():
     derivation = proof("1'H e = 0")
-    assert derivation.assumptions == {"full rank"}
-    assert all("intercept" not in certify(step.equation, step.model).assumptions for step in derivation.steps)
+    assert derivation.hypotheses == ("full rank",)
+    assert all("intercept" not in hypotheses_of(step) for step in derivation.steps)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from strategies import CONTEXT, expressions
 
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.mistakes.book import SLIPS
 from derive.notation.reader import read_equation
 from derive.rules.apply import rewrites
@@ -43,17 +43,17 @@ def test_a_mutation_that_the_kernel_certifies_is_not_refuted(expr, rng):
     mutants = [wrong for slip in SLIPS for wrong in variants(expr, slip, slip.commit, MODEL)]
     for mutant in rng.sample(mutants, min(6, len(mutants))):
         equation = Equation(expr, mutant)
-        assert not (holds(equation, MODEL) and judging.on_designs(equation, MODEL).name == "refuted")
+        assert not (is_certified(equation, MODEL) and judging.on_designs(equation, MODEL).name == "refuted")
 
 
 def test_a_kernel_that_certifies_a_false_claim_is_a_bug_and_no_verdict(monkeypatch):
-    monkeypatch.setattr(judging, "holds", lambda *_: True)
+    monkeypatch.setattr(judging, "is_certified", lambda *_: True)
     with pytest.raises(Disagreement):
         judging.judge(read_equation("H y = y", CONTEXT), MODEL)
 
 
 def test_a_true_claim_that_the_kernel_misses_is_only_tested(monkeypatch):
-    monkeypatch.setattr(judging, "holds", lambda equation, model: False)
+    monkeypatch.setattr(judging, "certify", lambda equation, model: None)
     verdict = judging.judge(read_equation("H X = X", CONTEXT), MODEL)
     assert verdict.name == "tested"
     assert "not a proof" in verdict.message

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from derive.expression.equation import Equation
 from derive.expression.nodes import Exp, Pi, Rank
 from derive.expression.traverse import reach
-from derive.kernel.certify import holds
+from derive.kernel.theorem import Theorem, certify, is_certified
 from derive.model.model import Model
 from verify.claims.comparison import Sides, compare, require_evaluable
 from verify.claims.verdicts import Disagreement, IllFormed, Proved, Refuted, Tested, Undecided, Verdict
@@ -28,14 +28,15 @@ def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
     """A proof must be confirmed on a design. Without a proof, the claim is tried on many."""
     first = on_designs(equation, model, seed, confirming=True)
     if isinstance(first, Refuted):
-        if holds(equation, model, WORK_TO_CROSS_CHECK):
+        if is_certified(equation, model, WORK_TO_CROSS_CHECK):
             raise Disagreement(
                 f"bug in olsproof: the kernel certifies what the evaluator refutes\n{equation}\n{model}"
             )
         return first
-    if not holds(equation, model):
+    theorem = certify(equation, model)
+    if not isinstance(theorem, Theorem):
         return on_designs(equation, model, seed)
-    return Proved(equation, model) if isinstance(first, Tested) else first
+    return Proved(theorem) if isinstance(first, Tested) else first
 
 
 def on_designs(

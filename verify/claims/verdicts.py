@@ -7,9 +7,7 @@ from typing import ClassVar
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.kernel.certify import Certified, certify
-from derive.model.assumptions import Assumption
-from derive.model.model import Model
+from derive.kernel.theorem import Theorem
 from verify.claims.comparison import Sides
 from verify.claims.counterexample import Counterexample, smallest_counterexample
 
@@ -20,26 +18,10 @@ class Disagreement(AssertionError):
 
 @dataclass(frozen=True)
 class Proved:
-    equation: Equation
-    model: Model
+    theorem: Theorem
     name: ClassVar[str] = "proved"
     holds: ClassVar[bool] = True
     message: ClassVar[str] = "Shown symbolically wherever both sides are defined, and confirmed numerically."
-
-    @cached_property
-    def certificate(self) -> Certified:
-        certificate = certify(self.equation, self.model)
-        if not isinstance(certificate, Certified):
-            raise Disagreement(f"the kernel withdrew its proof of {self.equation}: {certificate.reason}")
-        return certificate
-
-    @property
-    def assumptions(self) -> frozenset[Assumption]:
-        return self.certificate.assumptions
-
-    @property
-    def givens(self) -> tuple[Equation, ...]:
-        return self.certificate.givens
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from derive.expression.nodes import (
     Variable,
 )
 from derive.expression.shapes import ONE, SCALAR
-from derive.kernel.certify import holds
+from derive.kernel.theorem import is_certified
 from derive.model.model import Model
 from derive.rules.facts import flipped, is_diagonal, is_invertible, is_symmetric
 from derive.rules.fingerprint import alike
@@ -198,7 +198,9 @@ def scalar_as_trace(node: Product, model: Model) -> Iterator[Expr]:
 @rule("rank-idempotent", "the rank of an idempotent matrix is its trace", Rank)
 def rank_idempotent(node: Rank, model: Model) -> Iterator[Expr]:
     matrix = node.operand
-    if matrix.shape.rows == matrix.shape.cols and holds(Equation(times(matrix, matrix), matrix), model):
+    if matrix.shape.rows == matrix.shape.cols and is_certified(
+        Equation(times(matrix, matrix), matrix), model
+    ):
         yield Trace(matrix)
 
 

@@ -18,7 +18,7 @@ from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Var
 from olsproof.document.formats import render
 from olsproof.document.model import Block, Display, Document, Inline, Items, Paragraph, Toned
 from olsproof.reports.check import headline
-from olsproof.reports.mathematics import assumption_phrases, math, step_blocks
+from olsproof.reports.mathematics import hypothesis_phrases, math, step_blocks
 from olsproof.reports.setting import context_lines, setting_phrases
 from olsproof.verbs.check import Check, check_script
 from olsproof.verbs.derive import derive
@@ -82,7 +82,7 @@ class AboutDerivation(Question):
         found = self.derivation
         givens: list[Inline] = [
             *setting_phrases(self.scope, self.notation),
-            *assumption_phrases(found.assumptions, found.givens, found.model, self.notation),
+            *hypothesis_phrases(found, self.notation),
         ]
         if not self.scope.model.intercept:
             givens.append("the model need not have an intercept")

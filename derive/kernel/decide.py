@@ -1,0 +1,181 @@
+"""Deciding a proposition by normal forms, once for each way in which its free indices can coincide.
+
+For Cov(e_i, e_j) = σ²(δ_ij - h_ij), the indices become unit vectors u and v, and both sides come to
+σ²(u'v - u'Hv) with nothing known of u'v. One try settles it. For δ_ij² = δ_ij that is not enough, and the
+claim is tried twice more: with v = u, and with u'v = 0.
+
+>>> from derive.notation.context import Context
+>>> from derive.notation.reader import read_equation
+>>> sorted(decide(read_equation("Cov(e_i, e_j) = sigma^2 (delta_ij - h_ij)", Context()), Model()))
+['covariance', 'zero mean']
+>>> decide(read_equation("delta_ij^2 = delta_ij", Context()), Model())
+frozenset()
+>>> decide(read_equation("delta_ij = 1", Context()), Model()).reason
+'the two sides have different normal forms'
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+from derive.expression.base import Expr
+from derive.expression.proposition import Distinct, NonNegative, Proposition
+from derive.expression.shapes import Index, Position
+from derive.expression.traverse import reach
+from derive.kernel.blocks import LARGEST_SPLIT
+from derive.kernel.divisors import Branch, Divisors
+from derive.kernel.facts import Facts
+from derive.kernel.limits import (
+    ATOMS,
+    MOST_BRANCHES,
+    MOST_INDICES,
+    WORK,
+    Contradiction,
+    GiveUp,
+    OutOfAtoms,
+    OutOfWork,
+)
+from derive.kernel.propositions import assume, holds
+from derive.kernel.scalars import Field
+from derive.kernel.translate import Bindings, Translator
+from derive.model.hypotheses import Assumption
+from derive.model.model import Model
+
+Case = dict[Index, Index | Position]  # each free index, and the index or fixed place that stands for it
+Used = frozenset[Assumption]  # of the assumptions about the errors
+
+
+@dataclass(frozen=True)
+class Uncertified:
+    """No proof was found, which does not make the claim false."""
+
+    reason: str
+    out_of_work: bool = False
+
+
+def decide(
+    claim: Proposition, model: Model, granted: Sequence[Proposition] = (), work: int = WORK
+) -> Used | Uncertified:
+    """Show the claim from the model, its givens and what is granted, wherever all of them are defined."""
+    hypotheses = (*model.givens, *granted)
+    expressions = (expr for each in (claim, *hypotheses) for expr in each.expressions)
+    try:
+        used = _Attempt(
+            claim, model, hypotheses, list(reach(*expressions, model.covariance)), work
+        ).by_cases()
+    except RecursionError:
+        return Uncertified("the proof is nested too deeply", out_of_work=True)
+    except GiveUp as error:
+        return Uncertified(str(error), isinstance(error, OutOfWork))
+    return Uncertified("the two sides have different normal forms") if used is None else used
+
+
+@dataclass(frozen=True)
+class _Run:
+    shown: bool
+    obstacle: GiveUp | None
+    used: Used
+    divisors: Divisors
+
+    def outcome(self) -> Used | None:
+        if self.obstacle is not None:
+            raise self.obstacle
+        return self.used if self.shown else None
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    claim: Proposition
+    model: Model
+    hypotheses: tuple[Proposition, ...]
+    nodes: list[Expr]
+    work: int
+
+    def by_cases(self) -> Used | None:
+        indices, distinct = self.claim.free_indices, self.claim.distinct
+        if not any(map(_is_listed, indices)):
+            used = self._in_case(dict(zip(indices, indices, strict=True)), distinct)
+            if used is not None or len({index.size for index in indices}) == len(indices):
+                return used
+        if len(indices) > MOST_INDICES:
+            raise OutOfWork(f"it has more than {MOST_INDICES} free indices")
+        parts = []
+        for case in _cases(indices):
+            if all(len({case.get(index, index) for index in pair}) == len(pair) for pair in distinct):
+                leaders = [place for place in dict.fromkeys(case.values()) if isinstance(place, Index)]
+                part = self._in_case(case, frozenset(map(frozenset, combinations(leaders, 2))))
+                if part is None:
+                    return None
+                parts.append(part)
+        return frozenset[Assumption]().union(*parts)
+
+    def _in_case(self, case: Case, distinct: Distinct) -> Used | None:
+        """Do without the divisors that may be 0, or else show it in every branch that has a design."""
+        cautious = self._run(case, distinct, None)
+        if cautious.shown or not cautious.divisors.doubtful:
+            return cautious.outcome()
+        parts: list[Used] = []
+        branches: list[Branch] = [()]
+        for _ in range(MOST_BRANCHES):
+            run = self._run(case, distinct, branches.pop())
+            if run.divisors.free or not isinstance(run.obstacle, Contradiction):
+                if (part := run.outcome()) is None:
+                    return None
+                parts.append(part)
+            branches += run.divisors.other_branches()
+            if not branches:
+                return frozenset[Assumption]().union(*parts) if parts else None
+        raise OutOfWork("it divides by too many scalars that may be 0")
+
+    def _run(self, case: Case, distinct: Distinct, zeros: Branch | None) -> _Run:
+        """Start afresh with more room whenever the atoms run out."""
+        for capacity in ATOMS:
+            signed = isinstance(self.claim, NonNegative)
+            translator = Translator(Facts(self.model, self.nodes, Field(capacity, self.work), signed, zeros))
+            shown, obstacle = False, None
+            try:
+                shown = self._is_shown(translator, case, distinct)
+            except GiveUp as error:
+                obstacle = error
+            if not isinstance(obstacle, OutOfAtoms):
+                break
+        return _Run(shown, obstacle, frozenset(translator.used), translator.algebra.divisors)
+
+    def _is_shown(self, translator: Translator, case: Case, distinct: Distinct) -> bool:
+        bindings = Bindings(_unit_vectors(translator.facts, case, distinct))
+        for hypothesis in self.hypotheses:
+            if _applies(hypothesis, bindings, distinct):
+                assume(hypothesis, translator, bindings)
+        return holds(self.claim, translator, bindings)
+
+
+def _is_listed(index: Index) -> bool:
+    return bool(index.size.is_Integer and index.size <= LARGEST_SPLIT)
+
+
+def _cases(indices: Sequence[Index]) -> Iterator[Case]:
+    def choices(at: int, index: Index) -> Sequence[Index | Position]:
+        if _is_listed(index):
+            return [Position(number, index.size) for number in range(index.size)]
+        return [other for other in indices[: at + 1] if other.size == index.size]
+
+    for places in product(*(choices(at, index) for at, index in enumerate(indices))):
+        case = dict(zip(indices, places, strict=True))
+        if all(isinstance(place, Position) or case[place] == place for place in places):
+            yield case
+
+
+def _unit_vectors(facts: Facts, case: Case, distinct: Distinct) -> dict[Index, str]:
+    algebra = facts.algebra
+    units = {index: algebra.new_unit(index.size) for index, place in case.items() if index == place}
+    for first, second in combinations(units, 2):
+        if {first, second} in distinct and first.size == second.size:
+            algebra.set_inner_product(units[first], units[second], algebra.field.zero)
+    for index, place in case.items():
+        units[index] = facts.blocks.position(place) if isinstance(place, Position) else units[place]
+    return units
+
+
+def _applies(hypothesis: Proposition, bindings: Bindings, distinct: Distinct) -> bool:
+    """A hypothesis with free indices is used at the claim's own indices of those names."""
+    return set(hypothesis.free_indices) <= set(bindings.units) and hypothesis.distinct <= distinct

@@ -1,0 +1,78 @@
+"""Which scalars the kernel may divide by on its own account.
+
+A claim is made only where it is defined, so its own divisors are not 0. Nor is what is plainly positive.
+Any other divisor, such as the 1 - h_ii of Sherman-Morrison, is 0 somewhere. That does no harm if it is 0
+only on a thin set of designs: two continuous sides that agree off that set agree on it too.
+
+The set need not be thin once an equation is given. With `given c A = 0`, half of the designs have c = 0,
+and dividing by c would prove A = 0. The same goes for the trace of an idempotent matrix, for a size such as
+n - p - 2, for a sum with a sign in it such as |c| + c, and for a determinant, since det(XX') is always 0.
+A proof that divides by such a scalar stands only if it can also do without, or if it goes through again
+with that scalar set to 0.
+"""
+
+from collections.abc import Callable, Iterable
+
+from derive.kernel.limits import Contradiction
+from derive.kernel.scalars import Field, Scalar
+
+NOT_SMOOTH = frozenset({"sign", "determinant"})  # kinds of atom
+DISCRETE = frozenset({"size", "constant"})
+
+Branch = tuple[int, ...]  # which doubtful divisors are 0, numbered in the order in which the proof meets them
+
+
+class Divisors:
+    def __init__(
+        self, field: Field, free: bool, positive_sizes: Callable[[], Iterable[Scalar]], zeros: Branch | None
+    ) -> None:
+        """`free` says that no equation ties the entries of the design together.
+
+        With None for the branch, no doubtful divisor is allowed.
+        """
+        self._field, self.free, self._positive_sizes, self._zeros = field, free, positive_sizes, zeros
+        self.doubtful: list[Scalar] = []
+        self._granted: list[Scalar] = []
+
+    def grant(self, value: Scalar) -> None:
+        """Take this value not to be 0."""
+        if self._field.is_zero(value):
+            raise Contradiction("it divides by zero")
+        if value.atoms:
+            self._granted.append(value)
+
+    def allows(self, value: Scalar) -> bool:
+        if value.top.is_constant() or self._field.is_zero(value):
+            return not self._field.is_zero(value)
+        for factor, _ in self._without_roots(value).factors()[1]:
+            if not (self._is_safe(factor) or self._suppose_not_zero(factor)):
+                return False
+        return True
+
+    def _suppose_not_zero(self, factor: Scalar) -> bool:
+        if factor not in self.doubtful:
+            self.doubtful.append(factor)
+        if self._zeros is None:
+            return False
+        if self.doubtful.index(factor) not in self._zeros:
+            return True
+        self._field.set_to_zero(factor)
+        return False
+
+    def other_branches(self) -> list[Branch]:
+        """Return what is left to prove. The claim may by now have granted a divisor that was in doubt."""
+        zeros = self._zeros or ()
+        later = range(max(zeros, default=-1) + 1, len(self.doubtful))
+        return [(*zeros, number) for number in later if not self._is_safe(self.doubtful[number])]
+
+    def _is_safe(self, factor: Scalar) -> bool:
+        kinds = {atom.kind for atom in factor.atoms}
+        if factor.is_positive or (self.free and kinds - DISCRETE and not kinds & NOT_SMOOTH):
+            return True
+        known = [*self._granted, *self._positive_sizes()]
+        return any(top and (top.top % factor.top).is_zero() for top in map(self._without_roots, known))
+
+    def _without_roots(self, value: Scalar) -> Scalar:
+        """Return a polynomial that is 0 just where the value is. Squaring clears its roots and signs."""
+        top = value.substitute(self._field.solved).numerator
+        return (top * top).numerator if any(atom.kind in ("root", "sign") for atom in top.atoms) else top

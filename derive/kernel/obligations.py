@@ -1,0 +1,79 @@
+"""What must be so for an expression to have a value: its inverses exist, and its roots are real.
+
+Names are looked through, so r_i = e_i / (s sqrt(1 - h_ii)) brings those of e, s and H with it. A claim
+is made only where its own obligations hold. A line on the way to it may bring in no others.
+
+>>> from derive.notation.context import Context
+>>> from derive.notation.reader import read_equation
+>>> for each in obligations(read_equation("(X'X)^-1 / sqrt(n) = 0", Context())):
+...     print(each)
+X'X is invertible
+n is not negative
+sqrt(n) is not 0
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import product
+
+from derive.expression import nodes as n
+from derive.expression.base import Expr
+from derive.expression.build import rational_value
+from derive.expression.proposition import Condition, Invertible, NonNegative, Proposition
+from derive.expression.shapes import Index
+from derive.expression.traverse import reach, reindex
+
+Obligations = tuple[Condition, ...]  # those of a part come before those of the whole
+EVERY = "every "  # starts the name of an index that a sum bound: the obligation is for all of its values
+
+
+def obligations(*items: Expr | Proposition) -> Obligations:
+    expressions = (
+        e for item in items for e in (item.expressions if isinstance(item, Proposition) else [item])
+    )
+    return _once(each for expr in expressions for each in _of(expr))
+
+
+def instances(conditions: Obligations, indices: Sequence[Index]) -> Iterator[Condition]:
+    """Yield the conditions, with each of these indices in turn for an index that stands for every value."""
+    for condition in conditions:
+        general = [index for index in condition.free_indices if index.name.startswith(EVERY)]
+        for places in product(*([index for index in indices if index.size == each.size] for each in general)):
+            yield condition.map(partial(reindex, places=dict(zip(general, places, strict=True))))
+
+
+@lru_cache(maxsize=20_000)
+def _of(expr: Expr) -> Obligations:
+    match expr:
+        case n.Named():
+            return _of(expr.definition)
+        case n.Sum(body, index):
+            every = Index(f"{EVERY}{index.name}", index.size)
+            return tuple(each.map(lambda part: reindex(part, {index: every})) for each in _of(body))
+        case n.At(body, variable, value):
+            there = (each.map(lambda part: _at(part, variable, value)) for each in _of(body))
+            return _once([*_of(value), *there])
+    return _once([*obligations(*expr.args), *_own(expr)])
+
+
+def _own(expr: Expr) -> Iterator[Condition]:
+    match expr:
+        case n.Inverse(divisor) | n.Quotient(_, divisor):
+            if not rational_value(divisor):
+                yield Invertible(divisor)
+        case n.Log(operand):
+            yield from (NonNegative(operand), Invertible(operand))
+        case n.Power(base, exponent):
+            known = rational_value(exponent)
+            if known is None or known.denominator > 1:
+                yield NonNegative(base)
+            if known is None or known < 0:
+                yield Invertible(base)
+
+
+def _at(expr: Expr, variable: n.Variable, value: Expr) -> Expr:
+    return n.At(expr, variable, value) if variable in reach(expr) else expr
+
+
+def _once(conditions: Iterable[Condition]) -> Obligations:
+    return tuple(dict.fromkeys(conditions))

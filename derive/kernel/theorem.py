@@ -1,0 +1,158 @@
+"""Theorems, and the only ways to make one.
+
+A theorem says: on every design of its model that meets its hypotheses and its obligations, the conclusion
+holds. The obligations are the inverses and roots that the proof took to exist.
+
+>>> from derive.notation.context import Context
+>>> from derive.notation.reader import read_equation
+>>> def theorem_of(text):
+...     return certify(read_equation(text, Context()), Model())
+>>> with_fewest_hypotheses(theorem_of("H 1 = 1")).hypotheses
+('full rank', 'intercept')
+
+XX' has no inverse, so each of these links holds wherever it is defined, which is nowhere:
+
+>>> joined = transitive(theorem_of("e = (X X')^-1 X X' e"), theorem_of("(X X')^-1 X X' e = 0"))
+>>> print(joined.conclusion.left, "=", joined.conclusion.right)
+e = 0
+
+The joined theorem remembers what it rests on, and that cannot be discharged:
+
+>>> [str(each) for each in discharged(joined, obligations(joined.conclusion)).obligations]
+["X'X is invertible", "X X' is invertible"]
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from derive.expression.base import Expr
+from derive.expression.build import inner
+from derive.expression.equation import Equation
+from derive.expression.nodes import Entry, Inverse, Quotient, Rank
+from derive.expression.proposition import Condition, Invertible, Proposition
+from derive.expression.shapes import P, Position
+from derive.expression.traverse import reach
+from derive.kernel.calculus import inverted_by_derivatives
+from derive.kernel.decide import Uncertified as Uncertified
+from derive.kernel.decide import decide
+from derive.kernel.limits import WORK
+from derive.kernel.obligations import Obligations, instances, obligations
+from derive.model.hypotheses import Assumption, Hypothesis, united
+from derive.model.model import LAMBDA, Model
+
+
+@dataclass(frozen=True, init=False)
+class Theorem:
+    model: Model
+    hypotheses: tuple[Hypothesis, ...]
+    obligations: Obligations
+    conclusion: Proposition
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        raise TypeError("only the kernel makes a theorem: see certify, transitive and discharged")
+
+
+def _theorem(
+    model: Model, hypotheses: tuple[Hypothesis, ...], needs: Obligations, conclusion: Proposition
+) -> Theorem:
+    theorem = object.__new__(Theorem)
+    vars(theorem).update(model=model, hypotheses=hypotheses, obligations=needs, conclusion=conclusion)
+    return theorem
+
+
+def certify(claim: Proposition, model: Model, work: int = WORK) -> Theorem | Uncertified:
+    """Prove the claim wherever it and the model's givens are defined."""
+    used = decide(claim, model, work=work)
+    if isinstance(used, Uncertified):
+        return used
+    needs = obligations(claim, *model.givens)
+    nodes = list(reach(*_expressions(claim, *model.givens), model.covariance))
+    if undischarged(inverted_by_derivatives(nodes), needs, model):
+        return Uncertified("it differentiates the determinant of a matrix that may be singular")
+    return _theorem(model, united(used, _about_the_design(nodes, model), model.givens), needs, claim)
+
+
+def is_certified(claim: Proposition, model: Model, work: int = WORK) -> bool:
+    return isinstance(certify(claim, model, work), Theorem)
+
+
+def with_fewest_hypotheses(theorem: Theorem) -> Theorem:
+    """Prove it again without the intercept, and without each given, where that is possible."""
+    model, best = theorem.model, theorem
+    for hypothesis in theorem.hypotheses:
+        if hypothesis == "intercept" and model.columns == P:
+            weaker = replace(model, intercept=False)
+        elif isinstance(hypothesis, Proposition):
+            weaker = replace(model, givens=tuple(each for each in model.givens if each != hypothesis))
+        else:
+            continue
+        if isinstance(again := certify(theorem.conclusion, weaker), Theorem):
+            model, best = weaker, again
+    return _theorem(theorem.model, best.hypotheses, best.obligations, best.conclusion)
+
+
+def transitive(first: Theorem, second: Theorem) -> Theorem:
+    """From a = b and b = c, conclude a = c. What b needed stays among the obligations."""
+    start, end = first.conclusion, second.conclusion
+    if not (isinstance(start, Equation) and isinstance(end, Equation) and start.right == end.left):
+        raise ValueError("the second equation must start where the first one ends")
+    if first.model != second.model:
+        raise ValueError("the two theorems are about different models")
+    return _theorem(
+        first.model,
+        united(first.hypotheses, second.hypotheses),
+        tuple(dict.fromkeys(first.obligations + second.obligations)),
+        Equation(start.left, end.right, start.distinct | end.distinct),
+    )
+
+
+def discharged(theorem: Theorem, granted: Obligations) -> Theorem:
+    """Put the granted obligations in the place of all those that follow from them and from the model."""
+    model = theorem.model
+    kept = undischarged(theorem.obligations, granted, model)
+    met = [each for each in theorem.obligations if each not in (*granted, *kept)]
+    leaned_on: list[Hypothesis] = []
+    if met:
+        nodes = list(reach(*(Inverse(each.subject) for each in met), *_expressions(*granted)))
+        leaned_on = [*_about_the_design(nodes, model), *model.givens]
+    return _theorem(model, united(theorem.hypotheses, leaned_on), (*granted, *kept), theorem.conclusion)
+
+
+def undischarged(conditions: Iterable[Condition], granted: Obligations, model: Model) -> Obligations:
+    return tuple(each for each in conditions if each not in granted and not _follows(each, granted, model))
+
+
+@lru_cache(maxsize=4096)
+def _follows(condition: Condition, granted: Obligations, model: Model) -> bool:
+    """Most obligations need nothing granted, which is much the quicker to try."""
+    full_rank = Invertible(inner(model.X, model.X))
+    attempts = (), (full_rank, *instances(granted, condition.free_indices))
+    return any(not isinstance(decide(condition, model, known), Uncertified) for known in attempts)
+
+
+def _expressions(*propositions: Proposition) -> list[Expr]:
+    return [expr for each in propositions for expr in each.expressions]
+
+
+def _about_the_design(nodes: list[Expr], model: Model) -> list[Assumption]:
+    """Return the assumptions about X that a proof about these nodes may have used."""
+    full_rank = any(_needs_full_rank(node, model) for node in nodes)
+    intercept = model.intercept and any(_needs_intercept(node, model) for node in nodes)
+    needed: dict[Assumption, bool] = {"full rank": full_rank, "intercept": intercept}
+    return [assumption for assumption, is_needed in needed.items() if is_needed]
+
+
+def _needs_intercept(node: Expr, model: Model) -> bool:
+    """Where the columns are listed the intercept cannot be dropped, so see whether its column is touched."""
+    slope_only = isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0
+    return model.columns == P or node == model.new_row or (model.X in node.args and not slope_only)
+
+
+def _needs_full_rank(node: Expr, model: Model) -> bool:
+    divides_by_x = isinstance(node, Quotient) and model.structure == "simple"
+    if not (divides_by_x or isinstance(node, Inverse | Rank)):
+        return False
+    inside = set(reach(node.args[-1]))
+    return model.X in inside and LAMBDA not in inside

@@ -1,0 +1,44 @@
+"""What a result can rest on: the model's standing assumptions, and propositions that are given."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal, get_args
+
+from derive.expression.equation import Equation
+from derive.expression.proposition import Proposition
+from derive.model.model import SPHERICAL, Model
+
+Assumption = Literal["full rank", "intercept", "zero mean", "covariance", "normal"]
+Hypothesis = Assumption | Proposition
+ASSUMPTIONS: tuple[Assumption, ...] = get_args(Assumption)
+
+_SENTENCES: dict[Assumption, str] = {
+    "full rank": "X has full column rank",
+    "intercept": "the model has an intercept",
+    "zero mean": "X is fixed and the errors have mean 0",
+    "covariance": "the errors are uncorrelated, with a common variance",
+    "normal": "the errors are normal",
+}
+
+
+def describe(assumption: Assumption, model: Model) -> str:
+    if assumption == "covariance" and model.covariance != SPHERICAL:
+        return "the errors have the stated covariance matrix"
+    return _SENTENCES[assumption]
+
+
+def united(*groups: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
+    """List each hypothesis once, with the standing assumptions first and in their usual order."""
+    everything = dict.fromkeys(hypothesis for group in groups for hypothesis in group)
+    stated = (each for each in everything if isinstance(each, Proposition))
+    return (*(each for each in ASSUMPTIONS if each in everything), *stated)
+
+
+def narrowed(model: Model, hypotheses: tuple[Hypothesis, ...]) -> Model:
+    """Drop from the model what is not among the hypotheses, so that a proof cannot lean on it."""
+    return replace(
+        model,
+        intercept="intercept" in hypotheses or (model.structure == "simple" and model.intercept),
+        normal="normal" in hypotheses,
+        givens=tuple(each for each in hypotheses if isinstance(each, Equation)),
+    )
