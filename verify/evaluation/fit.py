@@ -1,7 +1,8 @@
-"""A real least-squares fit, and the model's names that are read off it."""
+"""A real least-squares fit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
@@ -9,10 +10,8 @@ from flint import fmpq
 from verify.evaluation.numbers import (
     Matrix,
     Scalar,
-    Value,
     column_of,
     entries,
-    identity,
     matrix,
     row_of,
     squared_norm,
@@ -42,7 +41,7 @@ class Fit:
     _deleted: dict[int, "Fit"] = field(default_factory=dict)
 
     def with_response(self, y: Matrix) -> "Fit":
-        coef = self.factors().solver * y
+        coef = self.solver * y
         fitted = self.X * coef
         return Fit(self.X, y, coef, fitted, y - fitted, self.factors, self.fitter, y.nrows(), self)
 
@@ -56,18 +55,28 @@ class Fit:
                 self._deleted[case] = self.original.without(case).with_response(y)
         return self._deleted[case]
 
+    @cached_property
+    def sse(self) -> Scalar:
+        return squared_norm(self.residuals)
+
+    @property
+    def mse(self) -> Scalar:
+        return self.sse / fmpq(self.X.nrows() - self.X.ncols())
+
+    @property
+    def solver(self) -> Matrix:
+        return self.factors().solver
+
     def hat(self) -> Matrix:
         return self.factors().left * self.factors().right
 
-    def hat_entry(self, i: int, j: int) -> Matrix:
-        return row_of(self.factors().left, i) * column_of(self.factors().right, j)
-
-    def mean(self) -> Scalar:
-        return sum(entries(self.y)) / fmpq(self.y.nrows())
+    def hat_entry(self, i: int, j: int) -> Scalar:
+        return (row_of(self.factors().left, i) * column_of(self.factors().right, j))[0, 0]
 
     def about_mean(self, column: Matrix) -> Scalar:
         """Return the sum of squares of a column about the mean response."""
-        return squared_norm(column - matrix(column.nrows(), 1, [self.mean()] * column.nrows()))
+        mean = sum(entries(self.y)) / fmpq(self.y.nrows())
+        return squared_norm(column - matrix(column.nrows(), 1, [mean] * column.nrows()))
 
 
 def fit_by_solving(X: Matrix, y: Matrix) -> Fit:
@@ -76,22 +85,3 @@ def fit_by_solving(X: Matrix, y: Matrix) -> Fit:
     coef = solver * y
     fitted = X * coef
     return Fit(X, y, coef, fitted, y - fitted, lambda: Factors(solver, X, solver), fit_by_solving, y.nrows())
-
-
-# Each takes the fit, then a number for each of the name's indices. Other names rest on these.
-FITTED: dict[str, Callable[..., Value]] = {
-    "betahat": lambda fit: fit.coef,
-    "yhat": lambda fit: fit.fitted,
-    "e": lambda fit: fit.residuals,
-    "H": Fit.hat,
-    "M": lambda fit: identity(fit.y.nrows()) - fit.hat(),
-    "h_ij": Fit.hat_entry,
-    "ybar": Fit.mean,
-    "SST": lambda fit: fit.about_mean(fit.y),
-    "SSR": lambda fit: fit.about_mean(fit.fitted),
-    "SSE": lambda fit: squared_norm(fit.residuals),
-}
-REFITTED: dict[str, Callable[[Fit], Value]] = {
-    "betahat_(i)": FITTED["betahat"],
-    "SSE_(i)": FITTED["SSE"],
-}

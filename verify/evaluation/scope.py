@@ -1,6 +1,7 @@
 """The evaluator: the value of every kind of node on one design."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from math import ceil, inf
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,8 @@ from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undecidable, Undefined
-from verify.evaluation.fit import FITTED, REFITTED, Fit
+from verify.evaluation.fit import Fit
+from verify.evaluation.names import VALUES, WITH_ROOTS, Sample
 from verify.evaluation.numbers import ONE, ZERO, Matrix, Scalar, Value, as_matrix, entries, scaled
 from verify.evaluation.stencils import central_weights, cubature
 from verify.evaluation.survey import LAW, RANDOM, Need, has_moment, survey
@@ -144,12 +146,18 @@ def _variable(scope: Scope, expr: nodes.Variable) -> Value:
 
 
 def _named(scope: Scope, expr: nodes.Named) -> Value:
-    if expr.builtin and expr.name in FITTED:
-        return FITTED[expr.name](scope.fit(), *map(scope.place, expr.indices))
-    if expr.builtin and expr.name in REFITTED:
-        scope.budget.spend(scope.fit().cost)
-        return REFITTED[expr.name](scope.fit().without(scope.place(expr.indices[0])))
+    if expr.builtin:
+        with suppress(ZeroDivisionError):  # the definition then shows which part has no value
+            if expr.name not in WITH_ROOTS:
+                return _read_off(scope, VALUES, expr)
+            factor, radicand = _read_off(scope, WITH_ROOTS, expr)
+            return factor * numbers.power(radicand, fmpq(1, 2))
     return scope.value(expr.definition)
+
+
+def _read_off(scope: Scope, table: Mapping[str, Callable[..., Any]], name: nodes.Named) -> Any:
+    sample = Sample(scope.design.model, scope.value, scope.design.size, scope.fit, scope.budget.spend)
+    return table[name.name](sample, *map(scope.place, name.indices))
 
 
 def _zero(scope: Scope, expr: Expr) -> Matrix:
@@ -221,7 +229,10 @@ def _square(scope: Scope, expr: Expr) -> Scalar:
             return numbers.squared_norm(scope.value(operand))
         case nodes.Power(base, exponent) if exponent == HALF:
             return scope.value(base)
-        case nodes.Named(name, definition) if name not in FITTED and name not in REFITTED:
+        case nodes.Named(name, builtin=True) if name in WITH_ROOTS:
+            factor, radicand = _read_off(scope, WITH_ROOTS, expr)
+            return factor * factor * radicand
+        case nodes.Named(definition=definition, builtin=False):
             return _square(scope, definition)
         case nodes.Quotient(top, bottom):
             return _square(scope, top) * numbers.inverse(_square(scope, bottom))
