@@ -1,8 +1,12 @@
 """Arithmetic on normal forms, modulo the relations known so far.
 
-A relation such as G X'X = I becomes a rule that rewrites its highest word. Where two rules overlap,
-as in R X'X G, the two results must be equal, and that is a new relation: R G = (G - R)/lambda.
-Every rule is thus a consequence of the relations given, whether or not this completion is finished.
+A relation such as G X'X = I becomes a rule that rewrites its highest word, here GX'X → I. So HH, which is
+the word XGX'XGX', becomes XGX', which is H. Under a trace, a word may be rotated first: tr(XGX') is
+tr(GX'X), which is tr(I), or p.
+
+Rules can overlap. With R = (X'X + λI)⁻¹ there is also RX'X → I - λR, and the word RX'XG rewrites both to R
+and to G - λRG. The two results must be equal, and that is a new rule: RG → (G - R)/λ. Every rule is thus
+a consequence of the relations given, whether or not this completion is finished.
 """
 
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,9 @@
-"""Sizes that are split into blocks. With selectors S, the identity is the sum of S S', and X_1 = X S_1."""
+"""Sizes that are split into blocks. With selectors S, the identity is the sum of S S', and X_1 = X S_1.
+
+If p is split into p₁ and p₂, then S₁'S₁ = I, S₁'S₂ = 0, and X enters a normal form as XS₁S₁' + XS₂S₂'. So Xβ
+is (XS₁)(S₁'β) + (XS₂)(S₂'β), which is X₁β₁ + X₂β₂. A small size that is a number is split into single entries
+in the same way, which is how simple regression gets its 2×2 inverse.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import reduce

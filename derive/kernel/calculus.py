@@ -1,4 +1,8 @@
-"""Derivatives, as the part of an expression that is linear in a small move of one variable."""
+"""Derivatives, as the part of an expression that is linear in a small move of one variable.
+
+Move β by a unit vector u. By the product rule β'Aβ changes by u'Aβ + β'Au, and the gradient is the sum over
+all u of u times that change. The kernel's sums then give Aβ + A'β, so no table of gradients is trusted.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

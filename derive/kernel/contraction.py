@@ -1,4 +1,15 @@
-"""Joining the copies of one vector in pairs. Sums over an index and moments of the errors both do this."""
+"""Joining the copies of one vector in pairs. Sums over an index and moments of the errors both do this.
+
+Think of each 1×1 word as a piece of string whose ends may be copies of v. To join two ends is to put the
+middle matrix S where v v' was. In (v'Av)(v'Bv) there are four ends, and three ways to pair them:
+
+    each word's ends to each other    tr(AS) tr(BS)
+    across, in order                  tr(ASBS)
+    across, with one word turned      tr(ASB'S)
+
+With S = Var(ε) their sum is Isserlis's formula for E(ε'Aε ε'Bε). With S = I and two ends it is Σ u'Au =
+tr(A).
+"""
 
 from collections.abc import Iterator
 from math import prod

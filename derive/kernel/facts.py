@@ -1,4 +1,9 @@
-"""The axioms: a letter for each variable, and the relations that the model and its traits give."""
+"""The axioms: a letter for each variable, and the relations that the model and its traits give.
+
+Take H1 = 1. Meeting X for the first time brings in its letter and, with an intercept, the relation Xδ = 1,
+where δ is the first unit vector. That overlaps with GX'X → I in the word GX'Xδ, which gives GX'1 → δ. So
+XGX'1 becomes Xδ, and then 1. Without the intercept nothing rewrites XGX'1, and there is no proof.
+"""
 
 from collections.abc import Sequence
 

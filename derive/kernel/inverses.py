@@ -2,6 +2,11 @@
 
 What a claim inverts is taken to be invertible, since the claim is made only where it is defined.
 Any other matrix that is inverted on the way, such as a pivot block, must be known to be invertible.
+
+X'X gets a new letter G, with the rules GX'X → I and X'XG → I. X₍ᵢ₎'X₍ᵢ₎ has the normal form X'X - X'uu'X,
+which is a matrix that is known to be invertible less an outer product. It needs no letter: by
+Sherman-Morrison its inverse is G + GX'uu'XG / (1 - u'Hu), so both sides of a deletion formula end up in terms
+of G alone.
 """
 
 from collections.abc import Callable

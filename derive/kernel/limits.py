@@ -1,4 +1,8 @@
-"""How the kernel gives up. Work is counted, never timed, so a verdict is the same on every machine."""
+"""How the kernel gives up. Work is counted, never timed, so a verdict is the same on every machine.
+
+(A + B + C)²⁰ has 3²⁰ words. Multiplying it out passes WORK near the tenth factor, OutOfWork is raised, and
+the claim is left uncertified, with that as the reason. Giving up can lose a proof, and never makes one.
+"""
 
 WORK = 400_000  # one unit is a word rewritten, or about twenty products of monomials
 ATOMS = (32, 96, 288)  # distinct scalars: most claims fit the first size, which is the quickest

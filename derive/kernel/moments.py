@@ -1,4 +1,9 @@
-"""Expectations of polynomials in the errors, by pairing them (Isserlis's theorem)."""
+"""Expectations of polynomials in the errors, by pairing them (Isserlis's theorem).
+
+Inside a moment y is Xβ + ε. So e'e has the normal form ε'ε - ε'Hε, in which each term holds ε twice. Joining
+the copies with σ²I gives σ²n - σ²p, and needs only the mean and the covariance of the errors. A term with an
+odd number of copies has mean 0. From three copies up, both steps need normality, and say so.
+"""
 
 from collections.abc import Callable
 from functools import reduce

@@ -2,6 +2,14 @@
 
 Each is split over the irreducible factors f of its argument. The atoms are sqrt|f|, log|f| and the
 sign of f, with sqrt|f|^2 = sign(f) f and sign(f)^2 = 1, so sqrt(c^2) is never taken for c.
+
+>>> from derive.kernel.scalars import Field
+>>> c = Field(capacity=8, work=1000).scalar(Atom("variable", "c"))
+>>> sqrt(c**4) == c**2, sqrt(c**2) == c
+(True, False)
+>>> assume_not_negative(c)
+>>> c.field.is_zero(sqrt(c**2) - c)
+True
 """
 
 from collections.abc import Callable

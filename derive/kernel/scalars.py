@@ -1,4 +1,18 @@
-"""Coefficients: rational functions of commuting atoms, such as n, sigma, y'Hy and tr(A)."""
+"""Coefficients: rational functions of commuting atoms, such as n, sigma, y'Hy and tr(A).
+
+They are kept in lowest terms, so equal values are equal objects. With h for the atom u'Hu:
+
+>>> field = Field(capacity=4, work=1000)
+>>> h, one = field.scalar(Atom("word", "u'Hu")), field.one
+>>> h / (one - h) + one == one / (one - h)
+True
+
+A hypothesis on scalars is solved for one atom where that is safe, and is otherwise kept as a divisor:
+
+>>> field.set_to_zero(h * h - h)
+>>> field.is_zero(h**3 - h), field.is_zero(h)
+(True, False)
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping

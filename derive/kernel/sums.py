@@ -1,6 +1,11 @@
 """Indices, as unit vectors u: x_i = X'u, h_ii = u'Hu, the sum of u u' is I, and the sum of u is 1.
 
-What cannot be summed that way becomes a diagonal letter: the sum of f(u) u u' is diag(f).
+So Σ h_ii is Σ u'Hu. It holds u twice, and joining the two copies with I gives tr(H). Σ e_i is Σ u'e, which
+holds u once: multiply by u'1, which is 1, and join the copies to get 1'e.
+
+What cannot be summed that way becomes a diagonal letter: the sum of f(u) u u' is diag(f). In Σ e_i²/(1 -
+h_ii), the two copies in (u'e)² are joined with D = diag(1/(1 - h_ii)), and the result is e'De. Fractions are
+split first, so that Σ h_ii/(1 - h_ii) and Σ 1/(1 - h_ii) - n both come to 1'D1 - n.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""From an expression to its normal form, under one model."""
+"""From an expression to its normal form, under one model.
+
+For h_ii, the name gives way to its definition [H]_ii. The index i stands for a unit vector u, so this is the
+product u'Hu. H gives X(X'X)⁻¹X', the inverse brings in the letter G, and the word is u'XGX'u. That is 1×1 and
+no rule changes it, so it becomes an atom, and the normal form is that atom times the empty word.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,15 @@
-"""A word is a product of letters, held as a string. A normal form is a sum of coefficient times word."""
+"""A word is a product of letters, held as a string. A normal form is a sum of coefficient times word.
+
+With the letters X, X' and G = (X'X)⁻¹, the matrix σ²(I - H) is {"": σ², "XGX'": -σ²}. A transposed letter is
+a letter of its own, unless it is symmetric, so to transpose a word is to reverse it and swap letters.
+
+>>> from derive.expression.shapes import N, P
+>>> alphabet = Alphabet()
+>>> X, G = alphabet.add(Shape(N, P)), alphabet.add(Shape(P, P), ["symmetric"])
+>>> hat = X + G + alphabet.transposed(X)
+>>> alphabet.transposed(hat) == hat, alphabet.transposed(X + G) == X + G
+(True, False)
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
