@@ -5,7 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, fromstring
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -27,7 +27,7 @@ def read_workbook(data: bytes, path: Path, wanted: Collection[str], reading: Rea
             raise DataError(
                 f"{path} has no sheet {reading.sheet!r}; it has {', '.join(map(repr, book.sheet_names))}"
             )
-        archive = ZipFile(BytesIO(data)) if is_zipfile(BytesIO(data)) else None
+        archive = ZipFile(BytesIO(data)) if data.startswith(b"PK") else None
         is_ods = archive is not None and "content.xml" in archive.namelist()
         names = book.sheet_names if reading.sheet is None else [reading.sheet]
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names}
