@@ -9,6 +9,7 @@ from functools import lru_cache
 from flint import arb, ctx, fmpq
 
 from numeric.exact.numbers import ONE, Number, Undefined, Unsure
+from numeric.precision import working_precision
 
 _MAX_EXTRA_BITS = 1 << 16
 _MAX_NEWTON_STEPS = 5000
@@ -77,7 +78,7 @@ def _falling(area: Callable[[arb], arb], x: Number) -> Number:
 def _accurately(area: Callable[[arb], arb], point: arb) -> arb:
     wanted, extra = ctx.prec, 64
     while extra <= _MAX_EXTRA_BITS:
-        with ctx.workprec(wanted + extra):
+        with working_precision(wanted + extra):
             value = area(point)
         if value.rel_accuracy_bits() >= wanted:
             return value
@@ -98,7 +99,7 @@ def t_quantile(area: fmpq, df: int) -> arb:
 def _t_quantile(area: fmpq, df: int, bits: int) -> arb:
     """Take Newton steps on log tail against log t, which is concave. Then prove a bracket."""
     width = arb((1, -bits))
-    with ctx.workprec(bits + 64 + 2 * area.q.bit_length() * (area > fmpq(1, 2))):
+    with working_precision(bits + 64 + 2 * area.q.bit_length() * (area > fmpq(1, 2))):
         goal, half = arb(area).log(), arb(df) / 2
         log_constant = (half + 0.5).lgamma() - half.lgamma() - (df * arb.pi()).log() / 2
         t = (-2 * goal).sqrt().mid()

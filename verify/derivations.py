@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
-from flint import ctx
-
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import Index, N
 from derive.model.model import Model, Y
 from derive.steps.derivation import Derivation
+from numeric.precision import working_precision
 from numeric.reference import private_context
 from verify.claims.comparison import require_evaluable
 from verify.designs.design import Design
@@ -201,7 +200,7 @@ def _digits(equation: Equation, scope: Scope | None, limit: int) -> Iterator[int
     )
     for places in placements(equation, design.size, limit):
         try:
-            with ctx.workprec(design.bits):
+            with working_precision(design.bits):
                 found = agreement(equation, scope.at(places))
         except Undefined:
             continue
@@ -218,7 +217,7 @@ def value_on(
     floors = floors_of(model, Equation(expr, expr))
     design, _ = _on_data(data, replace(model, givens=(), covariance=Model().covariance), floors, 0)
     context = private_context(DIGITS)
-    with ctx.workprec(design.bits):
+    with working_precision(design.bits):
         try:
             value = numbers.as_ball(Scope(design, Budget(4 * WORK_ON_LARGE)).at(places or {}).value(expr))
         except (Undefined, Undecidable):

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from numeric.exact import limbs
 from numeric.exact.limbs import BITS, Array
 from numeric.exact.numbers import ONE, ZERO, Number, Unsure, magnitude, midpoint, power_of_two
+from numeric.precision import working_precision
 
 MAX_MAGNITUDE_BITS = 1 << 14
 MAX_EXACT_BITS = 4096  # fractions whose common denominator is longer are rounded, like irrational numbers
@@ -59,7 +60,7 @@ class Column:
             raise OverflowError
         exponent = (lowest if each else highest) - bits
         scale, unit = arb((1, -exponent)), power_of_two(exponent)
-        with ctx.workprec(highest - exponent + BITS):
+        with working_precision(highest - exponent + BITS):
             integers = [int((value * scale).mid().floor().unique_fmpz()) for value in balls]
         # One unit for the floor, and one for the rounding of the product.
         return Column(limbs.from_integers(integers), unit, 2 * unit + midpoint(widest))
@@ -110,14 +111,13 @@ class Column:
         return self.balls() if self.error else self.fractions()
 
     def floats(self) -> Array:
-        with ctx.workprec(self.bits + 256):
+        with working_precision(self.bits + 256):
             return self.balls().astype(np.float64)
 
     def rough(self) -> Array:
         """Return the midpoints to within a few roundings, far more quickly than `floats`."""
         sizes = 2.0 ** (BITS * np.arange(1 - len(self.limbs), 1))
-        with ctx.workprec(64):
-            top_unit = float(arb(self.unit) * power_of_two(self.bits - BITS))
+        top_unit = float(arb(self.unit) * power_of_two(self.bits - BITS))
         return np.asarray((sizes[:, None] * self.limbs).sum(axis=0) * top_unit)
 
     def __neg__(self) -> "Column":

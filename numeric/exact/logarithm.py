@@ -5,7 +5,7 @@ log(1 + u) - log f. The first is a series, and f takes so few values that each g
 """
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from numeric.exact import limbs
 from numeric.exact.column import Column
@@ -13,6 +13,7 @@ from numeric.exact.limbs import BITS, Array
 from numeric.exact.matrix import CACHED_ROWS, blocks
 from numeric.exact.numbers import midpoint, power_of_two
 from numeric.parallel import in_parallel
+from numeric.precision import working_precision
 
 MOST_BITS = 800  # of x, and of the result; beyond this a ball for each value is quicker
 
@@ -47,7 +48,7 @@ def logarithm(x: Column, bits: int) -> Column:
 
     parts = list(in_parallel("taking logarithms", series, blocks(len(x), CACHED_ROWS)))
     unit = power_of_two(-places * BITS)
-    with ctx.workprec((places + 2) * BITS):
+    with working_precision((places + 2) * BITS):
         scale = abs(x.unit) * power_of_two(point * BITS)
         table = [int((midpoint(arb(scale / factor).log()) / unit).floor()) for factor in factors]
     total = limbs.add(np.concatenate(parts, axis=1), limbs.from_integers(table).take(index, axis=1))

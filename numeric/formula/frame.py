@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from flint import ctx
-
 from numeric.errors import DataError
 from numeric.exact.column import MAX_MAGNITUDE_BITS, Column
 from numeric.exact.limbs import Array
@@ -12,6 +10,7 @@ from numeric.formula.arithmetic import Calculator, Ledger
 from numeric.formula.functions import FUNCTIONS
 from numeric.formula.scope import Basis, Scope, as_numbers
 from numeric.formula.syntax import Node
+from numeric.precision import working_precision
 from numeric.tables.table import Table
 from numeric.tables.variables import Factor, Numbers
 
@@ -63,7 +62,7 @@ class Frame:
             precision = 2 * bits + _DECIDING_BITS + 2 * self.ledger.longest if final else bits
             scope = self._scope(precision, final)
             try:
-                with ctx.workprec(precision):
+                with working_precision(precision):
                     value = scope.value(node)
                     return (
                         Basis({"": scope.column(value)}, value.state) if isinstance(value, Numbers) else value

@@ -9,7 +9,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from flint import ctx
 
 from numeric.errors import DataError
 from numeric.exact.column import Column
@@ -24,6 +23,7 @@ from numeric.formula.syntax import Node, parse
 from numeric.formula.terms import expand
 from numeric.model.arrays import positive_rows
 from numeric.model.design import MAX_COLUMNS, Design, NewRows, Sample, check_width
+from numeric.precision import working_precision
 from numeric.tables.sources import built_in, check_exists, open_table
 from numeric.tables.table import MixedColumn, Reading, Table
 from numeric.tables.variables import FINE, MISSING, Factor, Variable
@@ -116,7 +116,7 @@ class _Model:
         column = self.frame.column(weights, self.bits).take(self.complete)
         signs = column.signs()
         if column.error:
-            with ctx.workprec(self.bits):
+            with working_precision(self.bits):
                 signs = np.array([Arithmetic(final=True).sign(value) for value in column.balls()])
         places = positive_rows(
             signs, lambda row: f"the weight in {self.table.place(int(self.complete[row]))}"

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import ctx
 
 from numeric.errors import DataError
 from numeric.exact import linear
@@ -17,6 +16,7 @@ from numeric.exact.readers import Floats, Reader
 from numeric.model.cases import BallCases, Cases, ExtendedCases
 from numeric.model.design import Design, Sample
 from numeric.model.solution import Exactness, Solution
+from numeric.precision import working_precision
 
 _GUARD_BITS = 96
 _ZERO_BITS = 256  # how much further a ball must shrink before it is taken for zero
@@ -50,7 +50,7 @@ class Solver:
         for known_bits, known in sorted(self._samples.items()):
             if known_bits >= bits or known[0].exact:
                 return known
-        with ctx.workprec(bits):
+        with working_precision(bits):
             sample = self.design.sample(bits)
             self._samples[bits] = sample, gram(sample.matrix, sample.weights)
         return self._samples[bits]
@@ -64,7 +64,7 @@ class Solver:
         return self._solutions[key]
 
     def _first_columns_are_independent(self) -> bool:
-        with ctx.workprec(self._first_bits), suppress(Unsure):
+        with working_precision(self._first_bits), suppress(Unsure):
             return all(value > 0 for value in self.solution(self._first_bits).inverse.diagonal())
         return False
 
@@ -74,7 +74,7 @@ class Solver:
         bits = self._final_bits(self._first_bits)
         if not linear.is_exact(square):
             square = self.sample_at(bits)[1][:width, :width]
-        with ctx.workprec(bits):
+        with working_precision(bits):
             return linear.independent_columns(square, Arithmetic(final=True))
 
     def _final_bits(self, bits: int) -> int:
@@ -91,7 +91,7 @@ class Solver:
         """About log2 of the condition number of X'X, with its columns scaled alike."""
         bits = self._first_bits
         while bits <= _MAX_BITS:
-            with ctx.workprec(bits), suppress(Unsure):
+            with working_precision(bits), suppress(Unsure):
                 solution = self.solution(bits)
                 inflations = solution.inverse.diagonal() * solution.gram.diagonal()[self.kept]
                 if all(value > 0 for value in inflations):
@@ -137,7 +137,7 @@ class Solver:
         results, doubtful = None, np.arange(count)
         if reader.reads_extended and rows is None:
             first = next(self._ladder(reader))
-            with ctx.workprec(first.bits), np.errstate(all="ignore"), suppress(Unsure):
+            with working_precision(first.bits), np.errstate(all="ignore"), suppress(Unsure):
                 results, certain = reader.read_extended(quantity(self.cases(first, None, ExtendedCases)))
                 doubtful = np.flatnonzero(~certain)
 
@@ -169,7 +169,7 @@ class Solver:
     ) -> dict[int, Any]:
         found: dict[int, Any] = {}
         for solution in self._ladder(reader, extra_bits):
-            with ctx.workprec(solution.bits), suppress(Unsure):
+            with working_precision(solution.bits), suppress(Unsure):
                 values = values_at(solution, places)
                 doubtful = []
                 for place, value in zip(places or range(len(values)), values, strict=True):

@@ -70,8 +70,12 @@ def _collinearity(fit: Fit) -> Answer:
     if fit.rank < len(fit.terms):
         dropped = [j for j in range(len(fit.terms)) if j not in fit.solver.kept]
         return "look", f"No. These are combinations of earlier columns: {_named(dropped, fit.terms)}."
+    if fit.nearly_aliased:
+        return "look", f"Barely. These are nearly combinations of others: {', '.join(fit.nearly_aliased)}."
     vif = fit.floats("vif")
     if np.isnan(vif).all():
+        if fit.df_model:
+            return _undefined(fit, "vif", "Every VIF")
         return "clear", "X has full rank."
     worst = int(np.nanargmax(vif))
     largest = f"X has full rank. The largest VIF is {_short(fit.vif[worst])}, for {fit.terms[worst]}"

@@ -80,3 +80,10 @@ def test_python_saves_the_page_that_the_command_does(tmp_path):
     CliRunner().invoke(main, ["fit", "cars", "dist ~ speed", "-o", str(tmp_path / "command.html")])
     olsproof.fit("dist ~ speed", "cars").save(tmp_path / "python.html")
     assert (tmp_path / "python.html").read_bytes() == (tmp_path / "command.html").read_bytes()
+
+
+def test_collinearity_is_not_called_clear_where_it_is_unknown_or_nearly_exact():
+    a, b = np.array([0.1, 0.7, 0.4, 1.1, 0.5, 1.5]), np.array([0.2, 0.1, 0.4, 2.2, 0.25, 1.2])
+    rounded = olsproof.fit("y ~ a + b + total", {"a": a, "b": b, "total": a + b, "y": [1, 3, 2, 5, 4, 7]})
+    assert "nearly combinations of others: total" in str(rounded.report().checks[COLLINEAR])
+    assert COLLINEAR in looks(olsproof.fit("mpg ~ 0 + factor(cyl)", "mtcars").report())

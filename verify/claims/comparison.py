@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from flint import arb, ctx
+from flint import arb
 
 from derive.expression.equation import Equation
 from derive.expression.shapes import Index
+from numeric.precision import working_precision
 from verify.designs.sizes import placements
 from verify.evaluation import numbers
 from verify.evaluation.errors import Undecidable, Undefined
@@ -41,7 +42,7 @@ def compare(equation: Equation, scope: Scope, limit: int) -> Iterator[Sides | Un
 
 
 def compare_at(equation: Equation, scope: Scope, places: dict[Index, int]) -> Sides | Undefined:
-    with ctx.workprec(scope.design.bits):
+    with working_precision(scope.design.bits):
         try:
             left, right = scope.at(places).value(equation.left), scope.at(places).value(equation.right)
         except Undefined as undefined:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from derive.expression.equation import Equation
 from derive.expression.nodes import Variable
 from derive.expression.shapes import P1, N, P
 from derive.model.model import SIGMA, Model, Notation, Y
+from numeric.precision import working_precision
 from verify.claims.comparison import Sides, compare, compare_at
 from verify.designs.cells import free_cells, shifted
 from verify.designs.design import Design
@@ -135,7 +136,7 @@ def smallest_counterexample(equation: Equation, found: Sides, seed: int) -> Coun
     model, budget = found.scope.design.model, Budget(WORK)
     variables = shown_variables(equation, model)
     best = found
-    with suppress(Undecidable), ctx.workprec(found.scope.design.bits):
+    with suppress(Undecidable), working_precision(found.scope.design.bits):
         for letters in _small_letters(equation, model):
             failures = list(_failures(equation, model, letters, seed, budget))
             best = min([best, *failures], key=lambda sides: _awkwardness(sides, variables))

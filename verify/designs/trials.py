@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from flint import ctx
-
 from derive.model.model import SPHERICAL, Model
+from numeric.precision import working_precision
 from verify.designs.design import Design
 from verify.designs.drawing import Spread
 from verify.designs.givens import settle
@@ -67,5 +66,5 @@ def random_design(model: Model, letters: Letters, spread: Spread, seed: int, tur
     design = Design(model, letters, f"{seed} {turn}", spread)
     if not model.givens and model.covariance == SPHERICAL:
         return design
-    with ctx.workprec(design.bits):
+    with working_precision(design.bits):
         return settle(design, turn, Budget(SETTLING_WORK))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 from math import ceil, floor, log2, log10, prod
 
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from derive.expression import nodes
 from derive.expression.base import Expr
@@ -12,6 +12,7 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import MOMENTS
 from derive.model.model import Y
 from numeric.errors import DataError
+from numeric.precision import working_precision
 from numeric.reference import private_context, reference_fit
 from verify.designs.design import Design
 from verify.evaluation import numbers
@@ -34,11 +35,11 @@ def log_condition(X: Matrix) -> float:
 
 def in_high_precision(design: Design) -> Design:
     """The fit may lose log10 cond(X'X) digits, and a line that inverts X'X as many: guard both."""
-    with ctx.workprec(design.bits):
+    with working_precision(design.bits):
         guard = ceil(log_condition(design.value(design.X)))
     digits = DIGITS + SPARE_DIGITS + 2 * guard
     bits = ceil(digits * log2(10)) + 128
-    with ctx.workprec(bits):
+    with working_precision(bits):
         rounded = design.with_values({v: arb_mat(design.value(v)) for v in (design.X, Y)})
     return replace(rounded, fitter=partial(_fit_in_mpmath, digits=digits, guard=guard), bits=bits)
 

@@ -5,11 +5,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from flint import ctx, fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from derive.expression.shapes import N, P
 from derive.model.model import SPHERICAL, Model, Y
 from numeric.errors import DataError
+from numeric.precision import working_precision
 from verify.designs.design import Design
 from verify.designs.drawing import Spread
 from verify.designs.givens import settle
@@ -102,7 +103,7 @@ def design_on(data: RealData, model: Model, floors: frozenset[Floor], seed: int)
     design = Design(model, letters, f"{seed} {data.name}", Spread(97, 29), values)
     if not model.givens and model.covariance == SPHERICAL:
         return design
-    with ctx.workprec(design.bits):
+    with working_precision(design.bits):
         settled = settle(design, 0, Budget(SETTLING_WORK))
     if settled is None:
         raise Unsuited("this design could not be made to meet its hypotheses")
