@@ -10,6 +10,8 @@ from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
 from olsproof import prove
 from verify.claims.judge import judge
+from verify.claims.spot_checks import SpotChecker, same_value
+from verify.evaluation.errors import Budget
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import diagnose
 from verify.mistakes.misshapen import MISSHAPES
@@ -118,6 +120,49 @@ def test_the_mistake_is_named_and_what_was_meant_is_true(name, claim, context):
     diagnosis = proof.advice.diagnosis
     assert diagnosis.name == name
     assert diagnosis.meant is None or judge(diagnosis.meant, proof.context.model).holds
+
+
+@pytest.mark.parametrize("claim", ["r = sqrt(R^2)", "b_1 = sqrt(b_1^2)", "b_1 = -sqrt(SSR/S_xx)"])
+def test_a_mend_that_holds_for_one_sign_only_is_not_offered(claim):
+    meant = prove(claim, SIMPLE).to_dict()["meant"]
+    assert meant is None or prove(meant, SIMPLE).verdict in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("claim", "context"), [("A B = B A", SQUARE), ("SSE + SSR = SSR - SSE", []), ("X'y = X y", [])]
+)
+def test_a_mend_whose_sides_are_the_same_is_not_offered(claim, context):
+    assert prove(claim, context).advice.diagnosis.meant is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "context"),
+    [
+        ("A = A'", SQUARE),
+        ("2 ybar = 0", []),
+        ("X_2'X_1 = 0", ["assume partitioned"]),
+        ("C X = I", ["let C: p x n"]),
+        ("lambda = 0", []),
+    ],
+)
+def test_a_claim_is_not_offered_as_its_own_condition(claim, context):
+    advice = prove(claim, context).advice
+    assert advice.assumption is None
+    assert "This holds" not in advice.diagnosis.sentence
+
+
+def test_a_condition_that_the_model_rules_out_says_what_must_go():
+    assert "no intercept" in prove("H = X X'").advice.assumption
+    assert isinstance(prove("H = X X'", ["assume no intercept"]).advice.assumption, Equation)
+
+
+def test_what_a_budget_affords_does_not_depend_on_what_ran_before():
+    context = read_context([])
+    claim = read_equation("Var(y'H y) = 2 p sigma^4 + 4 sigma^2 beta'X'X beta", context)
+    cold = SpotChecker(Budget(300)).agrees(claim, context.model)
+    assert SpotChecker().agrees(claim, context.model)
+    assert (cold, SpotChecker(Budget(300)).agrees(claim, context.model)) == (None, None)
+    assert not same_value(*claim.sides, context.model, budget=Budget(300))
 
 
 def test_every_known_mistake_has_an_example():

@@ -17,10 +17,11 @@ from verify.algebra.links import Link
 from verify.algebra.marks import Mark, Witness
 from verify.algebra.names import Names, Trial
 from verify.algebra.substitution import Values, substituted
-from verify.claims.spot_checks import same_value
+from verify.claims.spot_checks import SpotChecker, same_value
 from verify.claims.verdicts import Refuted
 from verify.documents.excerpt import Place
 from verify.mistakes.diagnosis import Diagnosis, diagnose
+from verify.mistakes.mends import is_confirmed
 from verify.mistakes.misshapen import diagnose_text
 
 REMEMBERED = 5  # beliefs that a line is tried against
@@ -32,7 +33,7 @@ def conventions_that_mend(names: Names, link: Link) -> list[str]:
     for flag, line in NOTATION_LINES.items():
         with suppress(NotationError):
             other = link.read(names.written_in(replace(notation, **{flag: not getattr(notation, flag)})))
-            if same_value(other.left, other.right, names.model, other.distinct):
+            if is_confirmed(other, names.model, SpotChecker()):
                 found.append(f"without `{line}`" if getattr(notation, flag) else f"under `{line}`")
     return found
 

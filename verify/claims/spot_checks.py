@@ -1,7 +1,7 @@
 """A quick test of whether two expressions are equal, for searches that ask it many times."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
@@ -19,7 +19,38 @@ from verify.evaluation.scope import Scope
 
 WORK = 100_000
 AGREEING, TRIED = 3, 8  # designs
-MAX_KEPT = 20_000  # units of work whose values a design remembers
+
+
+class SpotChecker:
+    """Compares expressions on a few designs, within one budget.
+
+    It keeps the values that it has paid for, as a search meets the same parts again. They are its own, so
+    what it can afford does not depend on what ran before it.
+    """
+
+    def __init__(self, budget: Budget | None = None) -> None:
+        self.budget = budget or Budget(WORK)
+        self._start = self.budget.left
+        self._scopes: dict[Design, Scope] = {}
+
+    def work(self) -> int:
+        return self._start - self.budget.left
+
+    def agrees(self, equation: Equation, model: Model) -> bool | None:
+        """Whether the sides have one value on three designs, which is no proof. None if it cannot tell."""
+        agreed = 0
+        with suppress(Undecidable):
+            require_evaluable(equation)
+            for design in islice(trial_designs(model, floors_of(model, equation), 0), TRIED):
+                scope = self._scopes.setdefault(design, Scope(design, self.budget))
+                outcomes = (outcome for outcome in compare(equation, scope, 3) if isinstance(outcome, Sides))
+                first = next(outcomes, None)
+                if first is not None and not (first.equal and all(outcome.equal for outcome in outcomes)):
+                    return False
+                agreed += first is not None
+                if agreed == AGREEING:
+                    return True
+        return None
 
 
 def same_value(
@@ -29,27 +60,8 @@ def same_value(
     distinct: frozenset[frozenset[Index]] = frozenset(),
     budget: Budget | None = None,
 ) -> bool:
-    """Whether both have a value, and the same one, on three random designs. That is evidence, not proof.
-
-    A search can share one budget among its calls. Once that is spent, the answer is no.
-    """
-    if a.shape != b.shape:
-        return False
-    equation, agreed, budget = Equation(a, b, distinct), 0, budget or Budget(WORK)
-    try:
-        require_evaluable(equation)
-        for design in islice(trial_designs(model, floors_of(model, equation), 0), TRIED):
-            with _memory(design).charging(budget) as scope:
-                outcomes = (outcome for outcome in compare(equation, scope, 3) if isinstance(outcome, Sides))
-                first = next(outcomes, None)
-                if first is not None and not (first.equal and all(outcome.equal for outcome in outcomes)):
-                    return False
-            agreed += first is not None
-            if agreed == AGREEING:
-                return True
-    except Undecidable:
-        pass
-    return False
+    """Whether the two were seen to agree. To tell "no" from "cannot tell", use a SpotChecker."""
+    return a.shape == b.shape and bool(SpotChecker(budget).agrees(Equation(a, b, distinct), model))
 
 
 def probe(expressions: Sequence[Expr], model: Model) -> list[Value | None]:
@@ -66,35 +78,14 @@ def probe(expressions: Sequence[Expr], model: Model) -> list[Value | None]:
         return [None] * len(whole)
     indices = sorted({index for each in whole for index in each.free_indices}, key=lambda index: index.name)
     places = {index: (1 + k) % design.size(index.size) for k, index in enumerate(indices)}
-    return [_probed(each, design, places) for each in whole]
+    return [_probed(each, design, tuple(places.items())) for each in whole]
 
 
-def _probed(equation: Equation, design: Design, places: dict[Index, int]) -> Value | None:
+@lru_cache(maxsize=1024)
+def _probed(equation: Equation, design: Design, places: tuple[tuple[Index, int], ...]) -> Value | None:
     try:
         require_evaluable(equation)
-        with _memory(design).charging(Budget(WORK)) as scope:
-            outcome = compare_at(equation, scope, places)
+        outcome = compare_at(equation, Scope(design, Budget(WORK)), dict(places))
     except Undecidable:
         return None
     return outcome.left if isinstance(outcome, Sides) else None
-
-
-class _Memory:
-    """A design's scope, kept between calls because a search meets the same subexpressions again."""
-
-    def __init__(self, design: Design) -> None:
-        self.kept, self.spent = Scope(design, Budget(0)), 0
-
-    @contextmanager
-    def charging(self, budget: Budget) -> Iterator[Scope]:
-        if self.spent > MAX_KEPT:
-            self.kept, self.spent = Scope(self.kept.design, Budget(0)), 0
-        self.kept.budget.left = budget.left
-        try:
-            yield self.kept
-        finally:
-            self.spent += budget.left - self.kept.budget.left
-            budget.left = self.kept.budget.left
-
-
-_memory = lru_cache(maxsize=24)(_Memory)

@@ -10,6 +10,7 @@ from verify.claims.conventions import Convention, convention_for
 from verify.claims.spot_checks import same_value
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
+from verify.mistakes.mends import is_true
 from verify.mistakes.misshapen import diagnose_text
 
 _CONDITIONS = {condition.name for condition in (*USUAL, *SPECIAL)}
@@ -33,7 +34,7 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
     model = context.model
     if refuted is not None and same_value(refuted.left, refuted.right, model, refuted.distinct):
         return Advice()  # it fails only on rare designs, so any remedy would seem to work
-    convention = convention_for(claim, context)
+    convention = _true_convention(claim, context)
     if refuted is None:
 
         def members(text: str) -> list[Expr]:
@@ -47,3 +48,9 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
         diagnosis = replace(mirrored, meant=meant and Equation(meant.right, meant.left, meant.distinct))
     special = diagnosis is None or diagnosis.name in _CONDITIONS
     return Advice(diagnosis, true_under(refuted, model, special), convention)
+
+
+def _true_convention(claim: str, context: Context) -> Convention | None:
+    convention = convention_for(claim, context)
+    links = read_chain(claim, context.with_notation(convention.notation)) if convention else ()
+    return convention if all(is_true(link.equation, context.model) for link in links) else None

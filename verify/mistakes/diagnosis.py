@@ -1,7 +1,7 @@
 """Naming the mistake behind a false line. One is named only if it really leads to that line."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -21,13 +21,13 @@ from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Rewrite
 from derive.rules.terms import split, tidy
-from verify.claims.spot_checks import same_value
-from verify.evaluation.errors import Budget
-from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, Condition
+from verify.claims.spot_checks import WORK, SpotChecker
+from verify.mistakes.conditions import SPECIAL, SYMMETRY, USUAL, MissingAssumption
+from verify.mistakes.mends import is_confirmed, worth_saying
 
 MAX_REWRITES = 60  # of one side by one rule
 MAX_NODES = 400  # in a line that is diagnosed
-WORK = 100_000
+NOT_GIVEN = "This was not given, and it does not hold in general."
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ def diagnose(
     """
     if before.shape != after.shape or sum(1 for side in (before, after) for _ in side.walk()) > MAX_NODES:
         return None
-    search = _Search(Equation(before, after, distinct), model, Budget(WORK))
-    if search.holds(before, after):
+    search = _Search(Equation(before, after, distinct), model, SpotChecker())
+    if search.checker.agrees(search.link, model):
         return None
-    attempts = takewhile(lambda _: search.budget.left > 0, search.explanations())
+    attempts = takewhile(lambda _: search.checker.work() < WORK, search.explanations())
     return next(filter(None, attempts), None)
 
 
@@ -82,10 +82,10 @@ def _oddities(expr: Expr) -> int:
 class _Search:
     link: Equation
     model: Model
-    budget: Budget
+    checker: SpotChecker
 
     def holds(self, left: Expr, right: Expr) -> bool:
-        return same_value(left, right, self.model, self.link.distinct, self.budget)
+        return is_confirmed(Equation(left, right, self.link.distinct), self.model, self.checker)
 
     def explanations(self) -> Iterator[Diagnosis | None]:
         """Try the most convincing first. A slip seen in the line itself beats one imagined before it."""
@@ -100,8 +100,11 @@ class _Search:
         yield from (explain(slip) for slip in BROAD for explain in (self.undone, self.committed))
         yield from map(self.committed, (*CONFUSIONS, *(SHARING if to_zero else ())))
 
-    def assumed(self, condition: Condition) -> Diagnosis | None:
-        return Diagnosis.of(condition) if condition.met_by(self.link, self.model, self.budget) else None
+    def assumed(self, condition: MissingAssumption) -> Diagnosis | None:
+        met = condition.met_by(self.link, self.model, self.checker)
+        if met is None:
+            return None
+        return Diagnosis.of(replace(condition, sentence=NOT_GIVEN) if met.restates(self.link) else condition)
 
     def undone(self, slip: Slip) -> Diagnosis | None:
         for mended in variants(self.link.right, slip, slip.undo, self.model):
@@ -117,14 +120,12 @@ class _Search:
         return None
 
     def equation(self, left: Expr, right: Expr) -> Equation | None:
-        if tidy(left) == tidy(right):  # AB = AB is not what AB = BA meant
-            return None
-        left, right = (with_subscripts(side, self.model) for side in (left, right))
-        return Equation(left, right, self.link.distinct)
+        mend = Equation(left, right, self.link.distinct)
+        return worth_saying(mend.map(lambda side: with_subscripts(side, self.model)))
 
 
 def true_under(equation: Equation, model: Model, special: bool) -> str | Equation | None:
     """Return one more assumption under which a false claim holds. `special` allows cases such as β = 0."""
-    budget = Budget(WORK)
-    conditions = (*USUAL, *SPECIAL) if special else (*USUAL, SYMMETRY)
-    return next(filter(None, (condition.met_by(equation, model, budget) for condition in conditions)), None)
+    checker, conditions = SpotChecker(), (*USUAL, *SPECIAL) if special else (*USUAL, SYMMETRY)
+    met = next(filter(None, (each.met_by(equation, model, checker) for each in conditions)), None)
+    return None if met is None or met.restates(equation) else met.assumption

@@ -6,6 +6,7 @@ gives a line that is well formed and true.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, combinations, islice, permutations
 
 from derive.errors import NotationError
@@ -17,9 +18,10 @@ from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.parsing.syntax import Tree
 from derive.notation.reader import dialect_of, syntax_of
-from verify.claims.spot_checks import WORK, same_value
-from verify.evaluation.errors import Budget
+from derive.steps.search.best_first import Search
+from verify.claims.spot_checks import WORK, SpotChecker
 from verify.mistakes.diagnosis import Diagnosis
+from verify.mistakes.mends import is_confirmed, worth_saying
 
 Edit = list[tuple[Tree, str]]  # parts of the text, and what to write in their place
 MAX_EDITS = 60  # of one kind
@@ -233,15 +235,19 @@ def diagnose_text(
         transposing = _is_transposed(trees[0]) and trees[0].children[0].bare.kind == "product"
     else:
         transposing = any(isinstance(e, Transpose) and isinstance(e.operand, Product) for e in before.walk())
-    parsed, budget = _Text(text, trees, SPELLINGS[dialect_of(text)], transposing), Budget(WORK)
+    parsed, checker = _Text(text, trees, SPELLINGS[dialect_of(text)], transposing), SpotChecker()
+
+    def attempt(mistake: Misshape, edit: Edit) -> tuple[Diagnosis, float] | None:
+        try:
+            members = [*([] if before is None else [before]), *read(parsed.edited(edit))]
+            links = [Equation(members[0], other) for other in members[1:]]
+        except NotationError:
+            return None
+        if not links or not all(is_confirmed(link, model, checker) for link in links):
+            return None
+        return Diagnosis.of(mistake, worth_saying(links[-1])), 0
+
+    search = Search[Diagnosis](WORK, checker.work)
     for mistake in MISSHAPES if len(text) <= MAX_LENGTH else ():
-        for edit in islice(filter(None, mistake.mendings(parsed)), MAX_EDITS):
-            try:
-                members = [*([] if before is None else [before]), *read(parsed.edited(edit))]
-            except NotationError:
-                continue
-            if len(members) > 1 and all(
-                same_value(members[0], other, model, budget=budget) for other in members[1:]
-            ):
-                return Diagnosis.of(mistake, Equation(members[0], members[-1]))
-    return None
+        search.plan(map(partial(attempt, mistake), islice(filter(None, mistake.mendings(parsed)), MAX_EDITS)))
+    return search.run().answer
