@@ -51,7 +51,7 @@ def proof_document(proof: "Proof") -> Document:
         blocks += derivation_blocks(proof.derivation, notation, proof.catalogue)
     if proof.counterexample is not None:
         blocks += [Heading("Counterexample"), *counterexample_blocks(proof.counterexample, notation)]
-        in_python = dialect_of(proof.claim) == "numpy"
+        in_python = proof.from_sympy or dialect_of(proof.claim) == "numpy"
         if code := proof.counterexample.code("numpy" if in_python else "r"):
             blocks.append(Heading(f"To confirm it in {'NumPy' if in_python else 'R'}"))
             blocks.append(Verbatim(code, "python" if in_python else "r"))
@@ -122,7 +122,7 @@ def _message(proof: "Proof") -> str:
 
 def _advice(proof: "Proof") -> list[Inline]:
     notation, advice = proof.context.notation, proof.advice
-    said: list[Inline] = []
+    said: list[Inline] = [proof.from_sympy.remark] if proof.from_sympy else []
     if proof.adopted is not None:
         said.append(f"It was read under the convention that {proof.adopted.meaning}.")
     if advice is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derive.errors import IllFormed, NotationError
+from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.hypotheses import united
 from derive.notation.context import Context, read_context
@@ -14,7 +15,7 @@ from derive.notation.errors import NotAnEquation, OverLimit
 from derive.notation.reader import read_chain, read_expression, split_chain
 from derive.steps.derivation import DETAILS, Derivation, Detail, Step
 from olsproof.document.model import Document
-from olsproof.errors import UsageError, require_choice
+from olsproof.errors import require_choice
 from olsproof.result import Result, Status
 from verify.claims import verdicts
 from verify.claims.conventions import Convention, convention_for
@@ -22,6 +23,7 @@ from verify.claims.judge import judge
 
 if TYPE_CHECKING:
     from derive.catalogue.library import Catalogue
+    from olsproof.symbolic.claim import SymPyClaim
     from verify.claims.counterexample import Counterexample
     from verify.mistakes.advice import Advice
 
@@ -58,6 +60,7 @@ class Proof(Result):
     in_context: bool = False  # the problem is in a context line, not in the claim
     simplification: Derivation | None = None  # for a claim with no equals sign
     adopted: Convention | None = None  # under `notation auto`
+    from_sympy: "SymPyClaim | None" = None  # if it came as a SymPy object, which `claim` then only prints
 
     def __repr__(self) -> str:
         return f"<Proof {self.verdict}: {self.claim}>"
@@ -105,7 +108,7 @@ class Proof(Result):
             return None
         link = self.deciding
         refuted = link.equation if link and isinstance(link.verdict, verdicts.Refuted) else None
-        return advise(self.claim, self.context, refuted)
+        return advise("" if self.from_sympy else self.claim, self.context, refuted)
 
     def document(self) -> Document:
         from olsproof.reports.proof import proof_document
@@ -129,7 +132,7 @@ def _chained(parts: list[Derivation]) -> Derivation:
 
 
 def prove(
-    claim: str,
+    claim: Any,
     context: Iterable[str] = (),
     *,
     detail: Detail = "brief",
@@ -138,6 +141,7 @@ def prove(
 ) -> Proof:
     """Prove or refute an equation or a chain of them, or simplify an expression.
 
+    The claim is text, a `sympy.Eq` or a SymPy expression.
     Text that cannot be read gives the verdict "unreadable", and never an exception.
 
     >>> prove("tr(I - H) = n - p").verdict
@@ -147,8 +151,12 @@ def prove(
     >>> prove("M M y").verdict
     'simplified'
     """
+    from_sympy = None
     if not isinstance(claim, str):
-        raise UsageError(f'the claim must be text, such as "X\'e = 0", not {type(claim).__name__}')
+        from olsproof.symbolic.claim import SymPyClaim
+
+        from_sympy = SymPyClaim.of(claim)
+        claim = from_sympy.text
     require_choice("detail", detail, DETAILS)
     catalogue = None
     if catalogues:
@@ -156,9 +164,12 @@ def prove(
 
         catalogue = library(catalogues)
     try:
-        asked = Proof(claim, read_context(context), detail, catalogue)
+        stated = from_sympy.context(context) if from_sympy else read_context(context)
+        asked = Proof(claim, stated, detail, catalogue, from_sympy=from_sympy)
     except NotationError as problem:
         return Proof(claim, Context(), problem=problem, in_context=True)
+    if from_sympy:
+        return _judged_from_sympy(asked, from_sympy, seed)
     proof = _judged(asked, seed)
     if asked.context.auto and proof.exit_status == Status.WRONG:
         convention = convention_for(claim, asked.context)
@@ -173,7 +184,7 @@ def _judged(asked: Proof, seed: int) -> Proof:
         _refuse_tilde(asked.claim)
         equations = [link.equation for link in read_chain(asked.claim, asked.context)]
         if not equations:
-            return _simplified(asked, seed)
+            return _simplified(asked, read_expression(asked.claim, asked.context), seed)
         if len(equations) > MAX_LINKS:
             raise OverLimit(f"a chain may have at most {MAX_LINKS} equals signs", "Use `check` on a file.")
     except NotationError as problem:
@@ -181,10 +192,23 @@ def _judged(asked: Proof, seed: int) -> Proof:
     return replace(asked, links=tuple(Judged(eq, judge(eq, asked.context.model, seed)) for eq in equations))
 
 
-def _simplified(asked: Proof, seed: int) -> Proof:
+def _judged_from_sympy(asked: Proof, claim: "SymPyClaim", seed: int) -> Proof:
+    try:
+        claim = claim.read(asked.context)
+        equation = claim.equation
+    except NotationError as problem:
+        return replace(asked, problem=problem)
+    asked = replace(asked, from_sympy=claim)
+    if equation is None:
+        return _simplified(asked, claim.sides[0], seed)
+    verdict = claim.qualified(judge(equation, asked.context.model, seed))
+    return replace(asked, links=(Judged(equation, verdict),))
+
+
+def _simplified(asked: Proof, expr: Expr, seed: int) -> Proof:
     from derive.steps.find import simplify
 
-    expr, model = read_expression(asked.claim, asked.context), asked.context.model
+    model = asked.context.model
     itself = Equation(expr, expr)
     verdict = judge(itself, model, seed)  # finds what has no value, such as (I - H)^-1
     if not verdict.holds:

@@ -1,0 +1,1 @@
+"""Claims that arrive as SymPy objects."""
