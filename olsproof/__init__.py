@@ -47,6 +47,7 @@ else:
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'olsproof' has no attribute {name!r}")
+        import_module("olsproof.packages")
         return getattr(import_module(_HOMES[name]), name)
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+import olsproof.packages  # noqa: F401
+
+# isort: split
 from derive.errors import NotationError
 from numeric.errors import DataError
 

@@ -1,25 +1,67 @@
-"""Pytest fixtures for the battery. Nothing heavy is imported until a test asks for one."""
+"""Pytest fixtures for the battery.
 
+Every pytest in the environment loads this, old ones too. So it imports nothing until a test asks for a
+fixture, and gives way wherever a project has its own use for one of its names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
 from typing import Any
 
 import pytest
 
 SUITES = {"ols_design": "default", "ols_edge_design": "edge"}
+SEED_OPTION = "--ols-seed"
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("olsproof").addoption(
-        "--ols-seed", type=int, default=0, help="seed of the regression designs"
-    )
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser) -> Iterator[None]:
+    """Add the option after the project has added its own."""
+    yield
+    try:
+        is_free = parser.parse_known_and_unknown_args([f"{SEED_OPTION}=0"])[1]
+    except pytest.UsageError:  # theirs takes another kind of value
+        return
+    if is_free:
+        parser.getgroup("olsproof").addoption(
+            SEED_OPTION, dest="olsproof_seed", type=int, default=0, help="seed of the regression designs"
+        )
 
 
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    """The last definition of a fixture wins, so put ours before those of plugins that loaded earlier."""
+    known = getattr(getattr(collector.session, "_fixturemanager", None), "_arg2fixturedefs", {})
+    for fixture in (*SUITES, "ols_battery"):
+        known.get(fixture, []).sort(key=_is_ours, reverse=True)
+
+
+@pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     for fixture, suite in SUITES.items():
-        if fixture in metafunc.fixturenames:
-            from olsproof.testing import designs
-
-            chosen = designs(suite, metafunc.config.getoption("ols_seed"))
+        if fixture in metafunc.fixturenames and _is_left_to_us(fixture, metafunc):
+            chosen = _designs(suite, metafunc.config)
             metafunc.parametrize(fixture, chosen, indirect=True, ids=[design.name for design in chosen])
+
+
+def _is_left_to_us(fixture: str, metafunc: pytest.Metafunc) -> bool:
+    """Whether nobody has given it values, and it is our fixture or one that builds on ours."""
+    if any(fixture in call.indices for call in metafunc._calls):
+        return False
+    for definition in reversed(metafunc._arg2fixturedefs.get(fixture, ())):
+        if fixture not in definition.argnames:
+            return _is_ours(definition)
+    return False
+
+
+def _is_ours(definition: Any) -> bool:
+    return getattr(definition.func, "__module__", None) == __name__
+
+
+def _designs(suite: str, config: pytest.Config) -> Any:
+    from olsproof.testing import designs
+
+    return designs(suite, config.getoption("olsproof_seed", 0))
 
 
 @pytest.fixture
@@ -37,6 +79,4 @@ def ols_edge_design(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture(scope="session")
 def ols_battery(pytestconfig: pytest.Config) -> Any:
     """All the designs of the default battery, as a list."""
-    from olsproof.testing import designs
-
-    return designs("default", pytestconfig.getoption("ols_seed"))
+    return _designs("default", pytestconfig)

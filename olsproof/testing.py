@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import olsproof.packages  # noqa: F401
+
+# isort: split
 from olsproof.result import Status
 from olsproof.verbs.validate import Validation, designs, export_designs, validate
 from verify.code.designs.battery import collinear, with_ones

@@ -4,11 +4,16 @@ import atexit
 import gc
 import io
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
+import olsproof.packages  # noqa: F401
+
+# isort: split
+from olsproof.cli import streams
 from olsproof.document.glyphs import spell_display
 from olsproof.errors import INPUT_ERRORS
 
@@ -24,7 +29,15 @@ class Verbs(click.Group):
         """Run as a process of its own. Little that it builds is cyclic garbage, so seldom look for any."""
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        return super().__call__(*args, **options)
+        streams.replace_closed()
+        try:
+            return super().__call__(*args, **options)
+        except OSError as error:  # the help, or an error message, could not be printed
+            with suppress(OSError):
+                BadInput(f"cannot print: {error.strerror}").show()
+            streams.abandon(sys.stdout)
+            streams.abandon(sys.stderr)
+            sys.exit(BadInput.exit_code)
 
     def main(self, *args: Any, **options: Any) -> Any:
         # Help that a code page cannot spell is no reason to crash.

@@ -14,6 +14,7 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from numeric.tables.text import decode, read_bytes
+from olsproof.cli.streams import show
 from olsproof.document import formats, text
 from olsproof.document.model import Document, join
 from olsproof.errors import UsageError
@@ -42,22 +43,21 @@ class Output:
         else:
             documents = [each.document() for each in results]
             self._write(documents[0] if len(documents) == 1 else join("Results", documents))
-        sys.stdout.flush()
         sys.exit(int(Status.worst(each.exit_status for each in results)))
 
     def _write_json(self, data: Any) -> None:
         if self.path:
             formats.write_atomically(self.path, json_text(data))
         else:
-            sys.stdout.write(json_text(data, ascii_only=_encoding() != "utf-8"))
+            show(json_text(data, ascii_only=_encoding() != "utf-8"))
 
     def _write(self, document: Document) -> None:
         if self.path:
             formats.save(document, self.path, self.format)
         elif self.format == "text":
-            click.echo(text.render(document, _terminal()), nl=False)
+            show(text.render(document, _terminal()))
         else:
-            click.echo(formats.render(document, self.format).encode("utf-8", "replace"), nl=False)
+            show(formats.render(document, self.format).encode("utf-8", "replace"))
 
 
 def _data(result: Result | Sequence[Result]) -> Any:

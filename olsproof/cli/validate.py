@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from olsproof.cli.shared import EXISTING_FILE, Output, output_options, progress, seed_option
+from olsproof.cli.streams import show
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -67,7 +68,7 @@ def command(
         if targets or program or results:
             raise click.UsageError("--export runs no code; give it alone")
         written = export_designs(export, designs(suite, seed, data, formula, weights))
-        click.echo(f"Wrote {len(written)} designs and their exact answers to {export}")
+        show(f"Wrote {len(written)} designs and their exact answers to {export}\n")
         return
     if output.path and output.path.resolve() in [Path(each.rpartition(":")[0]).resolve() for each in targets]:
         raise click.UsageError(f"-o would overwrite the input file {output.path}")

@@ -89,6 +89,12 @@ def test_the_run_goes_on_after_the_child_dies():
     }
 
 
+def test_code_may_close_its_standard_output():
+    text = QR + "import sys\ndef fit(X, y):\n    sys.stdout.close()\n    return qr(X, y)"
+    assert validate_file("ols.py", text).verdict == "accurate"
+    assert olsproof.validate(runpy.run_path("ols.py")["fit"], suite=FEW).verdict == "accurate"
+
+
 @needs_posix
 def test_what_the_code_starts_is_stopped_with_it():
     text = "import subprocess\ndef fit(X, y):\n    subprocess.Popen('sleep 0.3; touch survived', shell=True)"

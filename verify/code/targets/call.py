@@ -10,13 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from verify.code.designs.design import Design
 from verify.code.quantities import Floats
 from verify.code.targets.answer import MAX_PRINTED, Answer, Failure, unpack
+
+if TYPE_CHECKING:  # the child process imports this module, and needs none of the exact arithmetic
+    from verify.code.designs.design import Design
 
 Function = Callable[..., Any]
 
@@ -30,12 +32,15 @@ class _Capture(io.StringIO):
         super().write(text[: max(0, MAX_PRINTED - self.tell())])
         return len(text)
 
+    def close(self) -> None:
+        """The code may close its standard output, but what it printed is still wanted."""
+
 
 def hung(seconds: float) -> Answer:
     return Answer(failure=Failure("hung", f"gave no answer in {seconds:g} s"))
 
 
-def run_function(function: Function, designs: Sequence[Design], timeout: float) -> Iterator[Answer]:
+def run_function(function: Function, designs: Sequence["Design"], timeout: float) -> Iterator[Answer]:
     """Answer each design in turn, stopping at the first that runs out of time."""
     for design in designs:
         capture = _Capture()

@@ -25,12 +25,20 @@ from verify.code.targets.process import Process
 
 MAX_STARTS = 4  # a worker that dies is started again on the next design
 MIN_LOAD_TIME = 10.0  # seconds, so that a short limit per design still lets libraries load
+START = """
+import sys
+sys.path.insert(0, sys.argv.pop(1))  # so that no verify.py on PYTHONPATH is taken for our package
+import verify
+del sys.path[0]
+from verify.code.targets.worker import main
+main(*sys.argv[1:])
+"""
 
 
 def worker_for(target: str) -> list[str]:
     """The command that serves `file.py:function`, `file.R:function` or `package.module:function`."""
     source, _, name = target.rpartition(":")
-    if not source or not name:
+    if not source or not name or name[0] in "/\\":  # the colon may be that of a drive
         raise DataError(f"name the function after a colon, as in {target.rstrip(':')}:fit")
     suffix = Path(source).suffix
     is_file = suffix in (".py", ".R", ".r")
@@ -45,12 +53,12 @@ def worker_for(target: str) -> list[str]:
         raise DataError(
             f"{source} is not a .py file, an .R file or a Python module; for other programs use --command"
         )
-    return [sys.executable, "-B", "-P", "-m", "verify.code.targets.worker", source, name]
+    return [sys.executable, "-B", "-P", "-c", START, str(Path(__file__).parents[3]), source, name]
 
 
 def run_child(worker: Sequence[str], designs: Sequence[Design], timeout: float) -> Iterator[Answer]:
     """Answer each design in turn, stopping at a hang or when the worker keeps dying."""
-    with TemporaryDirectory(prefix="olsproof-") as name:
+    with TemporaryDirectory(prefix="olsproof-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         for index, design in enumerate(designs):
             weights = [] if design.weights is None else [design.weights]

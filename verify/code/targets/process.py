@@ -2,18 +2,17 @@
 
 import os
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from verify.code.targets.answer import MAX_PRINTED, Failure
 from verify.code.targets.call import hung
+from verify.code.targets.families import family
 
 MAX_LOG = 50_000_000  # bytes that a child may print before it is stopped
+WINDOWS_CRASHES = range(0xC0000000, 0xD0000000)  # statuses such as that of an access violation
 
 
 class Process:
@@ -27,27 +26,21 @@ class Process:
             self._stdout.open("ab") as output,
             (stdin or Path(os.devnull)).open("rb") as source,
         ):
-            self._child = subprocess.Popen(
-                arguments, stdin=source, stdout=output, stderr=errors, start_new_session=True
-            )
+            self._family = family(arguments, stdin=source, stdout=output, stderr=errors)
+            self._child = self._family.__enter__()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if sys.platform == "win32":
-            self._child.kill()
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._child.pid, signal.SIGKILL)  # with whatever it started
-        self._child.wait()
+        self._family.__exit__(None, None, None)
 
     def succeeded(self) -> bool:
         return self._child.poll() == 0
 
     def refused(self) -> bool:
         """Whether it chose to exit with an error, rather than being killed."""
-        return (self._child.poll() or 0) > 0
+        return (self._child.poll() or 0) > 0 and self._child.returncode not in WINDOWS_CRASHES
 
     def wait_until(self, done: Callable[[], bool], timeout: float) -> Failure | None:
         deadline = time.monotonic() + timeout
