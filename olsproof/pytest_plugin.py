@@ -6,6 +6,7 @@ fixture, and gives way wherever a project has its own use for one of its names.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,11 +30,14 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Iterator[None]:
         )
 
 
-def pytest_collectstart(collector: pytest.Collector) -> None:
-    """The last definition of a fixture wins, so put ours before those of plugins that loaded earlier."""
-    known = getattr(getattr(collector.session, "_fixturemanager", None), "_arg2fixturedefs", {})
-    for fixture in (*SUITES, "ols_battery"):
-        known.get(fixture, []).sort(key=_is_ours, reverse=True)
+def pytest_configure(config: pytest.Config) -> None:
+    """The last definition of a fixture wins, so withdraw ours where a plugin that loaded earlier has one."""
+    for _, plugin in config.pluginmanager.list_name_plugin():
+        if plugin is sys.modules[__name__]:
+            return
+        for fixture in (*SUITES, "ols_battery"):
+            if hasattr(plugin, fixture):
+                globals().pop(fixture, None)
 
 
 @pytest.hookimpl(trylast=True)
@@ -50,12 +54,8 @@ def _is_left_to_us(fixture: str, metafunc: pytest.Metafunc) -> bool:
         return False
     for definition in reversed(metafunc._arg2fixturedefs.get(fixture, ())):
         if fixture not in definition.argnames:
-            return _is_ours(definition)
+            return getattr(definition.func, "__module__", None) == __name__
     return False
-
-
-def _is_ours(definition: Any) -> bool:
-    return getattr(definition.func, "__module__", None) == __name__
 
 
 def _designs(suite: str, config: pytest.Config) -> Any:

@@ -22,7 +22,8 @@ from olsproof.document.model import (
 from verify.code.designs.export import as_csv
 from verify.code.diagnosis.finding import Finding
 from verify.code.judge import Judgement, Quantity
-from verify.code.marks import Mark, Verdict
+from verify.code.marks import Mark, Verdict, worst
+from verify.code.results.derived import Derived
 
 TONES: dict[Verdict, Tone] = {"accurate": "good", "unstable": "doubt", "wrong": "bad", "error": "bad"}
 MEANINGS: dict[Verdict, str] = {
@@ -48,14 +49,14 @@ def _toned(verdict: Verdict) -> Toned:
 
 
 def summary(quantity: Quantity) -> dict[str, Any]:
-    worst = quantity.worst
+    mark = quantity.worst
     return {
         "verdict": quantity.verdict,
         "digits": _tenths(quantity.digits),
-        "stable_digits": worst and _tenths(worst.stable_digits),
-        "worst_design": worst and worst.design.name,
+        "stable_digits": mark and _tenths(mark.stable_digits),
+        "worst_design": mark and mark.design.name,
         "well_conditioned_digits": _tenths(quantity.well_conditioned_digits),
-        "designs_missed": sum(mark.verdict != "accurate" for mark in quantity.marks),
+        "designs_missed": sum(each.verdict != "accurate" for each in quantity.marks),
         "convention": quantity.convention and quantity.convention.says,
     }
 
@@ -75,7 +76,9 @@ def record(mark: Mark) -> dict[str, Any]:
     }
 
 
-def document(target: str, judgement: Judgement, findings: Sequence[Finding], planned: int) -> Document:
+def document(
+    target: str, judgement: Judgement, findings: Sequence[Finding], planned: int, derived: Sequence[Derived]
+) -> Document:
     printed = any(trial.rounding for trial in judgement.trials)
     if judgement.is_empty:
         return Document(
@@ -83,7 +86,7 @@ def document(target: str, judgement: Judgement, findings: Sequence[Finding], pla
             (Paragraph((Code(target), " was not judged.")), Items(tuple(each.message for each in findings))),
         )
     blocks: list[Block] = list(
-        _of_results(target, judgement) if printed else _of_code(target, judgement, planned)
+        _of_results(target, judgement, derived) if printed else _of_code(target, judgement, planned)
     )
     if findings:
         blocks += [Heading("Diagnosis"), Items(tuple(finding.message for finding in findings))]
@@ -123,10 +126,10 @@ def _row(key: str, figures: dict[str, Any]) -> tuple[Inline, ...]:
     )
 
 
-def _of_results(target: str, judgement: Judgement) -> Iterator[Block]:
-    verdict = judgement.verdict
+def _of_results(target: str, judgement: Judgement, derived: Sequence[Derived]) -> Iterator[Block]:
+    verdict = worst([judgement.verdict, *(each.verdict for each in derived)])
     meaning = (
-        "Its numbers are right to the digits printed, as far as float64 allows."
+        "The numbers that were judged are right to the digits printed, as far as float64 allows."
         if verdict == "accurate"
         else MEANINGS[verdict]
     )
@@ -136,6 +139,9 @@ def _of_results(target: str, judgement: Judgement) -> Iterator[Block]:
         mark = quantity.worst
         shown = ("-",) * 3 if mark is None or mark.fault else _entry(mark, mark.entry)
         rows.append((key, _toned(quantity.verdict), *shown))
+    for each in derived:
+        exact = "undefined" if math.isnan(each.exact) else f"{each.exact:.12g}"
+        rows.append((each.key, _toned(each.verdict), each.label, each.printed, exact))
     yield Table(("quantity", "verdict", "worst entry", "yours", "exact"), tuple(rows), align="lllrr")
 
 

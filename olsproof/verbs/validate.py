@@ -20,12 +20,13 @@ from verify.code.designs.tables import from_table
 from verify.code.diagnosis.diagnose import diagnose
 from verify.code.diagnosis.finding import Finding
 from verify.code.judge import Judgement, Quantity, judge
-from verify.code.marks import Verdict
+from verify.code.marks import Verdict, worst
 from verify.code.reference import Reference
+from verify.code.results.derived import Derived
+from verify.code.results.file import judge_file
 from verify.code.targets.call import Function, run_function
 from verify.code.targets.child import run_child, worker_for
 from verify.code.targets.command import run_command, split
-from verify.code.targets.results import read_results
 from verify.code.trial import Trial
 
 SUITES: dict[str, tuple[Callable[[int], tuple[Design, ...]], ...]] = {
@@ -43,13 +44,15 @@ class Validation(Result):
     target: str
     judgement: Judgement
     planned: int  # designs; fewer are run after a hang
+    derived: tuple[Derived, ...] = ()  # these two come from a results file
+    remarks: tuple[Finding, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Validation of {self.target}: {self.verdict}>"
 
     @property
     def verdict(self) -> Verdict:
-        return self.judgement.verdict
+        return worst([self.judgement.verdict, *(each.verdict for each in self.derived)])
 
     @property
     def quantities(self) -> Mapping[str, Quantity]:
@@ -57,7 +60,7 @@ class Validation(Result):
 
     @cached_property
     def diagnosis(self) -> tuple[Finding, ...]:
-        return diagnose(self.judgement)
+        return (*diagnose(self.judgement), *self.remarks)
 
     @property
     def exit_status(self) -> Status:
@@ -66,7 +69,7 @@ class Validation(Result):
         return Status.REVIEW if any(each.needs_review for each in self.diagnosis) else Status.FINE
 
     def document(self) -> Document:
-        return report.document(self.target, self.judgement, self.diagnosis, self.planned)
+        return report.document(self.target, self.judgement, self.diagnosis, self.planned, self.derived)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -75,6 +78,7 @@ class Validation(Result):
             "designs": len(self.judgement.trials),
             "designs_not_run": self.planned - len(self.judgement.trials),
             "quantities": {key: report.summary(each) for key, each in self.quantities.items()},
+            "derived": {each.key: each.verdict for each in self.derived},
             "diagnosis": [
                 {"kind": each.kind, "keys": list(each.keys), "message": each.message}
                 for each in self.diagnosis
@@ -155,10 +159,8 @@ def validate(
     if results is not None:
         if data is None:
             raise UsageError("results are judged against the data and formula that they came from: give both")
-        design = from_table(data, formula, weights)
-        return Validation(
-            str(results), judge([Trial(design, read_results(Path(results), design).without(ignored))]), 1
-        )
+        found = judge_file(Path(results), from_table(data, formula, weights, with_row_names=True), ignored)
+        return Validation(str(results), found.judgement, 1, found.derived, found.findings)
     with _as_usage_errors():
         name, run = _runner(target, command)
     chosen = designs(suite, seed, data, formula, weights)

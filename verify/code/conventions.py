@@ -24,6 +24,7 @@ class Convention:
             return reference[key] + (theirs.predict(key) - right.predict(key))
 
 
+MINIMUM_NORM = "aliased columns get the minimum-norm solution, as in statsmodels and scikit-learn"
 _WITHOUT_CONSTANTS: Formula = lambda w: w.n * np.log(w.variance)  # noqa: E731
 
 CONVENTIONS = (
@@ -56,12 +57,15 @@ CONVENTIONS = (
 )
 
 
-def aliasing_convention(reference: Reference, coef: Floats) -> str | None:
+def aliasing_convention(reference: Reference, coef: Floats, rounding: Floats | float = 0) -> str | None:
     """How the code chose among the solutions for aliased columns, if by a known way other than R's."""
     design, solution = reference.design, np.nan_to_num(coef)
     if reference.kept.all() or len(coef) != design.p or np.array_equal(np.isnan(coef), ~reference.kept):
         return None
     close = 1e-6 * np.linalg.norm(design.y)
+    shortest = np.linalg.pinv(design.X, rtol=1e-12) @ design.X @ np.nan_to_num(reference["coef"])
+    if np.any(rounding) and (abs(coef - shortest) <= rounding + 1e-9 * abs(shortest)).all():
+        return MINIMUM_NORM
     if not np.linalg.norm(design.y - design.X @ solution - reference["residuals"]) <= close:
         return None
     if (solution == 0).sum() >= (~reference.kept).sum():
@@ -69,5 +73,5 @@ def aliasing_convention(reference: Reference, coef: Floats) -> str | None:
     for start in (0, 1):  # software that centres the data leaves the intercept out of the norm
         X = design.X[:, start:] - start * design.X[:, start:].mean(axis=0)
         if np.allclose(np.linalg.pinv(X, rtol=1e-12) @ X @ solution[start:], solution[start:]):
-            return "aliased columns get the minimum-norm solution, as in statsmodels and scikit-learn"
+            return MINIMUM_NORM
     return None

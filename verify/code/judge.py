@@ -65,7 +65,8 @@ class Judgement:
         """Whether it is accurate only because nothing could be put to the test."""
         counted = any(each.digits is not None for each in self.quantities.values())
         coped = any(trial.design.may_refuse and trial.design.family != "yours" for trial in self.trials)
-        return self.verdict == "accurate" and not counted and not coped
+        solved = any(trial.usable and trial.aliasing for trial in self.trials)
+        return self.verdict == "accurate" and not (counted or coped or solved)
 
     @property
     def unidentified(self) -> list[Trial]:
@@ -118,8 +119,10 @@ def _quantity(key: str, first: str, trials: Sequence[Trial], failures: Mapping[T
 
 
 def _defies(each: Mark) -> bool:
-    """Whether a mark rules out a definition. Degenerate designs have other ways to go wrong."""
-    return each.verdict == "wrong" and not each.design.may_refuse
+    """Whether a mark rules out a definition. Degenerate designs have other ways to go wrong,
+    but in a results file there is no other design to tell by.
+    """
+    return each.verdict == "wrong" and (not each.design.may_refuse or bool(each.trial.rounding))
 
 
 def _failure_verdict(trial: Trial, failure: Failure) -> Verdict:

@@ -13,6 +13,7 @@ from verify.code.targets.answer import Answer, Failure
 from verify.code.tolerance import SINGLE, Tolerance, stable_tolerance
 
 SINGLE_MARGIN = 100  # float32 roundings that may explain a miss
+MAX_UNITS_LOSS = 1e6  # the factor that unlike units may explain in printed results
 
 
 class Trial:
@@ -40,13 +41,17 @@ class Trial:
         if not (self.design.well_conditioned or self.design.may_refuse or self.rounding):
             return None
         instability = 1 if self.design.may_refuse else max(self.design.condition, self.reference.signal)
+        if self.rounding and not self.design.may_refuse:  # an SVD of unscaled columns, as in statsmodels
+            instability = max(instability, min(self.design.unscaled_condition, MAX_UNITS_LOSS))
         return Tolerance(
             self.reference, instability * (self.allowed.unit if self.rounding else SINGLE_MARGIN * SINGLE)
         )
 
     @cached_property
     def aliasing(self) -> str | None:
-        return aliasing_convention(self.reference, self.values["coef"]) if "coef" in self.values else None
+        if "coef" not in self.values:
+            return None
+        return aliasing_convention(self.reference, self.values["coef"], self.rounding.get("coef", 0))
 
     def failure(self, keys: Iterable[str]) -> Failure | None:
         """Why there is nothing to judge, unless that is excusable in code that returns these keys."""

@@ -29,6 +29,7 @@ class Design:
     offset: Floats | None = None  # already subtracted from y
     terms: tuple[str, ...] = ()
     may_refuse: bool = False  # part of the fit is undefined, so raising an error is a right answer
+    row_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Keep read-only copies, since the exact fit is computed once and the battery is shared."""

@@ -13,7 +13,11 @@ MAX_SIZE = 1e60  # of a column, so that squares of ratios of columns stay within
 
 
 def from_table(
-    data: Any, formula: str | None = None, weights: str | None = None, family: str = "yours"
+    data: Any,
+    formula: str | None = None,
+    weights: str | None = None,
+    family: str = "yours",
+    with_row_names: bool = False,
 ) -> Design:
     """The model matrix and response, rounded to doubles. Built-in data has a usual formula."""
     fit = Fit.from_formula(formula, data, weights=weights)
@@ -33,4 +37,5 @@ def from_table(
         offset=offset if offset.any() else None,
         terms=tuple(fit.terms),
         may_refuse=family == "yours" and (fit.rank < X.shape[1] or fit.df_residual < 2),
+        row_names=tuple(fit.labels) if with_row_names else (),
     )

@@ -16,7 +16,7 @@ class Finding:
     @property
     def needs_review(self) -> bool:
         """Whether something was left unjudged, so that a person must look even if the rest is accurate."""
-        return self.kind in ("unknown-key", "missing-key", "nothing-judged")
+        return self.kind in ("unknown-key", "missing-key", "nothing-judged", "unread")
 
 
 def naming(designs: Sequence[Design]) -> str:

@@ -82,5 +82,4 @@ def _run_once(words: Sequence[str], design: Design, folder: Path, timeout: float
         if not output.exists():
             return Answer(failure=Failure("unusable", "did not write the file {output}"))
         answer = read_printed(output.read_text(encoding="utf-8-sig", errors="replace"))
-        # A program is judged on what it can compute, so digits that it did not print count as lost.
-        return replace(answer, rounding={}, printed=answer.printed or process.printed())
+        return replace(answer, printed=answer.printed or process.printed())

@@ -15,6 +15,7 @@ from verify.code.targets.answer import MAX_PRINTED, Answer
 NUMBER = re.compile(r"<?[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d{1,4})?")  # D is Fortran's exponent letter
 NO_NUMBER = re.compile(r"[-+]?(na|nan|inf|infinity|null|none)", re.IGNORECASE)
 SEPARATORS = re.compile(r"[\s,;:=\[\]]+")
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
 def is_number(token: str) -> bool:
@@ -36,19 +37,17 @@ def value_and_rounding(token: str) -> tuple[float, float]:
 
 
 def tidy(text: str) -> str:
-    return re.sub(r"<\s+", "<", text.replace("−", "-"))
+    """Undo what word processors and web pages do to spaces and minus signs."""
+    text = re.sub(r"[^\S\t\n\r]", " ", INVISIBLE.sub("", text))
+    return re.sub(r"< +", "<", re.sub("[\u2010-\u2013\u2212]", "-", text))
 
 
 def answer_from(tokens: Mapping[str, Sequence[str]], stray: str = "") -> Answer:
-    pairs = {
-        name: np.array([value_and_rounding(each) for each in texts]).reshape(-1, 2)
-        for name, texts in tokens.items()
+    """A program is judged on what it can compute, so digits that it did not print count as lost."""
+    returned = {
+        name: np.array([value_and_rounding(each)[0] for each in texts]) for name, texts in tokens.items()
     }
-    return Answer(
-        returned={name: pair[:, 0] for name, pair in pairs.items()},
-        rounding={name: pair[:, 1] for name, pair in pairs.items()},
-        printed=stray.strip()[:MAX_PRINTED],
-    )
+    return Answer(returned, printed=stray.strip()[:MAX_PRINTED])
 
 
 def read_printed(text: str) -> Answer:
@@ -66,14 +65,14 @@ def read_printed(text: str) -> Answer:
         except (json.JSONDecodeError, RecursionError):
             return Answer(printed=text[:MAX_PRINTED])
         stray = text[: start.start()] + text[start.end() - 1 + length :]
-        return answer_from({name: list(_flattened(value)) for name, value in content.items()}, stray)
+        return answer_from({name: list(flattened(value)) for name, value in content.items()}, stray)
     return _read_lines(text)
 
 
-def _flattened(value: Any) -> Iterator[str]:
+def flattened(value: Any) -> Iterator[str]:
     if isinstance(value, list | dict):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _flattened(each)
+            yield from flattened(each)
     else:
         yield tidy(str(value).strip())
 
