@@ -159,6 +159,8 @@ TABLE = "term,estimate\nhp,-0.032\nIntercept,37.2\nwt,-3.88\n"
         ("r.json", '{"coef": {"hp": -0.032, "const": 37.2, "wt": -3.88}}', 0),
         ("r.json", '{"coef": {"const": 37.2, "hp": -3.88, "wt": -0.032}}', 1),
         ("r.json", '{"coef": [-0.032, 37.2, -3.88], "terms": ["hp", "Intercept", "wt"]}', 0),
+        ("r.md", '```json\n{"r2": 0.83}\n```', 0),
+        ("r.txt", "\x1b[1mr2\x1b[0m 0.99", 1),
         ("r.txt", "terms Intercept hp wt\ncoef 37.2 -3.88 -0.032", 1),
         ("r.txt", "coef 37.2 -0.032 -3.88\nterms: (Intercept), hp, wt", 0),
         ("r.csv", ",hp,Intercept,wt\ncoef,-0.032,37.2,-3.88\nse,0.009,1.6,0.63", 0),

@@ -54,7 +54,8 @@ def _exact(trial: Trial, key: str, errors: Tolerance) -> tuple[Floats, Floats]:
     """The values, and how far the errors allowed in the quantities move them."""
     design, exact = trial.design, trial.reference
     rank = int(exact.kept.sum())
-    counts = {"df_residual": design.n - rank, "df_model": rank - design.intercept, "aliased": design.p - rank}
+    counts = {"df_model": rank - design.intercept, "aliased": design.p - rank}
+    counts |= dict.fromkeys(("df_residual", "df_denominator"), design.n - rank)
     if key in counts:
         return np.array([counts[key]], float), np.zeros(1)
     if key in QUARTILES:

@@ -55,6 +55,7 @@ def judge_file(path: Path, design: Design, ignored: Container[str] = ()) -> Judg
 
 def _read(text: str, suffix: str, terms: Terms) -> Contents:
     contents = Contents()
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)  # Markdown's fences
     if re.match(r"\s*(\[\s*)?\{", text):
         read_json(text, terms, contents)
         return contents

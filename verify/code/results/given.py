@@ -9,6 +9,7 @@ from verify.code.quantities import key_of, plain
 DERIVED = {
     "df_residual": "dfresiduals dfresid",
     "df_model": "",
+    "df_denominator": "",
     "aliased": "",
     "log_likelihood": "loglik llf",
     "scale": "",

@@ -15,7 +15,7 @@ _NUMBER = r"([^\s,]+)"
 SENTENCES = {
     rf"Residual standard error: {_NUMBER} on (\S+) degrees of freedom": r"\nsigma \1\ndf_residual \2\n",
     r"Residual standard error:": "\nsigma",
-    rf"F-statistic: {_NUMBER} on (\S+) and (\S+) DF,": r"\nf \1\ndf_model \2\ndf_residual \3\n",
+    rf"F-statistic: {_NUMBER} on (\S+) and (\S+) DF,": r"\nf \1\ndf_model \2\ndf_denominator \3\n",
     r"p-value:": "\nf_p_value",
     r"\((\d+) not defined because of singularities\)": r"\naliased \1\n",
     r"ALL (\d+) residuals are 0: no residual degrees of freedom!": r"\nn \1\ndf_residual 0\n",
@@ -27,7 +27,7 @@ FURNITURE = (
     r"^[ \t]*(?:\w+ Regression Results|Results: \w+ least squares|Notes:|Warnings:)[ \t]*$",
     r"Dep(?:\.|endent) Variable: \S+(?:[ ][-+*/]+[ ]\S+)*",
     r"Model: [A-Z]+LS|Method: Least Squares|Covariance Type: nonrobust",
-    r"Date: (?:\w+, \d+ \w+ \d{4}|[\d-]{10} \d\d:\d\d)|Time: [\d:]{8}",
+    r"Date: (?:\w+,? \d+ \w+ \d{4}|[\d-]{10} \d\d:\d\d)|Time: [\d:]{8}",
     r"\[\d\] Standard Errors assume that the covariance matrix of the errors is correctly specified\.",
     r"\[\d\] R² is computed without centering \(uncentered\) "
     r"since the model does not contain a constant\.",

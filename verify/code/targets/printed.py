@@ -15,7 +15,7 @@ from verify.code.targets.answer import MAX_PRINTED, Answer
 NUMBER = re.compile(r"<?[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d{1,4})?")  # D is Fortran's exponent letter
 NO_NUMBER = re.compile(r"[-+]?(na|nan|inf|infinity|null|none)", re.IGNORECASE)
 SEPARATORS = re.compile(r"[\s,;:=\[\]]+")
-INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*m")  # the last is a terminal's colour
 
 
 def is_number(token: str) -> bool:
@@ -37,7 +37,7 @@ def value_and_rounding(token: str) -> tuple[float, float]:
 
 
 def tidy(text: str) -> str:
-    """Undo what word processors and web pages do to spaces and minus signs."""
+    """Undo what word processors, web pages and terminals do to spaces and minus signs."""
     text = re.sub(r"[^\S\t\n\r]", " ", INVISIBLE.sub("", text))
     return re.sub(r"< +", "<", re.sub("[\u2010-\u2013\u2212]", "-", text))
 
