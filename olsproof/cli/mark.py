@@ -16,9 +16,10 @@ from olsproof.document.formats import RENDERERS
 @click.option("--student", metavar="ID", help="With no roster: whose single submission this is.")
 @click.option("--column", metavar="HEADING", help="Where the marks go in the gradebook.")
 @click.option(
-    "--overrides", type=EXISTING_FILE, help="Your own marks.  [default: overrides.csv in the -o folder]"
+    "--overrides", type=EXISTING_FILE, help="Your own marks, beside overrides.csv in the -o folder."
 )
 @click.option("--run-code", is_flag=True, help="Run the students' code, with your rights and no sandbox.")
+@click.option("--same-sheet", is_flag=True, help="The -o folder is this sheet's, from before it was renamed.")
 @click.option(
     "--to",
     type=click.Choice(list(RENDERERS)),

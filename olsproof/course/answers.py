@@ -1,4 +1,4 @@
-"""Finding each answer in a submitted document.
+"""Cutting a submitted document into parts, so that every line of it is in exactly one.
 
 The marked place is an ordinary heading, "Answer 2 (ref 3fa9c1)", so it survives every editor and format.
 An answer runs to the next heading of a question or an answer, or to the first sentence of the sheet's own.
@@ -10,132 +10,152 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from olsproof.course.headings import Heading, Lines, chosen, may_be_steps, numbered_lines
+from olsproof.course.typed import opened, skeleton
 from verify.documents.excerpt import Place, Source
 from verify.documents.files import Script, read_bytes
 from verify.documents.macros import Macros
 from verify.documents.markup import visible
 
-Lines = Sequence[tuple[Place, str]]
-
-END = Place(10**9, 0)
-_TITLE = r"\s*(?:#+|\\(?:sub)*section\*?\{|\\paragraph\*?\{)"
-_DECORATION = r"(?:[\s#*_{]|\\[a-z]+)*"
-_WORD = r"(?:(?P<answer>answer|solution)(?: to| for)?(?: question| q)?|question|problem|exercise|q)"
-_HEADINGS = (
-    re.compile(rf"{_DECORATION}{_WORD}[ ~]*(?P<number>\d{{1,3}})\s*(?=$|[:(*}}–—-]|[.)](?!\d))", re.I),
-    re.compile(rf"{_TITLE}\s*{_WORD}?[ ~]*(?P<number>\d{{1,3}})(?!\w|\.\d)", re.I),
-)
-_REFERENCE = re.compile(r"\(ref\s+([0-9a-f]{6})\)")
-_STUDENT = re.compile(r'Student ID:[*} ]*([^\s"<]+?)(?:\\n"|[\s"<]|$)')
+START, END = Place(0, 0), Place(10**9, 0)
+WORD_FILES = (".docx", ".odt")
 _EMPTY_LINE = re.compile(r"[\w ]+:|\\end\{document\}|\\(?:new|clear)page|[\s─—=-]*")
-_PICTURE = re.compile(r"\\include(?:graphics|pdf)|!\[|<img\b")
+_LAYOUT = re.compile(
+    r"\$|(?<!\\)\\[][()]|\\(?:begin|end)\{(?:equation|align|aligned|itemize|enumerate|center)\*?\}"
+    r"|\\(?:new|clear)page"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What follows one label of a form."""
+
+    text: str  # its first paragraph
+    has_more: bool  # other text may be meant for it too
 
 
 @dataclass(frozen=True)
 class Answer:
+    """One part of a document."""
+
     script: Script = Script((), ())  # noqa: RUF009 (it is frozen)
-    text: str = ""  # without comments or code, and with macros expanded
+    text: str = ""  # without comments, with macros expanded and with every code block opened
     typed: str = ""  # as it stands in the file, with a notebook's code cells as fenced blocks
-    number: int = 0
+    lines: Lines = ()  # of the text, without programs
+    place: Place = START
+    number: int = 0  # of the heading above it, if there is one
     reference: str = ""
     titled_answer: bool = False  # its heading says "Answer", not "Question"
+    is_place: bool = True  # for an answer. The top of a file and the sheet's own text are not
+    is_tex: bool = False
+    may_be_cut: bool = False  # the headings may be the numbers of steps
+    subheadings: frozenset[int] = frozenset()  # the numbers that open lines of it
     files: tuple[tuple[str, bytes], ...] = ()  # the programs that were handed in beside it
     printed: frozenset[str] = frozenset()  # the goals and false lines that the sheet itself has
-    attachments: bool = False  # the submission also has a scan, or something else that was not read
 
     @property
     def is_empty(self) -> bool:
         return all(_EMPTY_LINE.fullmatch(line.strip()) for line in self.typed.splitlines())
 
-    @property
-    def may_go_on_unseen(self) -> bool:
-        return self.attachments or bool(_PICTURE.search(self.typed))
-
-    def entries(self, labels: Sequence[str]) -> dict[str, str | None]:
-        """Return the first paragraph after each label. A label that is missing or repeated has None."""
+    def entries(self, labels: Sequence[str]) -> dict[str, Entry | None]:
+        """Return what follows each label. A label that is missing or repeated has None."""
         names = "|".join(map(re.escape, labels))
-        label = rf"^(?:[ \t*_{{+-]|\\[a-z]+)*({names})[*_}} ]*[:=](?:\*\*|\}})?"
-        _, *parts = re.split(label, self.text, flags=re.I | re.M)
+        label = rf"^(?:[ \t*_{{+•-]|\\[a-z]+)*({names})[*_}} ]*[:=](?:\*\*|\}})?"
+        above, *parts = re.split(label, self.text, flags=re.I | re.M)
         found = [name.lower() for name in parts[::2]]
-        texts = dict(zip(found, parts[1::2], strict=True))
-        return {
-            name: _first_paragraph(texts[name.lower()]) if found.count(name.lower()) == 1 else None
-            for name in labels
-        }
+        entries = dict(zip(found, map(_entry, parts[1::2]), strict=True))
+        if skeleton(above) or any(each.has_more or "\n" in each.text for each in entries.values()):
+            entries = {name: each if each.text else Entry("", True) for name, each in entries.items()}
+        return {name: entries[name.lower()] if found.count(name.lower()) == 1 else None for name in labels}
 
 
-def _first_paragraph(text: str) -> str:
-    layout = r"\$|(?<!\\)\\[][()]|\\(?:begin|end)\{(?:equation|align|aligned)\*?\}|\\(?:new|clear)page"
-    bare = re.sub(layout, " ", re.split(r"\n\s*\n", text.strip())[0])
-    return bare.replace("\\\\", " ").strip().removeprefix("=").strip()
+def _entry(text: str) -> Entry:
+    paragraphs = (_LAYOUT.sub(" ", each).replace("\\\\", " ").strip() for each in re.split(r"\n\s*\n", text))
+    first, *rest = [each for each in paragraphs if each] or [""]
+    return Entry(first.removeprefix("=").strip(), any(map(skeleton, rest)))
 
 
-def student_named_in(text: str) -> str | None:
-    found = _STUDENT.search(text)
-    return re.sub(r"[\\{}*`]", "", found[1]) if found else None
-
-
-def answers_in(data: bytes, name: str, prompts: Collection[str]) -> list[Answer]:
-    """Return what stands under each numbered heading. Raises UnreadableFile."""
+def parts_of(data: bytes, name: str, prompts: Collection[str]) -> list[Answer]:
+    """Return the top of a document, and what stands under each heading. Raises UnreadableFile."""
     script, suffix = read_bytes(data, name), PurePath(name).suffix.lower()
-    shown = list(_shown_lines(script.sources, suffix in (".tex", ".ltx", ".latex", ".rnw")))
-    code = _code_cells(data) if suffix == ".ipynb" else ()
-    sources = sorted([*script.sources, *code], key=lambda source: source.cell)
+    is_tex = suffix in (".tex", ".ltx", ".latex", ".rnw")
+    others = _other_cells(data) if suffix == ".ipynb" else ()
+    sources = sorted([*script.sources, *others], key=lambda source: source.cell)
     typed = [(Place(s.cell, n), line) for s in sources for n, line in enumerate(s.text.split("\n"), 1)]
-    marks = list(_boundaries(shown, prompts))
-    answers = []
-    for (start, heading), (stop, _) in zip(marks, [*marks[1:], (END, None)], strict=False):
-        if heading is not None:
-            part = script.between(start, Place(stop.cell, stop.line - 1))
-            text, source = _between(shown, start, stop), _between(typed, start, stop)
-            answers.append(replace(heading, script=part, text=text, typed=source))
-    return answers
+
+    # Headings are sought with code shut, since a comment in a program can look like one.
+    shut = list(_shown_lines(sources, is_tex))
+    plain = [replace(each, text=opened(each.text, is_tex)) for each in sources]
+    whole = [replace(each, text=opened(each.text, is_tex, programs=True)) for each in sources]
+    lines = shut if plain == sources else list(_shown_lines(plain, is_tex))
+    text = lines if whole == plain else list(_shown_lines(whole, is_tex))
+    numbered = list(numbered_lines(shut))
+    headings = chosen(numbered)
+    starts = _starts(headings, [place for place, line in shut if any(each in line for each in prompts)])
+
+    parts, opened_script = [], None
+    for (part, heading), stop in zip(starts, [*(part.place for part, _ in starts[1:]), END], strict=True):
+        own = _between(lines, part.place, stop, heading)
+        reading = script
+        if part.is_place and own != _between(shut, part.place, stop, heading):
+            reading = opened_script = opened_script or _read_again(plain, suffix)
+        parts.append(
+            replace(
+                part,
+                script=reading.between(part.place, Place(stop.cell, stop.line - 1)),
+                text="\n".join(line for _, line in _between(text, part.place, stop, heading)),
+                typed="\n".join(line for _, line in _between(typed, part.place, stop, heading)),
+                lines=own,
+                is_tex=is_tex,
+                may_be_cut=may_be_steps(headings),
+                subheadings=frozenset(each.number for each in numbered if part.place < each.place < stop),
+            )
+        )
+    return parts
+
+
+def _starts(headings: Sequence[Heading], prompts: Sequence[Place]) -> list[tuple[Answer, Heading | None]]:
+    starts: list[tuple[Answer, Heading | None]] = [(Answer(is_place=False), None)]
+    by_place = {heading.place: heading for heading in headings}
+    for place in sorted({*by_place, *prompts}):
+        if it := by_place.get(place):
+            part = Answer(place=place, number=it.number, reference=it.reference, titled_answer=it.says_answer)
+        else:
+            above = starts[-1][0]  # under an answer, the next question has lost its heading
+            part = Answer(place=place, number=above.number + above.titled_answer, is_place=False)
+        starts.append((part, it))
+    return starts
 
 
 def _shown_lines(sources: Sequence[Source], is_tex: bool) -> Iterator[tuple[Place, str]]:
     macros = Macros()
     for source in sources:
-        # What is typed between single backticks is an entry like any other.
-        whole = source.whole().sub(re.compile(r"(?<!`)`(?!`)"), " ")
         place = Place(source.cell, 1)
-        for line in visible(whole, "tex" if is_tex else "markdown", macros).split(re.compile("\n")):
+        for line in visible(source.whole(), "tex" if is_tex else "markdown", macros).split(re.compile("\n")):
             place = max(place, source.place(line.offsets[0])) if line else place
             yield place, line.text
         yield place, ""
 
 
-def _code_cells(data: bytes) -> Iterator[Source]:
+def _other_cells(data: bytes) -> Iterator[Source]:
     for number, cell in enumerate(json.loads(data.decode("utf-8-sig", "replace"))["cells"], 1):
-        if cell["cell_type"] == "code" and (code := "".join(cell["source"]).strip()):
-            yield Source(f"```\n{code}\n```", number)
+        if cell["cell_type"] != "markdown" and (code := "".join(cell.get("source", ())).strip()):
+            yield Source(f"```{cell['cell_type']}\n{code}\n```", number)
 
 
-def _boundaries(lines: Lines, prompts: Collection[str]) -> Iterator[tuple[Place, Answer | None]]:
-    """Yield each heading, and None where the sheet's own text starts."""
-    seen: set[int] = set()
-    in_marked_place = False
-    for place, line in lines:
-        found = _heading(line)
-        if found is None:
-            if any(prompt in line for prompt in prompts):
-                in_marked_place = False
-                yield place, None
-            continue
-        number, stamp = int(found["number"]), _REFERENCE.search(line)
-        if stamp or not in_marked_place or number not in seen:  # else the student refers back to it
-            seen.add(number)
-            in_marked_place = bool(stamp)
-            reference = stamp[1] if stamp else ""
-            yield place, Answer(number=number, reference=reference, titled_answer=bool(found["answer"]))
+def _read_again(sources: Sequence[Source], suffix: str) -> Script:
+    if suffix != ".ipynb":
+        return read_bytes(
+            sources[0].text.encode(), "opened.md" if suffix in WORD_FILES else f"opened{suffix}"
+        )
+    texts = {source.cell: source.text for source in sources}
+    cells = [{"cell_type": "markdown", "source": texts.get(k + 1, "")} for k in range(max(texts))]
+    return read_bytes(json.dumps({"cells": cells}).encode(), "opened.ipynb")
 
 
-def _heading(line: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.match(line[:200]) for pattern in _HEADINGS)), None)
-
-
-def _between(lines: Lines, start: Place, stop: Place) -> str:
+def _between(lines: Lines, start: Place, stop: Place, heading: Heading | None) -> Lines:
     """Return the lines from a heading on, without the heading's own words."""
-    first, *rest = [line for place, line in lines if start <= place < stop] or [""]
-    if found := _heading(first):
-        first = re.sub(r"^\s*(?:\([^()]*\))?[\s.:)*}]*(?:\\label\{[^{}]*\})?", "", first[found.end() :])
-    return "\n".join([first, *rest])
+    found = [(place, line) for place, line in lines if start <= place < stop]
+    if heading and (again := next(numbered_lines(found[:1]), None)):
+        found[0] = start, again.rest
+    return tuple(found)

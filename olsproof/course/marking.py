@@ -3,20 +3,26 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import PurePosixPath
 
-from olsproof.course.answers import Answer, answers_in
+from olsproof.course import unread
+from olsproof.course.answers import Answer, parts_of
 from olsproof.course.files.issued import Issued
-from olsproof.course.files.overrides import TOTAL, Override
+from olsproof.course.files.overrides import TOTAL, Overrides
 from olsproof.course.files.roster import Student
 from olsproof.course.files.submissions import DOCUMENTS, PROGRAMS, File
-from olsproof.course.kinds.code import WriteCode
-from olsproof.course.kinds.question import LEFT_BLANK, Facts, Outcome, Question
-from olsproof.course.sheet import KINDS, Sheet
+from olsproof.course.files.tables import as_number
+from olsproof.course.kinds.code import WriteCode, defines
+from olsproof.course.kinds.derivation import Derive
+from olsproof.course.kinds.question import Facts, Outcome, Question
+from olsproof.course.sheet import KINDS
+from olsproof.course.unread import Printed, Unread
 from verify.documents.files import UnreadableFile
 
 MOST_DOCUMENTS = 20  # from one student
+MOST_REASONS = 3  # that are given for one review
 PROMPTS = tuple(kind.prompt for kind in KINDS.values())
+
+Documents = Mapping[str, Sequence[Answer]]  # the parts of each file
 
 
 class Unjudged(Exception):
@@ -29,6 +35,10 @@ class Submission:
     files: tuple[File, ...]
     issued: Issued
     recorded: bool  # else `issued` was drawn afresh, and only a reference can confirm it
+    printed: Printed
+
+    def numbers(self, question: str) -> set[int]:
+        return {facts["number"] for facts in self.issued.get(question, {}).values()}
 
 
 @dataclass(frozen=True)
@@ -37,99 +47,157 @@ class Marked:
     files: tuple[str, ...]
     outcomes: Mapping[str, Outcome]  # by question
     problems: tuple[str, ...] = ()
-    set_total: Override | None = None
+    references: tuple[str, ...] = ()  # in the headings of the answers
+    set_total: Fraction | None = None
+    comment: str = ""  # the lecturer's, on the whole
+
+    @property
+    def sum_so_far(self) -> Fraction:
+        return sum((each.mark for each in self.outcomes.values() if each.mark), Fraction(0))
+
+    @property
+    def is_complete(self) -> bool:
+        return all(each.mark is not None for each in self.outcomes.values())
 
     @property
     def total(self) -> Fraction | None:
-        marks = [each.mark for each in self.outcomes.values() if each.mark is not None]
-        if self.set_total:
-            return self.set_total.mark
-        return sum(marks, Fraction(0)) if len(marks) == len(self.outcomes) else None
+        return self.sum_so_far if self.set_total is None and self.is_complete else self.set_total
 
     @property
     def for_review(self) -> dict[str, Outcome]:
-        if not self.files or self.set_total:
+        if not self.files or self.set_total is not None:
             return {}
         return {name: outcome for name, outcome in self.outcomes.items() if outcome.mark is None}
 
-    def overridden(self, overrides: Mapping[tuple[str, str], Override]) -> "Marked":
+    def overridden(self, overrides: Overrides) -> "Marked":
         outcomes = dict(self.outcomes)
-        for name in outcomes:
-            if found := overrides.get((self.student.id, name)):
+        for name, outcome in self.outcomes.items():
+            found = overrides.get((self.student.id, name))
+            if found and found.mark is None:
+                outcomes[name] = replace(outcome, note=f"{outcome.note} The lecturer adds: {found.comment}")
+            elif found:
                 outcomes[name] = Outcome(found.mark, found.comment or "Marked by the lecturer.")
-        return replace(self, outcomes=outcomes, set_total=overrides.get((self.student.id, TOTAL)))
+        if whole := overrides.get((self.student.id, TOTAL)):
+            return replace(self, outcomes=outcomes, set_total=whole.mark, comment=whole.comment)
+        return replace(self, outcomes=outcomes)
 
 
 def mark_submission(submission: Submission, questions: Sequence[Question], run_code: bool) -> Marked:
-    documents, problems = _documents(submission)
+    if not submission.files:
+        nothing = Outcome(None, "Nothing was handed in.")
+        return Marked(submission.student, (), {question.name: nothing for question in questions})
+    documents, left = _documents(submission)
+    places = {
+        name: [(file, each) for file, parts in documents.items() for each in _places(parts, name, submission)]
+        for name in submission.issued
+    }
+    left += _left_in_documents(submission, documents, places, questions)
+    missing = {number for name in places if not places[name] for number in submission.numbers(name)}
     outcomes = {}
     for question in questions:
+        answers = [answer for _, answer in places[question.name]]
+        reasons = [each.sentence for each in left if each.concerns(submission.numbers(question.name))]
         try:
-            if not submission.files:
-                raise Unjudged("Nothing was handed in.")
             if isinstance(question, WriteCode) and not run_code:
                 raise Unjudged("Code is run only when the lecturer asks for it, with --run-code.")
-            outcomes[question.name] = _outcome(question, submission, documents, problems)
+            outcome = _outcome(question, submission, answers)
         except Unjudged as reason:
-            outcomes[question.name] = Outcome(None, str(reason))
+            outcome = Outcome(None, str(reason))
         except Exception as error:  # one answer must not stop a class
             cause = str(error).partition("\n")[0]
-            outcomes[question.name] = Outcome(None, f"Marking it failed ({type(error).__name__}: {cause}).")
+            outcome = Outcome(None, f"Marking it failed ({type(error).__name__}: {cause}).")
+        reasons += [doubt for answer in answers for doubt in _doubts(question, answer, missing)]
+        outcomes[question.name] = _held_back(outcome, question, reasons)
+    problems = [each.sentence for each in left]
     if len(documents) > 1:
         problems.append(f"{submission.student.id} has more than one submission: {', '.join(documents)}.")
-    return Marked(
-        submission.student, tuple(file.name for file in submission.files), outcomes, tuple(problems)
-    )
+    references = {part.reference for parts in documents.values() for part in parts if part.reference}
+    names = tuple(file.name for file in submission.files)
+    return Marked(submission.student, names, outcomes, tuple(problems), tuple(sorted(references)))
 
 
-def _documents(submission: Submission) -> tuple[dict[str, list[Answer]], list[str]]:
-    """Return the answers in each document that has any, and a sentence on each file that was not read."""
+def _held_back(outcome: Outcome, question: Question, reasons: Sequence[str]) -> Outcome:
+    """Marks are taken away only from an answer that was seen whole."""
+    if not reasons or outcome.mark == question.marks:
+        return outcome
+    why = " ".join(reasons[:MOST_REASONS])
+    if outcome.mark is None:
+        return replace(outcome, note=f"{outcome.note} {why}")
+    return Outcome(None, f"What was read earns {as_number(outcome.mark)}. {why}", details=outcome.details)
+
+
+def _doubts(question: Question, answer: Answer, missing: set[int]) -> Iterator[str]:
+    if not isinstance(question, WriteCode):
+        yield from unread.doubts_about(answer, missing)
+    if isinstance(question, Derive) and unread.has_opened_block(answer):
+        yield "Some of it is set as code, and was read as mathematics."
+
+
+def _documents(submission: Submission) -> tuple[Documents, list[Unread]]:
+    """Return the parts of each document that has a heading, and whatever other files there are."""
     files, own = submission.files, submission.student.id
-    problems = [f"{file.name} was not read: {file.refusal}." for file in files if file.refusal]
-    problems += [f"{name} was not read: it is no typed document or program." for name in _attachments(files)]
+    left = [
+        Unread(f"{file.name} was not read: {why}.") for file in files if (why := _unfit(file, submission))
+    ]
     readable = [file for file in files if file.suffix in DOCUMENTS and not file.refusal]
     if len(readable) > MOST_DOCUMENTS:
-        return {}, [*problems, f"{own} handed in more than {MOST_DOCUMENTS} documents, so none was read."]
+        return {}, [*left, Unread(f"{own} handed in more than {MOST_DOCUMENTS} documents, so none was read.")]
     documents = {}
     for file in readable:
         try:
-            if answers := answers_in(file.data, file.name, PROMPTS):
-                documents[file.name] = answers
+            parts = parts_of(file.data, file.name, PROMPTS)
         except UnreadableFile as error:
-            problems.append(f"{file.name} was not read: {error}.")
-    return documents, problems
+            left.append(Unread(f"{file.name} was not read: {error}."))
+        except Exception as error:  # one file must not stop a class
+            left.append(Unread(f"{file.name} was not read: reading it failed ({type(error).__name__})."))
+        else:
+            left += unread.pictures_in(file)
+            if any(part.is_place for part in parts):
+                documents[file.name] = parts
+            else:
+                left.append(Unread(f"{file.name} was not marked: it has no clear heading of a question."))
+    return documents, left
 
 
-def _attachments(files: Sequence[File]) -> list[str]:
-    """Name the files that may hold work that is not seen. A PDF of a document beside it does not."""
-    stems = {_own_stem(file) for file in files if file.suffix in DOCUMENTS}
-    others = (file for file in files if file.suffix not in DOCUMENTS + PROGRAMS and not file.refusal)
-    return [file.name for file in others if _own_stem(file) not in stems]
+def _unfit(file: File, submission: Submission) -> str:
+    if file.refusal or file.suffix in DOCUMENTS or unread.is_typeset_copy(file, submission.files):
+        return file.refusal
+    if file.suffix not in PROGRAMS:
+        return "it is no typed document or program"
+    asked = (facts for each in submission.issued.values() for facts in each.values() if "function" in facts)
+    is_wanted = any(
+        file.suffix == facts["suffix"].lower() and defines(file.text, facts["function"]) for facts in asked
+    )
+    return "" if is_wanted else "it defines no function that the sheet asks for"
 
 
-def _own_stem(file: File) -> str:
-    """Platforms put their numbers in front of a name."""
-    return PurePosixPath(file.name).stem.rpartition("_")[2]
+def _left_in_documents(
+    submission: Submission,
+    documents: Documents,
+    places: Mapping[str, Sequence[tuple[str, Answer]]],
+    questions: Sequence[Question],
+) -> Iterator[Unread]:
+    used = {(file, answer.place) for found in places.values() for file, answer in found}
+    for file, parts in documents.items():
+        yield from unread.strays(file, parts, [(file, p.place) in used for p in parts], submission.printed)
+    for question in questions:
+        numbers = frozenset(submission.numbers(question.name))
+        for file, answer in places[question.name]:
+            for what in unread.inside(answer, isinstance(question, WriteCode)):
+                yield Unread(f"{file}, answer {answer.number}: {what} was not followed up.", numbers)
 
 
-def _outcome(
-    question: Question, submission: Submission, documents: Mapping[str, list[Answer]], problems: Sequence[str]
-) -> Outcome:
-    versions = submission.issued[question.name]
-    places = [answer for answers in documents.values() for answer in _places(answers, versions, submission)]
+def _outcome(question: Question, submission: Submission, places: Sequence[Answer]) -> Outcome:
     written = {answer.typed.strip(): answer for answer in places if not answer.is_empty}
     if len(written) > 1:
         raise Unjudged("There is more than one answer to this question, and they differ.")
     programs = tuple((file.name, file.data) for file in submission.files if file.suffix in PROGRAMS)
     if not written and not (isinstance(question, WriteCode) and programs):
-        why = "Nothing is written under its heading." if places else "No answer to it was found."
-        raise Unjudged(" ".join([why, *problems[:3]]))
+        raise Unjudged("Nothing is written under its heading." if places else "No answer to it was found.")
     answer = next(iter([*written.values(), *places]), Answer())
-    answer = replace(answer, files=programs, printed=_printed(submission), attachments=bool(problems))
-    outcome = question.judge(_facts(question, answer, versions, submission.recorded), answer)
-    if answer.may_go_on_unseen and LEFT_BLANK in outcome.mistakes:
-        raise Unjudged("An entry is blank, but may be in a picture or another file.")
-    return outcome
+    answer = replace(answer, files=programs, printed=_printed(submission))
+    versions = submission.issued[question.name]
+    return question.judge(_facts(question, answer, versions, submission.recorded), answer)
 
 
 def _printed(submission: Submission) -> frozenset[str]:
@@ -137,17 +205,14 @@ def _printed(submission: Submission) -> frozenset[str]:
     return frozenset(facts[key] for facts in every for key in ("goal", "planted") if key in facts)
 
 
-def _places(
-    answers: Sequence[Answer], versions: Mapping[str, Facts], submission: Submission
-) -> Iterator[Answer]:
-    """Yield what one document has for a question: by reference, or else by the number in a heading."""
-    if marked := [answer for answer in answers if answer.reference in versions]:
-        yield from marked
-        return
+def _places(parts: Sequence[Answer], question: str, submission: Submission) -> list[Answer]:
+    """Return what one document has for a question: by reference, or else by the number in a heading."""
+    if marked := [part for part in parts if part.reference in submission.issued[question]]:
+        return marked
     known = {reference for each in submission.issued.values() for reference in each}
-    numbers = {facts["number"] for facts in versions.values()}
-    numbered = [answer for answer in answers if answer.number in numbers and answer.reference not in known]
-    yield from [answer for answer in numbered if answer.titled_answer] or numbered
+    numbers = submission.numbers(question)
+    numbered = [p for p in parts if p.is_place and p.number in numbers and p.reference not in known]
+    return [part for part in numbered if part.titled_answer] or numbered
 
 
 def _facts(question: Question, answer: Answer, versions: Mapping[str, Facts], recorded: bool) -> Facts:
@@ -159,13 +224,3 @@ def _facts(question: Question, answer: Answer, versions: Mapping[str, Facts], re
     if facts["kind"] != question.kind:
         raise Unjudged(f"It was handed out as a {facts['kind']} question, and the sheet has changed since.")
     return facts
-
-
-def submission_of(sheet: Sheet, student: Student, files: Sequence[File], issued: Issued) -> Submission:
-    """Draw afresh whatever the record lacks."""
-    complete = dict(issued)
-    for number, question in enumerate(sheet.questions, 1):
-        if files and question.name not in issued:
-            drawn = sheet.draw(student.id, number)
-            complete[question.name] = {drawn.reference: drawn.facts}
-    return Submission(student, tuple(files), complete, len(complete) == len(issued))

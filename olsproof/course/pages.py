@@ -99,9 +99,9 @@ def out_of(mark: Fraction | None, most: Fraction) -> str:
 def feedback_document(sheet: Sheet, marked: Marked) -> Document:
     blocks = _identity(marked.student)
     blocks.append(Paragraph(Toned(f"Total: {out_of(marked.total, sheet.marks)}.", "strong")))
-    if marked.set_total:
-        blocks.append(Paragraph(marked.set_total.comment or "The lecturer has set this total."))
-    elif marked.for_review:
+    if marked.comment or marked.set_total is not None:
+        blocks.append(Paragraph(marked.comment or "The lecturer has set this total."))
+    if marked.for_review:
         blocks.append(Paragraph("An answer with no mark has not been given zero: a person will look at it."))
     for number, question in enumerate(sheet.questions, 1):
         outcome = marked.outcomes[question.name]
@@ -128,7 +128,9 @@ def review_rows(students: Sequence[Marked]) -> list[tuple[str, str, str]]:
     return [(each.student.id, name, it.note) for each in students for name, it in each.for_review.items()]
 
 
-def summary_document(sheet: Sheet, students: Sequence[Marked], problems: Sequence[str]) -> Document:
+def summary_document(
+    sheet: Sheet, students: Sequence[Marked], problems: Sequence[str], notes: Sequence[str]
+) -> Document:
     handed_in = [marked for marked in students if marked.files]
     waiting = sum(bool(marked.for_review) for marked in students)
     counts = f"{len(handed_in) - waiting} fully marked, {waiting} for review"
@@ -145,7 +147,7 @@ def summary_document(sheet: Sheet, students: Sequence[Marked], problems: Sequenc
         rows = tuple((str(count), name, mistake) for count, name, mistake in mistakes[:MOST_MISTAKES])
         blocks += [Heading("The commonest mistakes"), Table(("Students", "Question", "Mistake"), rows, "rll")]
     return Document(
-        f"{sheet.title}: class summary", (*blocks, *_review_blocks(students), *problem_blocks(problems))
+        f"{sheet.title}: class summary", (*blocks, *_review_blocks(students), *remark_blocks(problems, notes))
     )
 
 
@@ -170,5 +172,7 @@ def _review_blocks(students: Sequence[Marked]) -> list[Block]:
     return [Heading("For review"), Table(("Question", "Who", "Why"), rows, "lll")] if rows else []
 
 
-def problem_blocks(problems: Sequence[str]) -> list[Block]:
-    return [Heading("Problems"), Items(tuple(problems))] if problems else []
+def remark_blocks(problems: Sequence[str], notes: Sequence[str]) -> Iterator[Block]:
+    for heading, sentences in (("Problems", problems), ("Notes", notes)):
+        if sentences:
+            yield from (Heading(heading), Items(tuple(sentences)))

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from olsproof.course.files.folder import write_folder
-from olsproof.course.files.issued import read_record, record_path, record_text
-from olsproof.course.files.roster import Student, read_roster
+from olsproof.course.files.folder import Folder
+from olsproof.course.files.gradebook import Gradebook
+from olsproof.course.files.issued import read_record, record_path
+from olsproof.course.files.roster import Roster, Student, read_roster
 from olsproof.course.files.tables import as_number
-from olsproof.course.pages import problem_blocks, rendered_key, sheet_document
+from olsproof.course.handout import hand_out
+from olsproof.course.pages import remark_blocks
 from olsproof.course.sheet import Sheet, read_sheet
-from olsproof.document.formats import render, suffix_of, write_atomically
+from olsproof.document.formats import write_atomically
 from olsproof.document.model import Code, Document, Paragraph, Table
+from olsproof.errors import UsageError
 from olsproof.result import Result, Status
 
 
@@ -22,6 +25,7 @@ class Assignment(Result):
     students: tuple[Student, ...]
     folder: Path
     problems: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> Status:
@@ -35,7 +39,7 @@ class Assignment(Result):
             ("Record, for marking", Code(str(record_path(self.sheet.path)))),
         )
         blocks = Paragraph(f"{counts} Marks: {as_number(self.sheet.marks)}."), Table((), places, "ll")
-        return Document(self.sheet.title, (*blocks, *problem_blocks(self.problems)))
+        return Document(self.sheet.title, (*blocks, *remark_blocks(self.problems, self.notes)))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -44,6 +48,7 @@ class Assignment(Result):
             "folder": str(self.folder),
             "students": [student.id for student in self.students],
             "problems": list(self.problems),
+            "notes": list(self.notes),
         }
 
     def __repr__(self) -> str:
@@ -60,30 +65,37 @@ def assign(
 ) -> Assignment:
     """Write `output`/students and `output`/keys, in the sheet's format or else `to`.
 
-    What was handed out is added to a record beside the sheet, which `mark` reads.
+    What was handed out is added to a record beside the sheet, which `mark` reads. A sheet or a key
+    that has been edited since an earlier run stays as it is.
     """
-    plan, listed = read_sheet(Path(sheet)), read_roster(Path(roster))
-    to = to or plan.format
-    stem, suffix, record = plan.path.stem, suffix_of(to), read_record(plan.path)
-    files, changed = {}, set()
+    plan = read_sheet(Path(sheet))
+    record, to = read_record(plan.path), to or plan.format
+    listed = read_roster(Path(roster), record.students)
+    folder, changed = Folder(Path(output)), set()
     for student in progress(listed.students):
         questions = [plan.draw(student.id, number) for number, _ in enumerate(plan.questions, 1)]
-        files[f"students/{student.folder}/{stem}{suffix}"] = render(
-            sheet_document(plan, student, questions), to
-        )
-        key = sheet_document(plan, student, questions, key=True)
-        files[f"keys/{student.folder}/{stem}-key{suffix}"] = rendered_key(key, to)
+        hand_out(plan, student, questions, to, folder, record)
         for drawn in questions:
-            files |= {f"keys/{student.folder}/{name}": text for name, text in drawn.variant.files.items()}
-            versions = record.setdefault(student.id, {}).setdefault(drawn.question.name, {})
+            versions = record.students.setdefault(student.id, {}).setdefault(drawn.question.name, {})
             if versions and drawn.reference not in versions:
                 changed.add(drawn.question.name)
             versions[drawn.reference] = drawn.facts
-    write_atomically(record_path(plan.path), record_text(record))
-    write_folder(Path(output), files, [plan.path, Path(roster)])
+    write_atomically(record_path(plan.path), record.text())
+    folder.write([plan.path, Path(roster)])
     changes = [
         f"The question {name} differs from an earlier run. Each answer is marked against the version that "
         "its heading refers to. If nothing has been handed out yet, delete the record and run again."
         for name in sorted(changed)
     ]
-    return Assignment(plan, listed.students, Path(output), (*listed.problems, *changes))
+    problems, notes = _ahead_of_marking(plan, listed)
+    problems = [*listed.problems, *problems, *changes, *folder.problems()]
+    return Assignment(plan, listed.students, Path(output), tuple(problems), (*notes, *folder.notes()))
+
+
+def _ahead_of_marking(sheet: Sheet, roster: Roster) -> tuple[list[str], list[str]]:
+    """Return the problems that `mark` would find with this roster, and the notes."""
+    try:
+        gradebook = Gradebook.of(roster, sheet.title, None, sheet.marks)
+    except UsageError as error:
+        return [], [f"When you mark, {error}."]
+    return list(gradebook.problems()), list(gradebook.notes())

@@ -1,20 +1,23 @@
 """`mark`: marks and feedback for what a class handed in."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from olsproof.course import pages
-from olsproof.course.files.folder import write_folder
-from olsproof.course.files.issued import read_record
-from olsproof.course.files.overrides import HEADINGS, read_overrides
-from olsproof.course.files.roster import Student, read_roster
-from olsproof.course.files.submissions import File, by_student, named_students, read_files
-from olsproof.course.files.tables import as_number, csv_text
-from olsproof.course.marking import Marked, mark_submission, submission_of
+from olsproof.course import gradescope, pages
+from olsproof.course.files.folder import Folder
+from olsproof.course.files.gradebook import Gradebook
+from olsproof.course.files.issued import Record, read_record
+from olsproof.course.files.matching import Matches, by_student, id_on_sheet
+from olsproof.course.files.overrides import HEADINGS, Rulings
+from olsproof.course.files.roster import Register, Student, as_issued, read_roster
+from olsproof.course.files.submissions import File, read_files
+from olsproof.course.files.tables import as_float, as_number, csv_text
+from olsproof.course.handout import submission_of
+from olsproof.course.markbook import OVERRIDES, REVIEW, Markbook, require_own, total_of
+from olsproof.course.marking import Marked, mark_submission
 from olsproof.course.sheet import Sheet, read_sheet
 from olsproof.document.formats import render, suffix_of
 from olsproof.document.model import Document
@@ -28,6 +31,7 @@ class Marks(Result):
     sheet: Sheet
     students: tuple[Marked, ...]
     problems: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> Status:
@@ -35,19 +39,20 @@ class Marks(Result):
         return Status.REVIEW if self.problems or pages.review_rows(self.students) else Status.FINE
 
     def document(self) -> Document:
-        return pages.summary_document(self.sheet, self.students, self.problems)
+        return pages.summary_document(self.sheet, self.students, self.problems, self.notes)
 
     def to_dict(self) -> dict[str, Any]:
         mistakes, review = pages.commonest_mistakes(self.students), pages.review_rows(self.students)
         return {
             "title": self.sheet.title,
-            "out_of": _number(self.sheet.marks),
+            "out_of": as_float(self.sheet.marks),
             "students": [_student_data(marked) for marked in self.students],
             "mistakes": [
                 dict(zip(("students", "question", "mistake"), row, strict=True)) for row in mistakes
             ],
             "review": [dict(zip(("student", "question", "reason"), row, strict=True)) for row in review],
             "problems": list(self.problems),
+            "notes": list(self.notes),
         }
 
     def __repr__(self) -> str:
@@ -64,6 +69,7 @@ def mark(
     column: str | None = None,
     overrides: str | Path | None = None,
     run_code: bool = False,
+    same_sheet: bool = False,
     to: str = "html",
     progress: Callable[[Iterator[Marked], int], Iterable[Marked]] = lambda marked, total: marked,
 ) -> Marks:
@@ -71,78 +77,114 @@ def mark(
 
     With no roster, the files are one submission: that of `student`, or of whoever the sheet in it was
     issued to. Students' code runs only with `run_code`, and then in no sandbox.
+
+    Whatever a person has typed into `output` is kept, and its marks count. A folder is refused if it is
+    another sheet's, unless `same_sheet` says that this is that sheet under a new name.
     """
     plan, suffix, source = read_sheet(Path(sheet)), suffix_of(to), Path(submissions)
-    folder = None if output is None else Path(output)
-    if folder and source.is_dir() and folder.resolve().is_relative_to(source.resolve()):
+    if output is not None and source.is_dir() and Path(output).resolve().is_relative_to(source.resolve()):
         raise UsageError(f"the marks cannot go inside {source}, where they would be taken for submissions")
     if roster is not None and student is not None:
         raise UsageError("give a roster for a class or a student for one submission, not both")
-    listed = None if roster is None else read_roster(Path(roster))
-    files = read_files(source)
-    students = listed.students if listed else (_sole_student(files, student),)
-    ids = [each.id for each in students]
-    owned, problems = by_student(files, ids) if listed else ({ids[0]: files}, [])
-    place = listed.column_for(plan.title, column) if listed else 0
-    stored = Path(overrides).resolve(strict=True) if overrides else folder and folder / "overrides.csv"
-    settled, unused = read_overrides(stored, plan, ids) if stored else ({}, [])
-
     record = read_record(plan.path)
-    work = [submission_of(plan, each, owned.get(each.id, ()), record.get(each.id, {})) for each in students]
+    listed = None if roster is None else read_roster(Path(roster), record.students)
+    gradebook = Gradebook.of(listed, plan.title, column, plan.marks) if listed else None
+    files = read_files(source)
+    students = listed.students if listed else (_sole_student(files, student, record),)
+    register = Register(students)
+    matches = (
+        by_student(files, register, bool(listed.worksheet)) if listed else Matches({students[0].id: files})
+    )
+    read_typed = partial(_typed, plan, register, gradebook, output, overrides, same_sheet)
+    read_typed()  # a slip there should not wait for the whole class
+
+    work = [submission_of(plan, each, matches.owned.get(each.id, ()), record) for each in students]
     questions = [replace(question) for question in plan.questions]  # without the derivations that they keep
     job = partial(mark_submission, questions=questions, run_code=run_code)
-    marked = tuple(each.overridden(settled) for each in progress(on_all_cores(job, work), len(work)))
-    problems += [problem for each in marked for problem in each.problems]
-    totals = {each.student.id: (each.total, _comment(plan, each)) for each in marked}
-    if listed:
-        problems = [*listed.problems, *problems, *unused, *listed.clashes(place, plan.marks, totals)]
-    result = Marks(plan, marked, tuple(problems))
+    judged = list(progress(on_all_cores(job, work), len(work)))
 
-    if folder:
-        written = dict(_reports(result, to, suffix))
-        if listed:
-            written["gradebook.csv"] = listed.filled(place, column or plan.title, plan.marks, totals)
-        else:
-            written["results.json"] = json_text(_gradescope(plan, marked[0]))
-        if stored and not stored.exists():
-            written["overrides.csv"] = csv_text([HEADINGS])
-        inputs = [Path(each) for each in (sheet, submissions, roster, overrides) if each]
-        write_folder(folder, written, inputs)
-    return result
+    book, rulings = read_typed()  # again, since a person may have gone on typing
+    marked = tuple(each.overridden(rulings.overrides) for each in judged)
+    totals = {m.student.id: total_of(plan, m, book.entered(m.student.id) if book else ()) for m in marked}
+    problems = [
+        *matches.problems,
+        *(problem for each in marked for problem in each.problems),
+        *rulings.problems,
+    ]
+    notes = [*matches.notes, *_set_totals(marked)]
+    if gradebook:
+        problems = [*gradebook.roster.problems, *problems, *rulings.strangers]
+        problems += [*gradebook.problems(), *gradebook.clashes(totals)]
+        notes += gradebook.notes()
+    if book is None:
+        return Marks(plan, marked, tuple(problems), tuple(notes))
+
+    folder = book.folder
+    book.follow_work(marked, matches.owned, rulings, same_sheet)
+    book.put_tables(marked, totals)
+    for each in marked:
+        folder.offer(
+            f"feedback/{each.student.folder}{suffix}", render(pages.feedback_document(plan, each), to)
+        )
+    if not listed:
+        folder.offer("results.json", json_text(gradescope.results(plan, marked[0])))
+    if not overrides and folder.read(OVERRIDES) is None:
+        folder.put(OVERRIDES, csv_text([HEADINGS]))
+
+    def result() -> Marks:
+        return Marks(
+            plan,
+            marked,
+            (*problems, *book.problems, *folder.problems()),
+            (*notes, *book.notes, *folder.notes()),
+        )
+
+    folder.offer(f"summary{suffix}", result().render(to))
+    folder.write([Path(each) for each in (sheet, submissions, roster) if each], book.memory)
+    return result()
 
 
-def _sole_student(files: list[File], student: str | None) -> Student:
-    named = {student} if student else set(named_students(files))
+def _typed(
+    sheet: Sheet,
+    register: Register,
+    gradebook: Gradebook | None,
+    output: str | Path | None,
+    overrides: str | Path | None,
+    same_sheet: bool,
+) -> tuple[Markbook | None, Rulings]:
+    """Read the lecturer's own marks, from the output folder and from the file that was named."""
+    folder = None if output is None else Folder(Path(output))
+    named = Path(overrides).resolve(strict=True) if overrides else None
+    homes = [folder] if folder else []
+    if named and named.name in (OVERRIDES, REVIEW):
+        homes.append(Folder(named.parent))
+    for home in () if same_sheet else homes:
+        require_own(home, sheet)
+    book = Markbook(folder, sheet, register, gradebook) if folder else None
+    rulings = Rulings(sheet, register, book.titles if book else [sheet.title])
+    own = [(folder.path / name).resolve() for name in (OVERRIDES, REVIEW)] if folder else []
+    for path in dict.fromkeys([named, *own] if named else own):
+        rulings.read(path)
+    if book:
+        book.add_typed_marks(rulings)
+    return book, rulings
+
+
+def _sole_student(files: Sequence[File], student: str | None, record: Record) -> Student:
+    register = Register([Student(each) for each in record.students])
+    named = {student} if student else set(filter(None, (id_on_sheet(file, register) for file in files)))
     if len(named) > 1:
         raise UsageError("these are the sheets of several students: give --roster")
-    return Student(named.pop() if named else "unknown")
+    return as_issued([Student(named.pop() if named else "unknown")], record.students)[0]
 
 
-def _reports(marks: Marks, to: str, suffix: str) -> Iterator[tuple[str, str]]:
-    for each in marks.students:
-        yield (
-            f"feedback/{each.student.folder}{suffix}",
-            render(pages.feedback_document(marks.sheet, each), to),
-        )
-    yield f"summary{suffix}", marks.render(to)
-    review = [(student, name, "", "", why) for student, name, why in pages.review_rows(marks.students)]
-    yield "review.csv", csv_text([(*HEADINGS, "reason"), *review])
-    rows = [("id", "name", *(question.name for question in marks.sheet.questions), "total")]
-    for each in marks.students:
-        numbers = [*(outcome.mark for outcome in each.outcomes.values()), each.total]
-        rows.append((each.student.id, each.student.name, *map(as_number, numbers)))
-    yield "marks.csv", csv_text(rows)
-
-
-def _comment(sheet: Sheet, marked: Marked) -> str:
-    if marked.set_total:
-        return marked.set_total.comment
-    parts = (pages.out_of(marked.outcomes[each.name].mark, each.marks) for each in sheet.questions)
-    return " ".join(f"Question {number}: {part}." for number, part in enumerate(parts, 1))
-
-
-def _number(mark: Fraction | None) -> float | None:
-    return None if mark is None else float(as_number(mark))
+def _set_totals(students: Sequence[Marked]) -> Iterator[str]:
+    for each in students:
+        if each.is_complete and as_number(each.total) != as_number(each.sum_so_far):
+            yield (
+                f"You have set the total of {each.student.id} to {as_number(each.total)}. "
+                f"The questions add up to {as_number(each.sum_so_far)}."
+            )
 
 
 def _student_data(marked: Marked) -> dict[str, Any]:
@@ -150,25 +192,8 @@ def _student_data(marked: Marked) -> dict[str, Any]:
         "id": marked.student.id,
         "name": marked.student.name,
         "files": list(marked.files),
-        "total": _number(marked.total),
-        "marks": {name: _number(outcome.mark) for name, outcome in marked.outcomes.items()},
+        "total": as_float(marked.total),
+        "marks": {name: as_float(outcome.mark) for name, outcome in marked.outcomes.items()},
         "notes": {name: outcome.note for name, outcome in marked.outcomes.items()},
+        "comment": marked.comment,
     }
-
-
-def _gradescope(sheet: Sheet, marked: Marked) -> dict[str, Any]:
-    """Feedback gives answers away, so it is shown once marks are published. A blank mark has no score."""
-    tests = []
-    for number, question in enumerate(sheet.questions, 1):
-        outcome = marked.outcomes[question.name]
-        output = "\n\n".join([outcome.note, render(Document("", outcome.details), "text")]).strip()
-        test = {"name": f"Question {number}", "max_score": _number(question.marks), "output": output}
-        if outcome.mark is not None:
-            test |= {
-                "score": _number(outcome.mark),
-                "status": "passed" if outcome.mark == question.marks else "failed",
-            }
-        tests.append(test | {"visibility": "after_published"})
-    if marked.total is None:
-        return {"output": "There is no total yet: a person must look at some answers.", "tests": tests}
-    return {"score": _number(marked.total), "tests": tests}

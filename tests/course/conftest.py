@@ -80,6 +80,15 @@ class Course:
         self.hand_in({name: text})
         return self.mark(**options).to_dict()["students"][0]
 
+    def read(self, name):
+        return (self.folder / name).read_bytes().decode()
+
+    def retype(self, name, old, new):
+        """Edit a file by hand."""
+        text = self.read(name)
+        assert re.search(old, text)
+        (self.folder / name).write_bytes(re.sub(old, new, text, count=1).encode())
+
     def bytes_under(self, name):
         files = (path for path in (self.folder / name).rglob("*") if path.is_file())
         return {Path(path).relative_to(self.folder).as_posix(): path.read_bytes() for path in files}

@@ -9,7 +9,8 @@ from random import Random
 import pytest
 
 import olsproof
-from olsproof.course.kinds.compute import POINTS, Compute, read_number, worked_out
+from olsproof.course.kinds.compute import POINTS, Compute, worked_out
+from olsproof.course.kinds.numbers import read_number
 from olsproof.course.sheet import read_sheet
 from verify.claims.judge import judge
 

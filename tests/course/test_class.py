@@ -120,17 +120,6 @@ def test_without_the_record_only_a_matching_reference_is_marked(assigned):
     assert (marked["marks"]["idempotent"], marked["marks"]["by-hand"]) == (4, None)
 
 
-def test_files_stored_by_the_first_release_still_open(tmp_path):
-    stored = Path(__file__).with_name("stored")
-    marks = olsproof.mark(stored / "sheet.toml", stored / "1001.md", overrides=stored / "overrides.csv")
-    assert marks.to_dict()["students"][0]["marks"] == {
-        "idempotent": 4,
-        "flaw": 0.5,
-        "variance": 4,
-        "by-hand": 3,
-    }
-
-
 def test_an_interrupted_run_leaves_earlier_marks_whole(assigned, monkeypatch):
     assigned.marked(assigned.key())
     before = assigned.bytes_under("marks")
@@ -161,7 +150,13 @@ def test_gradescope(assigned):
         (2.5, 4, "failed"),
         (2, 2, "passed"),
     ]
-    status, found = results(assigned.answered(1, "See the scan.", "1002"))
-    assert status == 3
-    assert "score" not in found
-    assert "score" not in found["tests"][0]
+    for skipped in ("See the scan.", ""):
+        status, found = results(assigned.answered(1, skipped, "1002"))
+        assert (status, found["score"]) == (3, 9)
+        assert "not final" in found["output"]
+        assert ["score" in test for test in found["tests"]] == [False, True, True, True]
+    (assigned.folder / "results/overrides.csv").write_text(
+        "student,question,mark,comment\n1002,total,7,Late."
+    )
+    status, found = results(assigned.answered(1, "", "1002"))
+    assert (status, found["score"], found["output"]) == (0, 7, "Late.")

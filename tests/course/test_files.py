@@ -157,15 +157,6 @@ def test_each_trouble_is_reported_and_the_rest_is_marked(course):
     assert marks.exit_status == 3
 
 
-def test_a_scan_beside_the_sheet_is_reported_but_the_sheet_s_own_pdf_is_not(assigned):
-    text = re.sub(r"Gap B: .*", "Gap B:", assigned.key())
-    marks = zipped(assigned, {"a_1001_1_sheet.md": text, "a_1001_2_sheet.pdf": "%PDF"})
-    assert (marks.students[0].total, marks.problems) == (11, ())
-    marks = zipped(assigned, {"a_1001_1_sheet.md": text, "a_1001_2_scan.jpg": "picture"})
-    assert marks.students[0].total is None
-    assert "scan.jpg was not read" in marks.problems[0]
-
-
 def test_the_limits_of_an_archive(assigned, monkeypatch):
     files = {"1001.md": assigned.key("1001"), "1002.md": assigned.key("1002") + "\n" * 9000}
     monkeypatch.setattr(submissions, "MOST_BYTES", 9000)

@@ -1,32 +1,26 @@
-"""A class list or a downloaded gradebook, and the same file with the marks filled in."""
+"""A class list or a downloaded gradebook."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from olsproof.course.files.tables import Grid, Row, as_number, as_text, folded, read_grid
+from olsproof.course.files.moodle import Worksheet, participant_number, worksheet_of
+from olsproof.course.files.tables import Grid, Row, read_grid
 from olsproof.errors import UsageError
 
 ID_HEADINGS = ("Identifier", "ID", "Student ID", "Student number", "ID number", "SID", "Username")
 NAME_HEADINGS = ("Full name", "Name", "Student name", "Student")
-OUR_COMMENT = (
-    "Question 1:"  # how the comment of an earlier run starts. Any other is the lecturer's, and stays
-)
 MOST_STUDENTS, LONGEST_ID = 5000, 64
-
-_ASSIGNMENT = re.compile(r"[(（]\d+[)）]$")  # the id that ends a Canvas heading
-
-Totals = Mapping[str, tuple[Fraction | None, str]]  # each student's mark, and a comment on it
 
 
 @dataclass(frozen=True)
 class Student:
     id: str
     name: str = ""
+    aliases: tuple[str, ...] = ()  # other spellings of the id, such as Moodle's
 
     @property
     def folder(self) -> str:
@@ -34,103 +28,79 @@ class Student:
         return re.sub(r"^\.|\.$", "%2E", quote(self.id, safe="@"))
 
 
+class Register:
+    """Finds the student whom an id means."""
+
+    def __init__(self, students: Collection[Student]) -> None:
+        self._ids = _unambiguous((alias.casefold(), each.id) for each in students for alias in each.aliases)
+        self._ids |= {each.id.casefold(): each.id for each in students}
+        self._numbers = _unambiguous((k.lstrip("0"), each) for k, each in self._ids.items() if k.isdigit())
+
+    def find(self, text: str) -> str | None:
+        return self._ids.get(text.casefold())
+
+    def find_cell(self, text: str) -> str | None:
+        """A spreadsheet drops the zeros in front of a number."""
+        text = _bare(text)
+        return self.find(text) or (self._numbers.get(text.lstrip("0")) if text.isdigit() else None)
+
+
+def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    distinct = set(pairs)
+    counts = Counter(key for key, _ in distinct)
+    return {key: value for key, value in distinct if counts[key] == 1}
+
+
+def _bare(cell: str) -> str:
+    """Take off what keeps a spreadsheet from reading an id as a number or a formula."""
+    return re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", lambda found: found[1] or "", cell)
+
+
 @dataclass(frozen=True)
 class Roster:
     grid: Grid
+    worksheet: Worksheet | None
+    id_column: int
     students: tuple[Student, ...]
     rows: Mapping[int, str]  # the id on each line, if it is on that line alone
     problems: tuple[str, ...]
 
-    def column_for(self, title: str, asked: str | None) -> int:
-        """Return the column for the marks. One past the last means a new one."""
-        header = self.grid.header
-        is_moodle = header.column(["Identifier"]) is not None
-        wanted = folded(asked or ("Grade" if is_moodle else title))
-        names = [{folded(cell), folded(_ASSIGNMENT.sub("", cell))} for cell in header.cells]
-        found = [k for k, spellings in enumerate(names) if wanted in spellings]
-        is_clear = not {header.column(ID_HEADINGS), header.column(NAME_HEADINGS)}.intersection(found)
-        assignments = [k for k, cell in enumerate(header.cells) if _ASSIGNMENT.search(cell)]
-        if not found and not asked and any(map(_is_points_row, self.grid.body)):
-            found = assignments  # to Canvas, a new heading is a new assignment
-            is_clear = not any(row[k] for row in self.grid.body if row.line in self.rows for k in found)
-        if len(found) > 1 or not is_clear:
-            choices = ", ".join(header[k] for k in assignments) or "a new heading"
-            raise UsageError(f"say with --column where the marks go in the gradebook: {choices}")
-        return found[0] if found else len(header.typed)
 
-    def clashes(self, column: int, out_of: Fraction, totals: Totals) -> Iterator[str]:
-        """Say where the gradebook expects another scale, or has another mark already."""
-        body = self.grid.body
-        most = next((row[column] for row in body if _is_points_row(row)), "")
-        most = most or body[0][self.grid.header.column(["Maximum grade"])]
-        if most and not _is_same(most, out_of):
-            yield f"The gradebook expects marks out of {most}, but these are out of {as_number(out_of)}."
-        for row in body:
-            total = totals[self.rows[row.line]][0] if row.line in self.rows else None
-            if total is not None and row[column] and not _is_same(row[column], total):
-                yield f"The gradebook had {row[column]} for {self.rows[row.line]}, not {as_number(total)}."
-
-    def filled(self, column: int, title: str, out_of: Fraction, totals: Totals) -> str:
-        """Fill in totals and comments. Any other cell, and a total that is not known, stay as they were."""
-        grid, is_new = self.grid, column == len(self.grid.header.typed)
-        comments = grid.header.column(["Feedback comments"])
-        lines = []
-        for row in grid.rows:
-            changes = {column: ""} if is_new and row.line > grid.header.line and any(row.cells) else {}
-            if is_new and row is grid.header:
-                changes[column] = _quoted(title)
-            elif is_new and _is_points_row(row):
-                changes[column] = as_number(out_of)
-            elif row.line in self.rows:
-                total, comment = totals[self.rows[row.line]]
-                if total is not None:
-                    changes[column] = as_number(total).replace(".", "," if grid.separator == ";" else ".")
-                    if comments is not None and row[comments][: len(OUR_COMMENT)] in ("", OUR_COMMENT):
-                        changes[comments] = _quoted(comment)
-            cells = [*row.typed, *[""] * (max(changes, default=0) + 1 - len(row.typed))]
-            lines.append(
-                grid.separator.join(changes.get(k, cell) for k, cell in enumerate(cells)) + row.ending
-            )
-        return "\ufeff" * grid.has_mark + "".join(lines)
-
-
-def _is_same(cell: str, mark: Fraction) -> bool:
-    return bool(re.fullmatch(r"\d+([.,]\d+)?", cell)) and float(cell.replace(",", ".")) == float(
-        as_number(mark)
-    )
-
-
-def _quoted(text: str) -> str:
-    return '"' + as_text(text).replace('"', '""') + '"'
-
-
-def _is_points_row(row: Row) -> bool:
+def is_points_row(row: Row) -> bool:
     return row.column(["Points Possible"]) is not None
 
 
-def read_roster(path: Path) -> Roster:
+def read_roster(path: Path, issued: Collection[str] = ()) -> Roster:
+    """An id keeps the spelling under which a sheet was `issued`, since the variants come from it."""
     grid = read_grid(path, ID_HEADINGS)
-    header = grid.header
-    names = [header.column(NAME_HEADINGS)]
+    worksheet, header = worksheet_of(grid), grid.header
+    ids = worksheet.id if worksheet else header.column(ID_HEADINGS)
+    if ids is None:
+        raise UsageError(
+            f"{path} is no Moodle worksheet, so it needs a column with one of these headings: "
+            + ", ".join(ID_HEADINGS)
+        )
+    names = [worksheet.name if worksheet and worksheet.name is not None else header.column(NAME_HEADINGS)]
     if names == [None]:
         names = [header.column(["First name"]), header.column(["Last name", "Surname"])]
-    ids, problems = header.column(ID_HEADINGS), []
     listed: dict[int, Student] = {}
+    problems = []
     for row in grid.body:
         place, name = f"{path.name}, line {row.line}", " ".join(" ".join(row[k] for k in names).split())
-        student = Student(row[ids].removeprefix("Participant "), name)
+        student = _student(row[ids], name, worksheet is not None)
         if any(row.cells[len(header.typed) :]):
             raise UsageError(
                 f"{place}: there are more cells than headings; put a name with a comma in quotes"
             )
-        if re.fullmatch(r"\d+[.,]\d+(E\+\d+)?", student.id, re.IGNORECASE):
+        if re.fullmatch(r"\d+[.,]\d+|\d+([.,]\d+)?E\+\d+|\d{1,3}([.,]\d{3})+", student.id, re.IGNORECASE):
             raise UsageError(f"{place}: a spreadsheet has rewritten the id {student.id}; download it again")
-        if student.id and len(student.folder) <= 3 * LONGEST_ID:
+        if student.id and student.id.isprintable() and len(student.folder) <= 3 * LONGEST_ID:
             listed[row.line] = student
-        elif student.id or (name and not _is_points_row(row)):
+        elif student.id or (name and not is_points_row(row)):
             problems.append(f"{place}: {name or 'a student'} has no usable id, and is left out.")
     if not 0 < len(listed) <= MOST_STUDENTS:
         raise UsageError(f"{path} lists {len(listed):,} students; it must list from 1 to {MOST_STUDENTS:,}")
+    listed = dict(zip(listed, as_issued(listed.values(), issued), strict=True))
     counts = Counter(student.id.casefold() for student in listed.values())
     rows = {line: student.id for line, student in listed.items() if counts[student.id.casefold()] == 1}
     problems += [
@@ -139,4 +109,24 @@ def read_roster(path: Path) -> Roster:
         if line not in rows
     ]
     first = {student.id.casefold(): student for student in reversed(listed.values())}
-    return Roster(grid, tuple(sorted(first.values(), key=lambda each: each.id)), rows, tuple(problems))
+    students = tuple(sorted(first.values(), key=lambda each: each.id))
+    return Roster(grid, worksheet, ids, students, rows, tuple(problems))
+
+
+def _student(cell: str, name: str, in_worksheet: bool) -> Student:
+    own = _bare(cell).removeprefix("Participant ")
+    number = participant_number(own)
+    if in_worksheet and number:
+        own = number
+    return Student(own, name, tuple(sorted({cell, number or own} - {own})))
+
+
+def as_issued(students: Collection[Student], issued: Collection[str]) -> list[Student]:
+    register, present = Register(students), {each.id for each in students}
+    earlier = _unambiguous((register.find_cell(each) or "", each) for each in issued if each not in present)
+    return [
+        replace(each, id=earlier[each.id], aliases=(each.id, *each.aliases))
+        if each.id in earlier and each.id not in issued
+        else each
+        for each in students
+    ]

@@ -1,17 +1,14 @@
-"""The files that came back, sorted by student. An archive is read in memory and never unpacked."""
+"""The files that came back. An archive is read in memory and never unpacked."""
 
 import re
 import unicodedata
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from olsproof.course.answers import student_named_in
 from olsproof.errors import UsageError
 from verify.documents.files import LARGEST_FILE, SUFFIXES
 
@@ -21,10 +18,15 @@ MOST_RATIO, SMALL_FILE = 200, 10**6  # a file above that size may not have been 
 UNREAD = (".pdf", ".doc", ".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp")
 DOCUMENTS = tuple(sorted(SUFFIXES.difference(UNREAD)))
 PROGRAMS = (".py", ".r")
-LEFTOVERS = (".aux", ".log", ".out", ".toc", ".synctex.gz", ".fls", ".fdb_latexmk", ".bib", ".sty", ".pyc")
+LEFTOVERS = (".aux", ".log", ".out", ".toc", ".gz", ".fls", ".fdb_latexmk", ".bbl", ".blg")  # of a TeX run
+NO_WORK = (".bib", ".bst", ".sty", ".cls", ".pyc", ".rproj", "thumbs.db", "desktop.ini")
 
-_MOODLE = re.compile(r"_(\d+)_assignsubmission_")
-_CANVAS = re.compile(r"(?:(?:LATE_)?anon_([^_]+)|\D[^_]*(?:_\D[^_]*)*_(\d+)_\d+)_.")
+MOODLE = re.compile(r"_(\d+)_assignsubmission_(?:[a-z]+_?)?")
+CANVAS = re.compile(
+    r"(?P<sender>(?:LATE_)?anon_[^_]+|\D[^_]*(?:_\D[^_]*)*_(?P<user>\d+))(?(user)_(?P<upload>\d+)|(?:_\d+)?)_(?=.)"
+)
+_MADE_BY_TEX = re.compile(rb"/Producer ?\((?:MiKTeX[ -])?(?:pdf|Lua)TeX")
+_IMAGE = re.compile(rb"/Subtype ?/(?:Image|Ink)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,25 @@ class File:
     name: str
     data: bytes = b""  # only of documents and programs
     refusal: str = ""  # why it was not read
+    is_typeset: bool = False  # it is a PDF straight from TeX, with no picture in it
+
+    @property
+    def text(self) -> str:
+        return self.data.decode("utf-8-sig", "replace")
+
+    @property
+    def own_path(self) -> PurePosixPath:
+        """Its path without what a platform has put in front."""
+        if found := MOODLE.search(self.name):
+            return PurePosixPath(self.name[found.end() :].lstrip("/"))
+        path = PurePosixPath(self.name)
+        found = CANVAS.match(path.name)
+        return path.parent / path.name[found.end() :] if found else path
+
+    @property
+    def stem(self) -> str:
+        """Canvas numbers a name that it has seen before."""
+        return re.sub(r"(?:-\d{1,2}|\.synctex)$", "", self.own_path.stem)
 
     @property
     def suffix(self) -> str:
@@ -79,23 +100,32 @@ def _read(listed: list[Listed], source: Path) -> list[File]:
     if len(listed) > MOST_FILES:
         raise UsageError(f"{source} holds more than {MOST_FILES:,} files")
     files, total = [], 0
+    stems = {file.stem for file, _, _ in listed if file.suffix in DOCUMENTS}
     for file, size, read in sorted(listed, key=lambda each: each[1]):
-        if not file.refusal and _is_clutter(file):
+        if not file.refusal and _is_clutter(file, stems):
             continue
         if not file.refusal and not size:
             file = replace(file, refusal="it is empty")
         if not file.refusal and file.suffix in DOCUMENTS + PROGRAMS:
             total += size
             file = _with_data(file, read, size > LARGEST_FILE or total > MOST_BYTES)
+        elif not file.refusal and file.suffix == ".pdf" and file.stem in stems:
+            data = _with_data(file, read, size > SMALL_FILE).data
+            file = replace(file, is_typeset=bool(_MADE_BY_TEX.search(data)) and not _IMAGE.search(data))
         files.append(replace(file, name=unicodedata.normalize("NFC", file.name)))
     return sorted(files, key=lambda file: file.name)
 
 
-def _is_clutter(file: File) -> bool:
-    parts = PurePosixPath(file.name).parts
-    return file.name.lower().endswith(LEFTOVERS) or any(
-        part.startswith((".", "__MACOSX", "~$")) for part in parts
-    )
+def _is_clutter(file: File, stems: Collection[str]) -> bool:
+    """Whether a program left it there. `stems` are those of the documents."""
+    *folders, name = file.own_path.parts or ("",)
+    if "__MACOSX" in file.name or any(re.match(r"\.[A-Za-z]|__pycache__", folder) for folder in folders):
+        return True
+    if name.startswith(("._", "~$", ".~")) or name.lower().endswith(NO_WORK):
+        return True
+    if name.startswith("."):
+        return file.suffix not in (*SUFFIXES, *PROGRAMS) and not name.startswith(". ")
+    return file.suffix in LEFTOVERS and file.stem in stems
 
 
 def _with_data(file: File, read: Callable[[], bytes], oversized: bool) -> File:
@@ -106,51 +136,3 @@ def _with_data(file: File, read: Callable[[], bytes], oversized: bool) -> File:
         return replace(file, data=read())
     except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         return replace(file, refusal="it is damaged, or locked")
-
-
-def by_student(files: Iterable[File], students: Collection[str]) -> tuple[dict[str, list[File]], list[str]]:
-    """Match by id and never by name. Return each student's files, and a sentence on any that are nobody's."""
-    ids = {student.casefold(): student for student in students}
-    groups: dict[tuple[str, bool], list[File]] = defaultdict(list)
-    for file in files:
-        groups[_owner(file.name, ids)].append(file)
-    owned: dict[str, list[File]] = defaultdict(list)
-    problems = []
-    for (owner, is_id), group in groups.items():
-        claimed = {owner} if is_id else set(named_students(group))
-        if len(claimed) == 1 and (student := ids.get(min(claimed).casefold())):
-            owned[student] += [_if_own(file, student, ids) for file in group]
-        elif len(claimed) == 1:
-            problems.append(f"{group[0].name}: {min(claimed)} is not on the roster, so it is not marked.")
-        else:
-            why = group[0].refusal or "no one id from the roster is in its name or its text"
-            problems.append(f"{group[0].name}: {why}, so it is not marked.")
-    return owned, problems
-
-
-def _if_own(file: File, student: str, ids: Collection[str]) -> File:
-    other = next(named_students([file]), student)
-    if other.casefold() in ids and other.casefold() != student.casefold():
-        return File(file.name, refusal=f"it came from {student}, but it is the sheet of {other}")
-    return file
-
-
-def named_students(files: Iterable[File]) -> Iterator[str]:
-    """Yield the id that each copy of the sheet has at its top."""
-    return filter(None, (student_named_in(file.data.decode("utf-8", "replace")) for file in files))
-
-
-def _owner(name: str, ids: Collection[str]) -> tuple[str, bool]:
-    """Return the id that a path gives, or else something that one person's files have in common."""
-    path = PurePosixPath(name)
-    if found := _MOODLE.search(name):
-        return found[1], True
-    parts = [unquote(part) for part in (*path.parent.parts, path.stem)]
-    if exact := [part for part in parts if part.casefold() in ids]:
-        return exact[0], True
-    if found := _CANVAS.match(path.name):
-        return found[1] or found[2], bool(found[2])
-    words = {word for part in parts for word in re.split(r"[\s_.()-]+", part.casefold()) if word in ids}
-    if len(words) == 1:
-        return words.pop(), True
-    return str(path.with_suffix("")), False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, pairwise
 from random import Random
 from string import ascii_uppercase
@@ -20,9 +20,9 @@ from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
 from derive.steps.derivation import Step
 from derive.steps.find import simplify
-from olsproof.course.answers import Answer
+from olsproof.course.answers import Answer, Entry
 from olsproof.course.kinds.derivation import AboutDerivation
-from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Variant, mistake_words, unfilled
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Variant, judged, mistake_words
 from olsproof.document.model import Block, Equations, Line, Math, Paragraph, plain
 from olsproof.reports.mathematics import math, step_blocks
 from verify.claims.judge import judge
@@ -77,7 +77,9 @@ class Gaps(AboutDerivation):
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         context, entries = read_context(facts["context"]), answer.entries(list(facts["gaps"]))
-        return self.shared_out({gap: _entry(entries[gap], context, *facts["gaps"][gap]) for gap in entries})
+        return self.shared_out(
+            {gap: judged(entries[gap], partial(_step, context, *facts["gaps"][gap])) for gap in entries}
+        )
 
 
 def _members(steps: Sequence[Step], hidden: int) -> Iterator[Expr]:
@@ -113,10 +115,8 @@ def _with_gaps(blocks: Sequence[Block], hidden: dict[str, int], entries: Sequenc
         yield Equations(tuple(map(blanked, block.lines))) if isinstance(block, Equations) else block
 
 
-def _entry(entry: str | None, context: Context, before: str, after: str, restriction: str) -> Part:
+def _step(context: Context, before: str, after: str, restriction: str, entry: str) -> Part:
     """Judge what is to stand between two members: it must equal them, and be a copy of neither."""
-    if not entry:
-        return unfilled(entry)
     try:
         if dialect_of(entry) != "math":  # or else the neighbour's ^ would be read as R's too
             entry = ascii(read_expression(entry, context), context.notation)
@@ -200,15 +200,17 @@ class FindError(AboutDerivation):
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         entries = answer.entries([FALSE_LINE, CORRECTION])
-        named = _LINE_NUMBER.match(entries[FALSE_LINE] or "")
+        entry = entries[FALSE_LINE] or Entry("", False)
+        named = _LINE_NUMBER.match(entry.text)
         if named is None:
             return Outcome(None, f"{FALSE_LINE}: it must be followed by one line number.")
         if named[1] != facts["line"]:
             note = f"The false line is {facts['line']}, not {named[1]}. {facts['why']}"
+            if entry.has_more or facts["line"] in re.findall(r"\d+", entry.text):
+                return Outcome(None, f"{note} But more is written, which was not judged.")
             return Outcome(Fraction(0), note, (f"not noticed: {facts['mistake']}",))
-        mended = _entry(
-            entries[CORRECTION], read_context(facts["context"]), facts["before"], facts["before"], ""
-        )
+        context, before = read_context(facts["context"]), facts["before"]
+        mended = judged(entries[CORRECTION], partial(_step, context, before, before, ""))
         return self.shared_out({FALSE_LINE: Part(True, f"{named[1]} is right."), "Correction": mended})
 
 

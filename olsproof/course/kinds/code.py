@@ -93,12 +93,17 @@ class WriteCode(Question):
             for n, data in answer.files
             if n.lower().endswith(suffix.lower())
         ]
-        defines = re.compile(rf"^(?:def {function}\b|{function}\s*(?:<-|=))", re.MULTILINE)
         inline = "\n".join(_BLOCK.findall(answer.typed)) or answer.typed
-        programs = {text.replace("\r\n", "\n").strip() for text in (*files, inline) if defines.search(text)}
+        programs = {
+            text.replace("\r\n", "\n").strip() for text in (*files, inline) if defines(text, function)
+        }
         if len(programs) != 1:
             return Outcome(None, f"{len(programs) or 'No'} different definitions of {function} were found.")
         return _validated(self, programs.pop(), function, suffix, tuple(facts["returns"]))
+
+
+def defines(program: str, function: str) -> bool:
+    return bool(re.search(rf"^(?:def {function}\b|{function}\s*(?:<-|=))", program, re.MULTILINE))
 
 
 @lru_cache(maxsize=64)

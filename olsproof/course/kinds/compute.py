@@ -1,19 +1,18 @@
 """Compute by hand: a straight line through a few points with small integer coordinates."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from random import Random
 
-from numeric.tables.decimals import MAX_EXPONENT, parse
 from olsproof.course.answers import Answer
-from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Question, Variant, unfilled
+from olsproof.course.kinds.numbers import FEWEST_DIGITS, Given, first_line, numbers_in, read_number
+from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Question, Variant, judged
 from olsproof.document.model import Paragraph, Table
 
 POINTS = range(4, 11)
-FEWEST_DIGITS = 2  # significant ones, in an answer that is not exact
 
 SUMS = {"x": "Σx", "y": "Σy", "xx": "Σx²", "xy": "Σxy", "yy": "Σy²"}
 
@@ -74,21 +73,28 @@ class Compute(Question):
         exact, parts = worked_out(x, y), {}
         slips: Values = {}
         for key, (label, entry) in zip(facts["ask"], entries.items(), strict=True):
-            given = read_number(entry or "")
-            if given is None:
-                parts[label] = Part(None, "it is not one number.") if entry else unfilled(entry)
-            elif given.agrees_with(exact[key]):
-                parts[label] = _accepted(given, exact[key], "is right.")
-            else:
-                carried = [values[key] for values in _carried(x, y, slips) if given.agrees_with(values[key])]
-                wrong = Part(
-                    False, f"{given.text} should be {_written(exact[key])}.", f"wrong value: {label}"
-                )
-                parts[label] = (
-                    _accepted(given, carried[0], "follows from the slip above.") if carried else wrong
-                )
+            carried = [values[key] for values in _carried(x, y, slips)] if slips else []
+            parts[label] = judged(entry, partial(_number, key, exact[key], carried))
+            if entry and (given := read_number(entry.text)) and not given.agrees_with(exact[key]):
                 slips[key] = given.value
         return self.shared_out(parts)
+
+
+def _number(key: str, exact: Fraction, carried: Sequence[Fraction], entry: str) -> Part:
+    given = read_number(entry)
+    if given is None:
+        return Part(None, "it is not one number.")
+    if given.agrees_with(exact):
+        return _accepted(given, exact, "is right.")
+    for value in carried:
+        if given.agrees_with(value):
+            return _accepted(given, value, "follows from the slip above.")
+    note = f"{given.text} should be {_written(exact)}."
+    if given.otherwise == exact or (key == "r2" and given.agrees_with(100 * exact)):
+        return Part(None, f"{note} It may be meant so.")
+    if first_line(entry) != entry or any(each.agrees_with(exact) for each in numbers_in(entry)):
+        return Part(None, f"{note} But more is written, which may hold the answer.")
+    return Part(False, note, f"wrong value: {QUANTITIES[key].label}")
 
 
 def _carried(x: Sequence[int], y: Sequence[int], slips: Values) -> Iterator[Values]:
@@ -137,48 +143,7 @@ def _written(value: Fraction) -> str:
     return f"{float(value):g}" if (100 * value).denominator == 1 else str(value)
 
 
-@dataclass(frozen=True)
-class Given:
-    text: str
-    value: Fraction
-    rounding: Fraction = Fraction(0)  # half a unit in the last place; a fraction is exact
-    digits: int = 0  # significant ones
-
-    def agrees_with(self, exact: Fraction) -> bool:
-        return abs(self.value - exact) <= self.rounding
-
-
-def read_number(entry: str) -> Given | None:
-    r"""Read a decimal, a percentage or a fraction, which may stand at the end of a chain of working.
-
-    >>> str(read_number(r"S_{xy}/S_{xx} = -\frac{3}{2}").value), read_number("1.5, as Sxy = 12")
-    ('-3/2', None)
-    """
-    line = re.split(r"\n(?!\s*(?:[-+*/=≈&]|\\approx))", entry)[0]  # with any lines that go on from it
-    *working, text = re.split(r"=|≈|\\approx", line)
-    if any(re.search(r"[,;]|\d\s+[A-Za-z]{2}", member) for member in working):
-        return None  # a remark follows the answer
-    text = re.sub(r"\\[dt]?frac\s*(\{[^{}]*\}|\d)\s*(\{[^{}]*\}|\d)", r"\1/\2", text)
-    text = re.sub(r"\\(?:boxed|mathbf|textbf|[,;! ])|[{}&]|\*\*", "", text).strip().removesuffix(".")
-    text = re.sub(r"^[-−–]\s*", "-", text).replace("\\%", "%")
-    if "/" in text:
-        top, bottom = (_decimal(part.strip()) for part in text.split("/", 1))
-        return Given(text, top.value / bottom.value) if top and bottom and bottom.value else None
-    return _decimal(text)
-
-
-def _decimal(text: str) -> Given | None:
-    digits = text.rstrip("% ")
-    found = parse(digits, "," if "," in digits else ".")
-    ambiguous = "," in digits and parse(digits, ".")  # as 1,500 is
-    if found is None or ambiguous or abs(found[1]) > MAX_EXPONENT:
-        return None
-    mantissa, exponent = found
-    unit = Fraction(10) ** (exponent - 2 * text.endswith("%"))
-    return Given(text, mantissa * unit, unit / 2, len(str(abs(mantissa))))
-
-
 def _accepted(given: Given, exact: Fraction, praise: str) -> Part:
-    if given.value != exact and given.digits < FEWEST_DIGITS:
+    if not given.is_exactly(exact) and given.digits < FEWEST_DIGITS:
         return Part(None, f"{given.text} has too few digits to tell.")
     return Part(True, f"{given.text} {praise}")

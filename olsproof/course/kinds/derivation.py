@@ -171,7 +171,7 @@ def _is_whole_attempt(check: Check, key_lines: int) -> bool:
 def _only_restates(check: Check, facts: Facts, answer: Answer) -> bool:
     claims = [mark.equation for mark in check.lines if mark.status != "mention"]
     words = re.findall(r"(?<![\\\w])[a-z]{3,}", answer.text)
-    if not claims or check.review.goal is None or len(words) > FEW_WORDS or answer.may_go_on_unseen:
+    if not claims or check.review.goal is None or len(words) > FEW_WORDS:
         return False
     likeness = Likeness(check.review.goal, read_context(facts["context"]).model)
     return all(claim is not None and likeness.is_goal(claim) for claim in claims)

@@ -1,20 +1,18 @@
 """What every kind of question has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from hashlib import sha256
 from random import Random
 from typing import Any, ClassVar
 
-from olsproof.course.answers import Answer
+from olsproof.course.answers import Answer, Entry
 from olsproof.document.model import Block, Inline, Paragraph
 from olsproof.errors import UsageError
 
 Facts = dict[str, Any]  # plain JSON
-
-LEFT_BLANK = "an entry left blank"
 
 
 class BadKey(UsageError):
@@ -75,21 +73,25 @@ class Question(ABC):
         """Give each entry of a form an equal share of the marks."""
         earned = [part.earned for part in parts.values()]
         mark = None if None in earned else self.marks * earned.count(True) / len(earned)
-        judged = [f"{label}: {part.note}" for label, part in parts.items() if part.earned is not None]
+        notes = [f"{label}: {part.note}" for label, part in parts.items() if part.earned is not None]
         doubts = " ".join(f"{label}: {part.note}" for label, part in parts.items() if part.earned is None)
         note = doubts or f"Entries that earn their share: {earned.count(True)} of {len(earned)}."
         mistakes = tuple(part.mistake for part in parts.values() if part.mistake)
-        return Outcome(mark, note, mistakes, tuple(map(Paragraph, judged)))
+        return Outcome(mark, note, mistakes, tuple(map(Paragraph, notes)))
 
 
 def mistake_words(name: str | None) -> str:
     return name.replace("-", " ") if name else "a slip of no known kind"
 
 
-def unfilled(entry: str | None) -> Part:
+def judged(entry: Entry | None, judge: Callable[[str], Part]) -> Part:
+    """Judge one entry of a form. It loses its share only if nothing else can be meant for it."""
     if entry is None:
         return Part(None, "this label is missing, or is there twice.")
-    return Part(False, "left blank.", LEFT_BLANK)
+    part = judge(entry.text) if entry.text else Part(False, "left blank.", "an entry left blank")
+    if part.earned is False and entry.has_more:
+        return Part(None, f"{part.note} But more is written, which was not judged.")
+    return part
 
 
 def reference(name: str, number: int, statement: Sequence[Block]) -> str:

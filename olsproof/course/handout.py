@@ -1,0 +1,78 @@
+"""What one student is given, and finding that again when their work comes back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from olsproof.course.files.folder import Folder
+from olsproof.course.files.issued import Record
+from olsproof.course.files.roster import Student
+from olsproof.course.files.submissions import File
+from olsproof.course.marking import Submission
+from olsproof.course.pages import rendered_key, sheet_document
+from olsproof.course.sheet import Drawn, Sheet
+from olsproof.course.typed import skeleton
+from olsproof.course.unread import Printed
+from olsproof.document.formats import render, suffix_of
+from olsproof.errors import UsageError
+from verify.documents.files import UnreadableFile, read_file
+
+TYPED_FORMATS = ("md", "tex", "text")
+PLAINER = {"html": "text", "ipynb": "md"}  # formats that have the same words, without the wrapping
+
+
+def hand_out(
+    sheet: Sheet, student: Student, questions: Sequence[Drawn], to: str, folder: Folder, record: Record
+) -> None:
+    """Offer a student's files to the folder, and record their wording, with any edits by hand."""
+    stem, suffix = sheet.path.stem, suffix_of(to)
+    # Where the wording of an earlier version is not on record, this one's would pass for all there is.
+    issued = record.students.get(student.id, {})
+    is_whole = student.id in record.wording or all(
+        set(versions) <= {each.reference for each in questions} for versions in issued.values()
+    )
+    names = {"sheet": f"students/{student.folder}/{stem}", "key": f"keys/{student.folder}/{stem}-key"}
+    for kind, name in names.items():
+        text = _rendered(sheet, student, questions, kind, to)
+        folder.offer(name + suffix, text, unknown_stays=True)
+        texts = [_rendered(sheet, student, questions, kind, PLAINER[to]) if to in PLAINER else text]
+        if to != "html" and folder.edited[-1:] == [name + suffix]:
+            with suppress(UnreadableFile):
+                sources = read_file(folder.path / (name + suffix)).sources
+                texts.append("\n".join(source.text for source in sources))
+        for each in texts if is_whole else ():
+            record.add_wording(student.id, kind, each)
+    for drawn in questions:
+        for name, text in drawn.variant.files.items():
+            folder.offer(f"keys/{student.folder}/{name}", text, unknown_stays=True)
+
+
+def _rendered(sheet: Sheet, student: Student, questions: Sequence[Drawn], kind: str, to: str) -> str:
+    document = sheet_document(sheet, student, questions, key=kind == "key")
+    return rendered_key(document, to) if kind == "key" else render(document, to)
+
+
+def submission_of(sheet: Sheet, student: Student, files: Sequence[File], record: Record) -> Submission:
+    """Draw afresh whatever the record lacks."""
+    issued, wording = record.students.get(student.id, {}), record.wording.get(student.id)
+    complete, drawn = dict(issued), []
+    for number, question in enumerate(sheet.questions if files else (), 1):
+        if question.name not in issued:
+            drawn.append(sheet.draw(student.id, number))
+            complete[question.name] = {drawn[-1].reference: drawn[-1].facts}
+        elif wording is None:
+            with suppress(UsageError):  # the record is enough to mark it
+                drawn.append(sheet.draw(student.id, number))
+    if wording is not None:
+        printed = Printed(" ".join(wording["sheet"]), " ".join(wording["key"]))
+    elif files:
+        same = [each for each in drawn if set(complete[each.question.name]) == {each.reference}]
+        every = {facts["number"] for versions in complete.values() for facts in versions.values()}
+        lost = frozenset(every - {each.number for each in same})
+        printed = Printed(_worded(sheet, student, same, "sheet"), _worded(sheet, student, same, "key"), lost)
+    else:
+        printed = Printed()
+    return Submission(student, tuple(files), complete, len(complete) == len(issued), printed)
+
+
+def _worded(sheet: Sheet, student: Student, questions: Sequence[Drawn], kind: str) -> str:
+    return " ".join(skeleton(_rendered(sheet, student, questions, kind, to)) for to in TYPED_FORMATS)

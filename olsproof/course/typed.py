@@ -1,0 +1,74 @@
+"""Two more readings of typed text: with its code blocks opened, and as bare letters and digits."""
+
+import re
+
+_PLAIN = ("", "text", "txt", "plain", "plaintext", "latex", "tex", "md", "markdown", "raw", "none")
+_MATHEMATICS = ("math", "{math}", "{=latex}", "{=tex}")
+_FENCE = re.compile(
+    r"^(?P<lead>[^`~\n]*+)(?P<fence>`{3,}+|~{3,}+)(?P<language>[^`\n]*)\n"
+    r"(?P<body>.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_INLINE = re.compile(r"(?<![`$])(`{1,3})(?P<body>[^`\n]+)\1(?![`$])|</?(?:code|pre|tt)>")
+_VERBATIM = re.compile(
+    r"\\begin\{(?P<language>[Vv]erbatim|lstlisting|minted)\*?\}(?:\[[^\]\n]*\])?(?:\{\w+\})?"
+    r"(?P<body>.*?)(?:\\end\{(?P=language)\*?\}|\Z)",
+    re.DOTALL,
+)
+_TYPEWRITER = re.compile(r"\\(?:verb\*?|lstinline)([^\w\s{])(?P<body>[^\n]*?)\1|\\texttt\{(?P<word>[^{}]*)\}")
+_CHUNK = re.compile(r"^<<[^\n]*>>=|\\Sexpr\{|`(?:r|\{r\}|\{python\}) ", re.MULTILINE)
+_NO_CONTENT = re.compile(
+    r"""
+      \\(?:begin|end|[vh]space|label|(?:text)?color)\*?\{[^{}]*\}
+    | \\\\\*?(?:\[[^\]\s]*\])? | \\[A-Za-z]+
+    | https?://\S+ | </?[a-z]+(?:\ [^<>\n]*)?/?>
+    | [^\w\\<]+ | [\\<_\u0370-\u03ff]       # Greek goes too, since its commands do
+    """,
+    re.VERBOSE,
+)
+
+
+def opened(text: str, is_tex: bool, programs: bool = False) -> str:
+    """Take the marks off whatever is set as code, and leave every line where it was.
+
+    People use them to keep an editor's hands off their mathematics. A block that names a programming
+    language stays shut, unless `programs` is set.
+
+    >>> opened("Slope: `1.6`", is_tex=False)
+    'Slope:  1.6 '
+    """
+
+    def block(found: re.Match[str]) -> str:
+        stays = _language(found) in _MATHEMATICS or (_is_program(found) and not programs)
+        if stays:
+            return found[0]
+        return found["body"] if is_tex else f"{found['lead']}\n{found['body']}"
+
+    def inline(found: re.Match[str]) -> str:
+        return f" {found['body'] or found.groupdict().get('word') or ''} "
+
+    if is_tex:
+        return _TYPEWRITER.sub(inline, _VERBATIM.sub(block, text))
+    return _INLINE.sub(inline, _FENCE.sub(block, text))
+
+
+def has_program(text: str) -> bool:
+    blocks = (*_FENCE.finditer(text), *_VERBATIM.finditer(text))
+    return bool(_CHUNK.search(text)) or any(map(_is_program, blocks))
+
+
+def _language(block: re.Match[str]) -> str:
+    return block["language"].strip().lower()
+
+
+def _is_program(block: re.Match[str]) -> bool:
+    return _language(block) not in (*_PLAIN, *_MATHEMATICS, "verbatim")
+
+
+def skeleton(text: str) -> str:
+    r"""Return the letters and digits, which outlast rewrapping and most changes of format.
+
+    >>> skeleton(r"**Gap A:** $\mathrm{Var}(\hat\beta) = 2$")
+    'gapavar2'
+    """
+    return _NO_CONTENT.sub("", text).casefold()
