@@ -13,7 +13,6 @@ from zipfile import ZipFile
 import pytest
 from click.testing import CliRunner
 
-import olsproof
 from olsproof.cli import main
 
 IDS = [str(each) for each in range(1001, 1201)]
