@@ -195,4 +195,6 @@ def _findings(contents: Contents, derived: tuple[Derived, ...], unsettled: list[
         yield Finding("unread", (), f"This was not understood, so it was not judged: {lines}.")
     titles = [repr(line[:80]) for line in set(contents.unread).difference(doubtful)]
     if rest := [*contents.unjudged, *sorted(titles)]:
-        yield Finding("not-judged", (), f"Not judged, as no quantity of the fit: {listing(rest, most=20)}.")
+        yield Finding(
+            "not-judged", (), f"The file also has {listing(rest, most=20)}, which olsproof does not judge."
+        )

@@ -13,7 +13,7 @@ from typing import Any
 Child = subprocess.Popen[bytes]
 
 # The guard reads a pipe to which nothing is written, so it wakes only when we have gone.
-_GUARD = ("/bin/sh", "-c", 'read line; kill -s KILL -- "-$0"')
+_GUARD = ("/bin/sh", "-c", "trap '' HUP TTIN TTOU; read line; kill -s KILL 0")
 
 _CREATE_SUSPENDED = 0x4
 _EXTENDED_LIMIT_INFORMATION = 9
@@ -22,26 +22,23 @@ _ACCESS = 0x1 | 0x100 | 0x800  # PROCESS_TERMINATE, PROCESS_SET_QUOTA and PROCES
 
 
 def family(arguments: Sequence[str], **streams: Any) -> AbstractContextManager[Child]:
-    return (_in_job if sys.platform == "win32" else _in_session)(arguments, **streams)
+    return (_in_job if sys.platform == "win32" else _in_group)(arguments, **streams)
 
 
 @contextmanager
-def _in_session(arguments: Sequence[str], **streams: Any) -> Iterator[Child]:
-    with ExitStack() as stack:
-        child = stack.enter_context(subprocess.Popen(arguments, start_new_session=True, **streams))
+def _in_group(arguments: Sequence[str], **streams: Any) -> Iterator[Child]:
+    """The guard comes first and leads the process group, so that the child is never unguarded."""
+    null = subprocess.DEVNULL
+    with (
+        subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=null, stderr=null, process_group=0) as guard,
+        subprocess.Popen(arguments, process_group=guard.pid, **streams) as child,
+    ):
         try:
-            guard = subprocess.Popen(
-                [*_GUARD, str(child.pid)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-            stack.callback(stack.enter_context(guard).kill)
             yield child
         finally:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
+                os.killpg(guard.pid, signal.SIGKILL)
+            child.kill()  # in case it has left the group
 
 
 class _BasicLimits(ctypes.Structure):
