@@ -153,20 +153,24 @@ class Markbook:
     ) -> None:
         """An override is about the work that the lecturer saw. Say so if that has changed since."""
         earlier, ruled = self.folder.recall("work", {}), {student for student, _ in rulings.overrides}
-        work, changed = dict(earlier), []
+        work, changed, compared, others = dict(earlier), [], 0, set()
         for each in students:
             own = each.student.id
-            now = sorted({digest(f.data or f.stem.encode()) for f in files.get(own, ())}), [*each.references]
-            was = work.pop(own, None)
-            if own in ruled:
-                work[own] = now
-                if was and not same_sheet and not _nested(set(was[1]), set(now[1])):
-                    place = next(it.place for (student, _), it in rulings.overrides.items() if student == own)
-                    raise UsageError(
-                        f"{place} was typed when {own} had answered other questions. Give this sheet a "
-                        "folder of its own or, if the override still holds, add --same-sheet"
-                    )
-                changed += [own] * bool(was and was[0] != now[0])
+            contents = sorted({digest(file.data or file.stem.encode()) for file in files.get(own, ())})
+            was = earlier.get(own, {"files": None, "references": []})
+            work[own] = {"files": contents if own in ruled else None, "references": list(each.references)}
+            if own in ruled and was["files"] not in (None, contents):
+                changed.append(own)
+            compared += bool(was["references"] and each.references)
+            if not _nested(set(was["references"]), set(each.references)):
+                others.add(own)
+        suspect = ruled if 2 * len(others) > compared else ruled & others
+        if suspect and not same_sheet:
+            place = next(it.place for (own, _), it in rulings.overrides.items() if own in suspect)
+            raise UsageError(
+                f"{place} may be for an earlier sheet, since {listed(sorted(others))} had then answered "
+                "other questions. Give this sheet a folder of its own or, if it holds, add --same-sheet"
+            )
         if changed:
             self.problems.append(
                 f"The files of {listed(changed)} have changed since you gave marks by hand. Your marks stand."

@@ -161,13 +161,16 @@ def _question_rows(sheet: Sheet, students: Sequence[Marked]) -> Iterator[tuple[I
 
 
 def _review_blocks(students: Sequence[Marked]) -> list[Block]:
-    """One row for each reason, since a whole class can wait for the same one."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    """One row for each reason, since a whole class can wait for the same one, and so can a whole scan."""
+    waiting: dict[tuple[str, str], list[str]] = {}
     for student, question, reason in review_rows(students):
-        groups.setdefault((question, reason), []).append(student)
+        waiting.setdefault((question, reason), []).append(student)
+    groups: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for (question, reason), ids in sorted(waiting.items()):
+        groups.setdefault((tuple(ids), reason), []).append(question)
     rows = tuple(
-        (question, ", ".join(ids) if len(ids) <= 5 else f"{len(ids)} students", reason)
-        for (question, reason), ids in sorted(groups.items())
+        (", ".join(questions), ", ".join(ids) if len(ids) <= 5 else f"{len(ids)} students", reason)
+        for (ids, reason), questions in groups.items()
     )
     return [Heading("For review"), Table(("Question", "Who", "Why"), rows, "lll")] if rows else []
 

@@ -9,6 +9,8 @@ from zipfile import BadZipFile, ZipFile
 
 from olsproof.course.answers import WORD_FILES, Answer
 from olsproof.course.files.submissions import DOCUMENTS, File
+from olsproof.course.kinds.chains import CORRECTION, FALSE_LINE
+from olsproof.course.kinds.compute import QUANTITIES
 from olsproof.course.typed import has_program, opened, skeleton
 
 _ELSEWHERE = {
@@ -19,7 +21,8 @@ _ELSEWHERE = {
 _FILE_NAME = re.compile(r"\w\.(?:txt|md|tex|pdf|docx?|odt|ipynb|jpe?g|png|heic|xlsx?|py|r|rmd)\b", re.I)
 _TEX_COMMENT = re.compile(r"\d%|(?<!\\)%(?:\*%|.*[\d=])|\\iffalse|\\begin\{comment|\\(?:input|include)\b")
 _COMMENT = re.compile(r"<!--[^>]*[\d=]")
-_WORK = re.compile(r"=|≈|^\W*(?:gap \w|false line|slope|intercept)\W*:", re.IGNORECASE)
+_LABELS = "|".join([r"Gap \w", FALSE_LINE, CORRECTION, *(each.label for each in QUANTITIES.values())])
+_WORK = re.compile(rf"=|≈|\\approx|\b(?:{_LABELS})\W*:", re.IGNORECASE)
 _MEDIA = ("word/media/", "word/embeddings/", "word/ink/", "Pictures/")
 
 

@@ -170,13 +170,15 @@ def test_a_renamed_sheet_keeps_its_marks(marked):
     assert marked.read("marks/gradebook.csv").startswith('id,name,"Week three"\n1001,Student 1001,11\n')
 
 
-def test_new_questions_under_the_old_name_do_not_get_the_old_overrides(marked):
-    override(marked, "1001,total,0")
-    marked.mark()
+@pytest.mark.parametrize("student", ["1001", "1003"])
+def test_new_questions_under_the_old_name_do_not_get_the_old_overrides(marked, student):
+    override(marked, f"{student},total,0")
     marked.edit("seed = 7", "seed = 8")
     marked.assign()
-    with pytest.raises(UsageError, match="line 2 was typed when 1001 had answered other questions"):
-        marked.marked(marked.key())
+    marked.hand_in({f"{each}.md": marked.key(each) for each in ("1001", "1002", "1003")})
+    with pytest.raises(UsageError, match="line 2 may be for an earlier sheet"):
+        marked.mark()
+    assert 0 in [each.total for each in marked.mark(same_sheet=True).students]
 
 
 def test_a_row_that_names_another_sheet_is_not_used(marked):

@@ -98,6 +98,11 @@ def test_a_roster_without_sound_ids_is_refused(course, rows):
         course.assign()
 
 
+def test_a_rule_or_a_fence_is_no_student(assigned):
+    assigned.roster.write_text("```\nid,name\n---,---\n1001,A\n```\n")
+    assert [each.id for each in assigned.assign().students] == ["1001"]
+
+
 def test_ids_with_letters_are_no_moodle_worksheet(course):
     course.roster.write_text("id,name,mark,year\nstudent01,A,,2\nstudent02,B,,2\n")
     assert [each.id for each in course.assign().students] == ["student01", "student02"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from olsproof.course.files.moodle import Worksheet, participant_number, worksheet_of
-from olsproof.course.files.tables import Grid, Row, read_grid
+from olsproof.course.files.tables import Grid, Row, folded, read_grid
 from olsproof.errors import UsageError
 
 ID_HEADINGS = ("Identifier", "ID", "Student ID", "Student number", "ID number", "SID", "Username")
@@ -94,6 +94,8 @@ def read_roster(path: Path, issued: Collection[str] = ()) -> Roster:
             )
         if re.fullmatch(r"\d+[.,]\d+|\d+([.,]\d+)?E\+\d+|\d{1,3}([.,]\d{3})+", student.id, re.IGNORECASE):
             raise UsageError(f"{place}: a spreadsheet has rewritten the id {student.id}; download it again")
+        if not folded("".join(row.cells)):  # a rule or a fence
+            continue
         if student.id and student.id.isprintable() and len(student.folder) <= 3 * LONGEST_ID:
             listed[row.line] = student
         elif student.id or (name and not is_points_row(row)):

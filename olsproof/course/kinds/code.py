@@ -97,8 +97,10 @@ class WriteCode(Question):
         programs = {
             text.replace("\r\n", "\n").strip() for text in (*files, inline) if defines(text, function)
         }
-        if len(programs) != 1:
-            return Outcome(None, f"{len(programs) or 'No'} different definitions of {function} were found.")
+        if not programs:
+            return Outcome(None, f"No definition of {function} was found.")
+        if len(programs) > 1:
+            return Outcome(None, f"{len(programs)} different definitions of {function} were found.")
         return _validated(self, programs.pop(), function, suffix, tuple(facts["returns"]))
 
 
