@@ -1,7 +1,6 @@
 """Errors that the user's mathematics can cause."""
 
 from typing import Self
-from unicodedata import combining
 
 
 class NotationError(ValueError):
@@ -30,7 +29,9 @@ class NotationError(ValueError):
 
 def display_width(text: str) -> int:
     """The hat of β̂ is a character of its own, and takes no room."""
-    return sum(not combining(character) for character in text)
+    from rich.cells import cell_len  # loaded late, as it would add 10 ms to every start
+
+    return cell_len(text)
 
 
 class Unreadable(NotationError):

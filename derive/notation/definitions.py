@@ -7,9 +7,10 @@ from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
 from derive.expression.nodes import Entry, Named, Trait, Variable
 from derive.expression.shapes import ONE, SCALAR, Index, N, Shape, size_symbol
+from derive.model.spelling import split_accents
 from derive.notation import limits
 from derive.notation.errors import OverLimit
-from derive.notation.lexing.lexicon import cut, split_accents
+from derive.notation.lexing.lexicon import cut
 from derive.notation.lexing.scanner import scan
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.tokens import Token, flattened

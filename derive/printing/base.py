@@ -10,8 +10,7 @@ from derive.expression.build import HALF, number, rational_value
 from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape
 from derive.model.model import Notation
-from derive.notation.naming.subscripts import WHOLE, counts_from_one, first_number
-from derive.notation.naming.vocabulary import UNDER_SSR_RESIDUAL
+from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one, first_number
 from derive.printing.sizes import shape_text, size_text
 
 if TYPE_CHECKING:

@@ -15,22 +15,21 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, N
 from derive.model.model import Notation
-from derive.notation.lexing.lexicon import split_accents
-from derive.notation.lexing.spellings import GREEK, listed
-from derive.notation.naming.subscripts import WHOLE
+from derive.model.spelling import GREEK, WHOLE, split_accents
 from derive.printing.base import USUAL, Level, Marked, MathPrinter, Piece
 
 _TALL = re.compile(r"\\(?:frac|sum|begin|left|Big)")
 _SCRIPT_PART = re.compile(r"[A-Za-z]+|.")
 _SCRIPT_SYMBOLS = {"×": r"\times ", "≠": r"\ne ", WHOLE: r"\cdot ", "*": r"\ast "}
 _BARRED = ("e", "eps", "yhat")
+_UPRIGHT = ("E", "Var", "Cov", "tr", "rank", "diag", "mean", "corr", "se", "Bias", "abs")
 _OPERATORS = {
     "det": r"\det",
     "log": r"\log",
     "exp": r"\exp",
     "Varhat": r"\widehat{\operatorname{Var}}",
     "Covhat": r"\widehat{\operatorname{Cov}}",
-    **{name: rf"\operatorname{{{name}}}" for name in listed("E Var Cov tr rank diag mean corr se Bias abs")},
+    **{name: rf"\operatorname{{{name}}}" for name in _UPRIGHT},
 }
 
 

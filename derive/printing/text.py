@@ -15,9 +15,7 @@ from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Notation
-from derive.notation.lexing.lexicon import split_accents
-from derive.notation.lexing.spellings import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
-from derive.notation.naming.subscripts import WHOLE
+from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, WHOLE, split_accents
 from derive.printing.base import USUAL, Level, MathPrinter, Piece
 
 _LOWERED = {plain: small for small, plain in SUBSCRIPTS.items() if plain not in "yβ"}

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from derive.errors import Unreadable
+from derive.model.spelling import GREEK
 from derive.notation.lexing import spellings as spelt
-from derive.notation.lexing.spellings import ACCENTS, listed
+from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.tokens import Token
 
 SUFFIXES = listed("hat bar tilde star sq adj")
@@ -19,7 +20,7 @@ OPERATOR_WORDS = {
     "grad": "nabla",
 }
 COMMON_WORDS = frozenset(
-    {*spelt.GREEK, *spelt.LETTER_VARIANTS, *spelt.OPERATORS, *SUFFIXES, *OPERATOR_WORDS, "i", "j"}
+    {*GREEK, *spelt.LETTER_VARIANTS, *spelt.OPERATORS, *SUFFIXES, *OPERATOR_WORDS, "i", "j"}
 ) - listed("nu xi Xi Pi ell rk")
 LONGEST_WORD = 24
 
@@ -35,18 +36,6 @@ class Lexicon:
     def can_cut(self, word: str) -> bool:
         """Whether this looks like names side by side, and not like one word that is unknown."""
         return len(word) < 3 or word in self.words or word in COMMON_WORDS or len(cut(word, self.words)) > 1
-
-
-def split_accents(stem: str) -> tuple[str, tuple[str, ...]]:
-    """Return the letters of a stem and its accents, innermost first.
-
-    >>> split_accents("yhatbar")
-    ('y', ('hat', 'bar'))
-    """
-    accents: tuple[str, ...] = ()
-    while accent := next((a for a in ACCENTS if stem.endswith(a) and stem != a), None):
-        stem, accents = stem.removesuffix(accent), (accent, *accents)
-    return stem, accents
 
 
 @lru_cache(maxsize=2048)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from derive.errors import Unreadable
+from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.lexing import spellings as spelt
@@ -20,8 +21,8 @@ _PIECE = re.compile(
   | (?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|(?<![\w)\]}}])\.[0-9]+)
   | (?P<row>\\\\(?:\[[-0-9.]+[a-z]+\])?|\\cr\b)
   | (?P<command>\\not\s*=|\\(?:operatorname|tag|hspace)\*|\\[A-Za-z]+|\\.)
-  | (?P<subscript>[{"".join(spelt.SUBSCRIPTS)}]+)
-  | (?P<superscript>[{"".join(spelt.SUPERSCRIPTS)}]+)
+  | (?P<subscript>[{"".join(SUBSCRIPTS)}]+)
+  | (?P<superscript>[{"".join(SUPERSCRIPTS)}]+)
   | (?P<method>\.(?P<attribute>[A-Za-z]+))
   | (?P<string>"[A-Za-z0-9]*"|(?<=[ =,])'fro')
   | (?P<symbol>{"|".join(map(re.escape, _LONG_SYMBOLS))}|.)
@@ -46,7 +47,7 @@ _TRAILER = re.compile(
 )
 _NOTE = re.compile(r"\s*[_^]")
 _DISTRIBUTED = re.compile(r"~\s*(?:N|\\mathcal|\\chi|chi|χ|t_|F[_(]|iid|MVN|Normal)")
-_GREEK_NAMES = {letter: name for name, letter in spelt.GREEK.items()}
+_GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 
 
 def scan(text: str, lenient: bool = False) -> list[Token]:
@@ -159,7 +160,7 @@ class _Scanner:
             case "row":
                 return [self.token(";", text, start)] if self.in_matrix() else []
             case "subscript":
-                return self.raised("_", "".join(spelt.SUBSCRIPTS[c] for c in text), start)
+                return self.raised("_", "".join(SUBSCRIPTS[c] for c in text), start)
             case "superscript":
                 return self.unicode_power(text, start)
             case "command":
@@ -174,7 +175,7 @@ class _Scanner:
         return [self.token(mark, mark, start), *self.braced(inside, start)]
 
     def unicode_power(self, text: str, start: int) -> list[Token]:
-        plain = "".join(spelt.SUPERSCRIPTS[c] for c in text)
+        plain = "".join(SUPERSCRIPTS[c] for c in text)
         inverse_transpose = plain == "-" and self.text.startswith("ᵀ", self.at)
         return self.raised("^", "-1" if inverse_transpose else plain, start)
 
@@ -213,11 +214,11 @@ class _Scanner:
         if base == "0" and not marks:
             return [self.token("number", base, start)]
         is_letter = base in _GREEK_NAMES or base == "1" or (base.isascii() and base.isalpha())
-        if not is_letter or any(mark not in spelt.COMBINING_ACCENTS for mark in marks):
+        if not is_letter or any(mark not in COMBINING_ACCENTS for mark in marks):
             raise self.fail(f"the character {text!r} is not mathematics that can be read", start)
         tokens = [self.token("letter", _GREEK_NAMES.get(base, base), start)]
         for mark in marks:
-            tokens = [self.token("accent", spelt.COMBINING_ACCENTS[mark], start), *self.braced(tokens, start)]
+            tokens = [self.token("accent", COMBINING_ACCENTS[mark], start), *self.braced(tokens, start)]
         return tokens
 
     def subscript(self, start: int) -> list[Token]:
@@ -258,7 +259,7 @@ class _Scanner:
             kind, whole = "number", not (self.is_latex and body[1:] in ("1", "11"))  # \sigma^21 is σ² 1
         elif body.isascii() and body.isalpha():
             is_label = len(body) > 2 and (body.islower() or body.isupper()) and body[0] not in "Tt"
-            kind, whole = "word", is_label or body in spelt.GREEK or body == "tilde"
+            kind, whole = "word", is_label or body in GREEK or body == "tilde"
         else:
             kind, whole = spelt.SYMBOLS[body], True
         self.at = found.end() if whole else start + 1
@@ -274,7 +275,7 @@ class _Scanner:
             return []
         if (symbol := "".join(text.split())) in spelt.SYMBOLS:
             return self.symbol(symbol, start)
-        if name in spelt.GREEK or name in spelt.LETTER_VARIANTS:
+        if name in GREEK or name in spelt.LETTER_VARIANTS:
             return [self.token("letter", spelt.LETTER_VARIANTS.get(name, name), start)]
         if name in spelt.ACCENT_COMMANDS:
             return [self.token("accent", spelt.ACCENT_COMMANDS[name], start), *self.braced_argument()]

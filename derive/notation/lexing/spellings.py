@@ -14,13 +14,6 @@ def as_spelt(words: str) -> dict[str, str]:
     return {word: word for word in words.split()}
 
 
-GREEK = {
-    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "zeta": "ζ", "eta": "η",
-    "theta": "θ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π",
-    "rho": "ρ", "sigma": "σ", "tau": "τ", "upsilon": "υ", "phi": "φ", "chi": "χ", "psi": "ψ", "omega": "ω",
-    "Gamma": "Γ", "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π", "Sigma": "Σ",
-    "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω", "ell": "ℓ",
-}  # fmt: skip
 LETTER_VARIANTS = by_spelling(
     {
         "eps": "epsilon varepsilon",
@@ -33,7 +26,6 @@ LETTER_VARIANTS = by_spelling(
     }
 )
 
-ACCENTS = ("hat", "bar", "tilde", "check", "dot", "star")
 ACCENT_COMMANDS = by_spelling(
     {
         "hat": "hat widehat",
@@ -43,19 +35,6 @@ ACCENT_COMMANDS = by_spelling(
         "dot": "dot",
     }
 )
-COMBINING_ACCENTS = {
-    "\u0302": "hat",
-    "\u0305": "bar",
-    "\u0304": "bar",
-    "\u0303": "tilde",
-    "\u030c": "check",
-    "\u0307": "dot",
-}
-
-SUBSCRIPTS = dict(
-    zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵧᵦ", "0123456789+-=()aehijklmnoprstuvxyβ", strict=True)
-)
-SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱʲᵏⁿᵖᵐᐟ", "0123456789+-()ijknpm/", strict=True))
 VULGAR_FRACTIONS = {"½": "12", "⅓": "13", "¼": "14", "¾": "34"}
 
 # The key is the token's kind.

@@ -3,6 +3,7 @@
 import re
 
 from derive.errors import Unreadable
+from derive.model.spelling import ACCENTS, GREEK, split_accents
 from derive.notation import limits
 from derive.notation.lexing import spellings as spelt
 from derive.notation.lexing.lexicon import (
@@ -13,9 +14,8 @@ from derive.notation.lexing.lexicon import (
     cut,
     has_differential,
     routine,
-    split_accents,
 )
-from derive.notation.lexing.spellings import ACCENTS, listed
+from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.stream import Stream
 from derive.notation.lexing.tokens import Token, flattened, unbracketed
 
@@ -281,7 +281,7 @@ class Assembler(Stream):
         kinds, text = {token.kind for token in group[1:-1]}, flattened(group)
         if kinds == {"*"}:
             return self.decorated(name, "*", marks)
-        is_word = kinds == {"word"} and (len(text) > 2 or text.isupper()) and text not in spelt.GREEK
+        is_word = kinds == {"word"} and (len(text) > 2 or text.isupper()) and text not in GREEK
         if is_word or _DELETION.fullmatch(text):
             return self.decorated(name, text, marks)
         marks += [mark, *self.inner(group)]

@@ -9,13 +9,14 @@ from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.nodes import DropRow, Entry, Grid, Sum, Transpose
 from derive.expression.shapes import ONE, Index, N, Place, Position, Shape, Size
+from derive.model.spelling import first_number
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.naming.sizes import read_size
-from derive.notation.naming.subscripts import first_number, place, places, subscript
+from derive.notation.naming.subscripts import place, places, subscript
 from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 

@@ -7,10 +7,10 @@ from derive.expression.nodes import Named, Quotient
 from derive.expression.shapes import P1, N
 from derive.model.model import Y
 from derive.model.quantities import Quantities
+from derive.model.spelling import UNDER_SSR_RESIDUAL
 from derive.notation.meaning.arrays import key_of
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.naming.vocabulary import UNDER_SSR_RESIDUAL
 from derive.notation.parsing.syntax import Tree
 
 

@@ -7,7 +7,8 @@ from derive.expression.build import sqrt
 from derive.expression.nodes import Dimension, Named, Variable
 from derive.expression.shapes import ONE, Index, N, P, Shape
 from derive.expression.traverse import reindex
-from derive.notation.lexing.lexicon import Lexicon, split_accents
+from derive.model.spelling import split_accents
+from derive.notation.lexing.lexicon import Lexicon
 from derive.notation.lexing.tokens import Token
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings

@@ -8,10 +8,11 @@ from derive.expression.nodes import Entry, Named, Pi, Quotient, Transpose, Varia
 from derive.expression.shapes import Index, N
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Model, Notation, Y
 from derive.model.quantities import quantities
+from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings, dearer
 from derive.notation.naming import vocabulary as words
-from derive.notation.naming.subscripts import WHOLE, Subscript, counts_from_one, place, places, spelling
+from derive.notation.naming.subscripts import Subscript, place, places, spelling
 
 _AT_THE_NEW_POINT = ("y_0", "yhat_0", "h_00")
 
@@ -22,7 +23,7 @@ class StandardNames:
         self.q = q = quantities(model)
         self.keys = words.UNCONTESTED | words.QUANTITIES | words.BY_STRUCTURE[model.structure]
         self.keys |= {
-            name: words.UNDER_SSR_RESIDUAL[key] if notation.ssr_residual else key
+            name: UNDER_SSR_RESIDUAL[key] if notation.ssr_residual else key
             for name, key in words.CONTESTED.items()
         }
         self.primitives: dict[str, Expr] = {

@@ -4,12 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.expression.base import Expr
-from derive.expression.nodes import Variable
-from derive.expression.shapes import ONE, SCALAR, Index, P, Place, Position, Shape, Size
+from derive.expression.shapes import ONE, SCALAR, Index, Place, Position, Shape, Size
+from derive.model.spelling import WHOLE, first_number
 from derive.notation.lexing.tokens import unbracketed
 
-WHOLE = "·"  # in place of an index: the whole row or column
 _DELETION = re.compile(r"[(\[]-?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
 _LABEL = re.compile(r"[a-z·]|0|[1-9][0-9]{0,2}")
 
@@ -68,17 +66,6 @@ def subscript(script: str, letters: str) -> Subscript:
 
 def _is_place(label: str, letters: str) -> bool:
     return bool(_LABEL.fullmatch(label)) and (label.isdigit() or label in letters)
-
-
-def first_number(size: Size) -> int:
-    """Coefficients are counted from 0, and all else from 1. A lone coefficient is the slope, number 1."""
-    return 0 if size == P or (size.is_Integer and size != ONE) else 1
-
-
-def counts_from_one(matrix: Expr) -> bool:
-    """Whether this was declared with a numeral for its size, so that its rows are no coefficients."""
-    is_declared = isinstance(matrix, Variable) and matrix.name not in ("X", "beta", "x_0")
-    return is_declared and all(size.is_Integer for size in matrix.shape)
 
 
 def place(label: str, size: Size, first: int | None = None) -> Place | None:

@@ -37,7 +37,6 @@ QUANTITIES = by_spelling(
     }
 )
 CONTESTED = by_spelling({"SSE": "SSE SS_E SS_e", "SSR": "SSR SS_R"})
-UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
 UNCONTESTED = by_spelling(
     {
         "SSE": "RSS SS_res SS_resid SS_residual SS_err SS_error SSRes SSres",
