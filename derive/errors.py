@@ -15,16 +15,17 @@ class NotationError(ValueError):
         return self if self.span is not None else type(self)(self.problem, self.hint, source, span)
 
     def __str__(self) -> str:
-        return "\n".join(part for part in (self.problem, self._underlined(), self.hint) if part)
+        place = "" if self.span is None else underlined(self.source, self.span)
+        return "\n".join(part for part in (self.problem, place, self.hint) if part)
 
-    def _underlined(self) -> str:
-        if self.span is None:
-            return ""
-        start = self.source.rfind("\n", 0, self.span.start) + 1
-        line = self.source[start:].partition("\n")[0].replace("\t", " ")
-        column = self.span.start - start
-        indent, width = display_width(line[:column]), display_width(line[column : column + len(self.span)])
-        return f"  {line}\n  {' ' * indent}{'^' * max(1, width)}"
+
+def underlined(source: str, span: range) -> str:
+    """Return the line on which a span starts, and under it a row of carets."""
+    start = source.rfind("\n", 0, span.start) + 1
+    line = source[start:].partition("\n")[0].replace("\t", " ")
+    column = span.start - start
+    indent, width = display_width(line[:column]), display_width(line[column : column + len(span)])
+    return f"  {line}\n  {' ' * indent}{'^' * max(1, width)}"
 
 
 def display_width(text: str) -> int:

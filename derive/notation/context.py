@@ -6,15 +6,15 @@
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, Self, cast
 
 from derive.errors import NotationError, Unreadable
 from derive.expression.base import Expr
-from derive.expression.nodes import Variance
+from derive.expression.nodes import Variable, Variance
 from derive.model.model import Notation, Y
 from derive.notation import definitions
 from derive.notation.definitions import Head
@@ -22,7 +22,7 @@ from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
 from derive.notation.naming.subscripts import written
 from derive.notation.reader import read_equation, read_expression, read_link, split_chain
-from derive.notation.scope import Scope
+from derive.notation.scope import Scope, Value
 
 # What each fixed line sets: in the notation, or in the model.
 NOTATIONS: dict[str, dict[str, Any]] = {
@@ -55,6 +55,7 @@ class Context(Scope):
     """A scope, with the ways to extend it. Each returns a new context."""
 
     auto: bool = False  # `notation auto` was given: whoever checks a document should pick the conventions
+    guessed: tuple[Variable, ...] = ()  # the letters that nobody declared, with the shapes they took
 
     def with_line(self, line: str) -> Self:
         found = _LINE.fullmatch(line)
@@ -92,6 +93,14 @@ class Context(Scope):
         if head.parameters:
             raise Unreadable("a function is defined with =, and has no shape", "", name, range(len(name)))
         return cast(Self, definitions.declared(self, head, shape))
+
+    def guessing(self, variables: Sequence[Variable]) -> Self:
+        """Bind letters that nobody declared, and the size letters in their shapes."""
+        scope: Scope = replace(self, guessed=(*self.guessed, *variables))
+        for variable in variables:
+            scope = definitions.with_size_letters(scope, str(variable.shape))
+            scope = definitions.bound(scope, variable.name, Value(variable))
+        return cast(Self, scope)
 
     def _head(self, text: str) -> Head:
         head = definitions.head_of(text, names_of(self))
@@ -182,8 +191,9 @@ def read_context(lines: Iterable[str]) -> Context:
 
 @lru_cache(maxsize=256)
 def _read_context(lines: tuple[str, ...]) -> Context:
-    context = Context()
+    return reduce(Context.with_line, in_reading_order(lines), Context())
+
+
+def in_reading_order(lines: Iterable[str]) -> list[str]:
     stated = [line for text in lines for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
-    for line in sorted(stated, key=lambda line: "=" in line or line.lstrip().lower().startswith("let")):
-        context = context.with_line(line)
-    return context
+    return sorted(stated, key=lambda line: "=" in line or line.lstrip().lower().startswith("let"))

@@ -105,7 +105,7 @@ def is_new(head: Head, text: str, scope: Scope) -> bool:
         return _is_on_loan(head, names)
     letters = split_accents(head.stem.removesuffix("^2"))[0]
     pieces = cut(letters, names.lexicon.words)
-    known = [piece for piece in pieces if names.knows(piece, "")]
+    known = [piece for piece in pieces if names.lexicon.knows(piece, "")]
     is_product = len(pieces) > 1 and (len(known) == len(pieces) or (len(letters) == 2 and bool(known)))
     return not is_product and not _is_readable(text, scope)
 
@@ -217,7 +217,7 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     text = "".join("×" if token.text == "by" else flattened([token]) for token in sizes)
     if space := _REAL_SPACE.fullmatch(text):
         text = space[1] or "1"
-    scope = _with_size_letters(scope, text)
+    scope = with_size_letters(scope, text)
     shape = SCALAR if "scalar" in said and not text else read_shape(text, size_letters(scope))
     if shape is None:
         hint = "Write a shape and then any properties, as in `n x n symmetric`, or `scalar`. " + SIZE_HINT
@@ -227,7 +227,7 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     return scope, shape, traits
 
 
-def _with_size_letters(scope: Scope, text: str) -> Scope:
+def with_size_letters(scope: Scope, text: str) -> Scope:
     known = size_letters(scope)
     letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", text)
     new = [size_symbol(letter) for letter in dict.fromkeys(letters) if read_size(letter, known) is None]

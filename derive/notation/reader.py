@@ -1,105 +1,105 @@
-"""Reading an expression, an equation or a chain of them.
+"""Reading an expression, an equation or a chain of them. Which reading is true is never asked here.
 
 >>> from derive.notation.context import Context
 >>> read_equation(r"\\operatorname{tr}(H) = p", Context()) == read_equation("sum(diag(H)) == p", Context())
 True
+>>> [str(candidate.equation.left) for candidate in read_chain("tr(I) = p", Context())[0].candidates]
+['tr(I)', 'tr(I_p)']
 """
 
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
-from derive.expression.build import zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import Identity, Number
-from derive.expression.shapes import ONE, Index
+from derive.expression.nodes import Named
+from derive.expression.traverse import reach
 from derive.notation import limits
-from derive.notation.errors import NotAnEquation
-from derive.notation.lexing.members import (
-    Dialect,
-    Member,
-    Restriction,
-    dialect_from,
-    members_of,
-    restriction_of,
-)
-from derive.notation.lexing.scanner import scan
-from derive.notation.lexing.tokens import Token, flattened
-from derive.notation.lexing.words import Assembler
-from derive.notation.meaning.arrays import spread
+from derive.notation.candidates import Candidate, Side, Written, WrittenLink, candidates_of
+from derive.notation.errors import OverLimit
+from derive.notation.lexing.members import Dialect, Restriction, restriction_of, shared_dialect
+from derive.notation.meaning.arrays import is_sugar
 from derive.notation.meaning.functions import HANDLERS
-from derive.notation.meaning.indexing import require_one_range
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import MAX_TIES, Reading, Readings, best
+from derive.notation.meaning.readings import best
 from derive.notation.naming.names import names_of
-from derive.notation.naming.vocabulary import INDEX_LETTERS
-from derive.notation.parsing.parser import Parser
 from derive.notation.parsing.syntax import Tree
+from derive.notation.passage import Passage, passage_of
 from derive.notation.scope import Scope
+
+_NEAREST: dict[Dialect, Dialect] = {"python": "numpy", "sympy": "math"}
 
 
 @dataclass(frozen=True)
-class Chain:
+class SplitChain:
     members: tuple[range, ...]  # the places between the equals signs
     restriction: str  # "for i != j", or ""
 
 
-@dataclass(frozen=True)
-class Link:
-    equation: Equation
-    left_span: range
-    right_span: range
-
-
-@lru_cache(maxsize=256)
-def dialect_of(text: str) -> Dialect:
-    """Tell whether a text has the marks of R or of NumPy."""
+def marked_dialect(text: str) -> Dialect:
     try:
-        return dialect_from(scan(text))
-    except Unreadable:
+        return passage_of(text).dialect
+    except OverLimit:
         return "math"
 
 
-def split_chain(text: str) -> Chain:
+def dialect_of(text: str) -> Dialect:
+    """Tell whether to answer a text in R, in NumPy or in mathematics."""
+    dialect = marked_dialect(text)
+    return _NEAREST.get(dialect, dialect)
+
+
+def split_chain(text: str) -> SplitChain:
     """Find the members of a = b = c without reading them."""
-    members, restriction = members_of(text, scan(text, lenient=True))
-    tail = text[restriction[0].start :] if restriction else ""
-    return Chain(tuple(member.span for member in members), tail)
+    passage = passage_of(text)
+    return SplitChain(tuple(member.span for member in passage.members), passage.tail)
 
 
-def syntax_of(text: str, context: Scope) -> list[Tree]:
+def syntax_of(text: str, context: Scope, dialect: Dialect | None = None) -> list[Tree]:
     """Parse each member of a chain, without looking at shapes."""
-    return _Source(text, context).trees()
+    passage = passage_of(text)
+    passage.require_one_chain()
+    lexicon = names_of(context, passage.index_letters).lexicon
+    return [passage.tree(member, lexicon, dialect or dialect_of(text)) for member in passage.members]
+
+
+def read_member(text: str, context: Scope, dialect: Dialect | None = None) -> Written:
+    """Read text with no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
+    [side], _ = _read([_lone(text)], context, dialect, Restriction())
+    return Written(best(side.readings), side)
 
 
 def read_expression(text: str, context: Scope, dialect: Dialect | None = None) -> Expr:
-    """Read text with no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
-    [side] = _well_formed([_lone_member(text, context, dialect or dialect_of(text))])
-    return best(side.readings)
+    return read_member(text, context, dialect).expr
+
+
+def read_chain(text: str, context: Scope) -> tuple[WrittenLink, ...]:
+    """Read a = b = c as its links."""
+    passage = passage_of(text)
+    return tuple(_read([passage], context, None, passage.restriction)[1])
 
 
 def read_equation(text: str, context: Scope) -> Equation:
-    """Read exactly one equation, perhaps followed by "for i != j"."""
-    source = _Source(text, context)
-    sides = source.sides()
-    if len(sides) != 2:
-        problem = "there is no equals sign" if len(sides) == 1 else "there is more than one equals sign"
+    """Read exactly one equation, perhaps followed by "for i != j", in its plainest sense."""
+    if (members := len(syntax_of(text, context))) != 2:
+        problem = "there is no equals sign" if members == 1 else "there is more than one equals sign"
         raise Unreadable(problem, "Give one equation, as in X'e = 0.", text, range(len(text)))
-    left, right = _well_formed(sides)
-    return _equation(left, right)
+    return read_chain(text, context)[0].equation
 
 
-def read_chain(text: str, context: Scope) -> tuple[Link, ...]:
-    """Read a = b = c as its links. A member means the same in both of the links that it is in."""
-    links: list[Link] = []
-    for left, right in pairwise(_well_formed(_Source(text, context).sides())):
-        equation = _equation(left, right, earlier=links[-1].equation.right if links else None)
-        links.append(Link(equation, left.span, right.span))
-    return tuple(links)
+def link_between(
+    left: str, right: str, context: Scope, restriction: str = "", dialect: Dialect | None = None
+) -> WrittenLink:
+    """Read two members of a chain that come from different places."""
+    stated = restriction_of(passage_of(restriction).tokens)
+    if stated is None:
+        raise Unreadable("this restriction cannot be read", "", restriction, range(len(restriction)))
+    passages = [_lone(left), _lone(right)]
+    return _read(passages, context, dialect, stated if restriction else passages[1].restriction)[1][0]
 
 
 def read_link(
@@ -110,182 +110,106 @@ def read_link(
     dialect: Dialect | None = None,
     earlier: Expr | None = None,
 ) -> Equation:
-    """Read two members of a chain that come from different places.
-
-    `earlier` is how `left` was read in the link before, so that the I of tr(I) keeps its size.
-    """
-    dialect = dialect or next((found for found in map(dialect_of, (left, right)) if found != "math"), "math")
-    stated = restriction_of(scan(restriction, lenient=True))
-    if stated is None:
-        raise Unreadable("this restriction cannot be read", "", restriction, range(len(restriction)))
-    first, second = _well_formed([_lone_member(text, context, dialect) for text in (left, right)])
-    return _equation(first, replace(second, restriction=stated) if restriction else second, earlier)
+    """Return the plainest sense of `link_between`. `earlier` is how `left` was read in the link before."""
+    return link_between(left, right, context, restriction, dialect).plainest(earlier).equation
 
 
-@dataclass(frozen=True)
-class _Side:
-    readings: Readings
-    span: range
-    restriction: Restriction
-    interpreter: Interpreter
+def _lone(text: str) -> Passage:
+    passage = passage_of(text)
+    if len(passage.members) > 1:
+        passage.require_one_chain()
+        sign = range(passage.members[0].span.stop, passage.members[1].span.start)
+        raise Unreadable("an expression is needed here, and this is an equation", "", text, sign)
+    return passage
+
+
+def _read(
+    passages: Sequence[Passage], scope: Scope, dialect: Dialect | None, restriction: Restriction
+) -> tuple[list[Side], list[WrittenLink]]:
+    """Read the members in one language, with numbered entries counted from 0 and then, all alike, from 1."""
+    dialect = dialect or shared_dialect([passage.dialect for passage in passages])
+    if dialect == "python":
+        dialect = _numpy_or_sympy(passages, scope, restriction)
+    ways: dict[bool | None, tuple[list[Side], list[list[Candidate]]]] = {}
+    clashes = []
+    for from_one in (False, True):
+        members = [member for passage in passages for member in _members(passage, scope, dialect, from_one)]
+        sides = [side for side, _ in members]
+        has_counted = any(side.reader.has_counted for side in sides)
+        try:
+            if clash := next((clash for _, clash in members if clash), None):  # nothing was unreadable
+                raise copy(clash)  # a fresh traceback, as the error is cached
+            links = [candidates_of(left, right, restriction) for left, right in pairwise(sides)]
+            ways[from_one if has_counted else None] = sides, links
+        except IllFormed as error:
+            clashes.append(error)
+        if not has_counted:
+            break
+    if not ways:
+        raise clashes[0]
+    sides, links = next(iter(ways.values()))
+    merged = [_merged({key: way[1][place] for key, way in ways.items()}) for place in range(len(links))]
+    proviso = _proviso(restriction, scope, sides[-1])
+    return sides, [WrittenLink(candidates, scope.model, proviso) for candidates in merged]
+
+
+def _merged(by_counting: dict[bool | None, list[Candidate]]) -> tuple[Candidate, ...]:
+    found: dict[Equation, Candidate] = {}
+    for from_one, candidates in by_counting.items():
+        for candidate in candidates:
+            counting = None if candidate.equation in found else from_one
+            found[candidate.equation] = (
+                candidate if from_one is None else replace(candidate, from_one=counting)
+            )
+    return tuple(found.values())
+
+
+def _proviso(restriction: Restriction, scope: Scope, last: Side) -> Unreadable | None:
+    if {"k", "p" if scope.notation.p_regressors else "p-1"}.isdisjoint(restriction.ends):
+        return None
+    problem = "a claim about the slopes alone can be checked only if it holds for the intercept too"
+    return Unreadable(problem, "", last.reader.source, last.span)
 
 
 @lru_cache(maxsize=512)  # in a document, each member is the right side of one link and the left of the next
-def _lone_member(text: str, context: Scope, dialect: Dialect) -> _Side | IllFormed:
-    source = _Source(text, context, dialect)
-    if len(source.members) > 1:
-        sign = range(source.members[0].span.stop, source.members[1].span.start)
-        raise Unreadable("an expression is needed here, and this is an equation", "", text, sign)
-    return source.sides()[0]
-
-
-def _well_formed(sides: Sequence[_Side | IllFormed]) -> list[_Side]:
-    """Report a clash of shapes, now that all is read and nothing was unreadable."""
-    for side in sides:
-        if isinstance(side, IllFormed):
-            raise copy(side)  # a fresh traceback, as the error is cached
-    return [side for side in sides if isinstance(side, _Side)]
-
-
-class _Source:
-    """One text, scanned and cut into members."""
-
-    def __init__(self, text: str, context: Scope, dialect: Dialect | None = None) -> None:
-        tokens = scan(text)
-        while tokens and tokens[-1].kind in (".", ",", ";"):
-            tokens.pop()
-        self.text = text
-        self.members, tail = members_of(text, tokens)
-        self.restriction = restriction_of(tail) or Restriction()
-        self.names = names_of(context, _index_letters(tokens))
-        self.interpreter = Interpreter(text, self.names, dialect or dialect_from(tokens), HANDLERS)
-        self._refuse_other_statements()
-
-    def _refuse_other_statements(self) -> None:
-        for token in (token for member in self.members for token in member.tokens):
-            if token.kind == "dots" and token.text != "..":
-                hint = "Use a sum or a matrix."
-                raise NotAnEquation("a display with dots cannot be checked", hint, self.text, token.span)
-            if token.kind == "relation":
-                problem = f"{self.text[token.start : token.stop]} makes this something other than an equation"
-                raise NotAnEquation(problem, "", self.text, token.span)
-
-    def trees(self) -> list[Tree]:
-        return [self.parse(member) for member in self.members]
-
-    def parse(self, member: Member) -> Tree:
-        tokens = Assembler(self.text, member.tokens, self.names.lexicon).assembled()
-        return Parser(self.text, tokens, member.span, self.interpreter.dialect, self.names).whole()
-
-    def sides(self) -> list[_Side | IllFormed]:
-        return [self.side(tree, member.span) for tree, member in zip(self.trees(), self.members, strict=True)]
-
-    def side(self, tree: Tree, span: range) -> _Side | IllFormed:
+def _members(
+    passage: Passage, scope: Scope, dialect: Dialect, from_one: bool
+) -> list[tuple[Side, IllFormed | None]]:
+    names = names_of(scope, passage.index_letters)
+    found: list[tuple[Side, IllFormed | None]] = []
+    for member, tree in zip(passage.members, syntax_of(passage.source, scope, dialect), strict=True):
+        reader = Interpreter(passage.source, names, dialect, HANDLERS, from_one)
         try:
-            readings = self.interpreter.read(tree)
+            readings = reader.read(tree)
             for reading in readings:
                 limits.check_extent(reading.expr)
+            found.append((Side(readings, member.span, reader), None))
         except IllFormed as clash:
-            return clash
+            found.append((Side((), member.span, reader), clash))
         except Unreadable as error:
-            raise error.at(self.text, span) from None
-        return _Side(readings, span, self.restriction, self.interpreter)
+            raise error.at(passage.source, member.span) from None
+    return found
 
 
-def _index_letters(tokens: list[Token]) -> str:
-    """Return the letters that are indices in this text: the usual ones, and any that a sum binds."""
-    letters = INDEX_LETTERS
-    for place, token in enumerate(tokens[:-2]):
-        if (token.kind == "sum" or token.text.endswith(("sum", "Sigma"))) and tokens[place + 1].kind == "_":
-            letter = flattened(tokens[place + 2 : place + 4]).lstrip("(")[:1]
-            letters += letter if letter.islower() and letter not in letters + "e" else ""
-    return letters
-
-
-def _equation(left: _Side, right: _Side, earlier: Expr | None = None) -> Equation:
-    reader, restriction = right.interpreter, right.restriction
-    lefts = [
-        r for r in left.readings if earlier is None or r.expr == earlier or r.expr.shape != earlier.shape
-    ]
-    pairs = _conforming(lefts, right.readings) or _conforming(
-        _stretched(left, right), _stretched(right, left)
-    )
+def _numpy_or_sympy(passages: Sequence[Passage], scope: Scope, restriction: Restriction) -> Dialect:
+    """`*` and `**` are matrix operations in SymPy, and act entry by entry in NumPy. Let the shapes decide."""
+    if not any(token.kind in ("*", "**") for passage in passages for token in passage.tokens):
+        return "numpy"
     try:
-        if not pairs:
-            raise _unequal_shapes(best(left.readings), best(right.readings), reader)
-        pairs = _with_one_range(pairs, reader)
-        equations = [(_restricted(a.expr, b.expr, restriction), a.doubt or b.doubt) for a, b in pairs]
-        if len(equations) == 1 and not restriction.slopes_only:
-            return equations[0][0]
-        return _meant(equations, restriction, reader)
-    except NotationError as error:
-        raise error.at(reader.source, right.span) from None
-
-
-def _stretched(lone: _Side, other: _Side) -> Readings:
-    """Let a lone 0 or I take a shape that only the other side has. In code, so may any number."""
-    side, shape = lone.readings, best(other.readings).shape
-    if len(side) > 1 and side[0].expr == Number(0):
-        return [*side, Reading(zero(shape), 1)]
-    if len(side) > 1 and isinstance(side[0].expr, Identity) and shape.rows != ONE:
-        return [*side, Reading(Identity(shape.rows), 1)]
-    if lone.interpreter.is_code and isinstance(side[0].expr, Number) and shape.rows != shape.cols:
-        return [*side, Reading(spread(side[0].expr, shape), 1)]
-    return side
-
-
-def _conforming(lefts: Readings, rights: Readings) -> list[tuple[Reading, Reading]]:
-    pairs = [(a, b) for a in lefts for b in rights if a.expr.shape == b.expr.shape]
-    lowest = min((a.cost + b.cost for a, b in pairs), default=0)
-    return [(a, b) for a, b in pairs if a.cost + b.cost == lowest][: 2 * MAX_TIES]
-
-
-def _with_one_range(
-    pairs: list[tuple[Reading, Reading]], reader: Interpreter
-) -> list[tuple[Reading, Reading]]:
-    """Keep the readings in which each index letter runs over one size."""
-    kept, clashes = [], []
-    for left, right in pairs:
-        try:
-            require_one_range(reader, left.expr.free_indices | right.expr.free_indices)
-            kept.append((left, right))
-        except IllFormed as clash:
-            clashes.append(clash)
-    if not kept:
-        raise clashes[0]
-    return kept
-
-
-def _unequal_shapes(left: Expr, right: Expr, reader: Interpreter) -> IllFormed:
-    problem = f"the left side is {reader.shown(left.shape)} and the right side is {reader.shown(right.shape)}"
-    return IllFormed(problem, "Is a transpose missing?" if left.shape == right.shape.T else "")
-
-
-def _restricted(left: Expr, right: Expr, restriction: Restriction) -> Equation:
-    free = {index.name: index for index in left.free_indices | right.free_indices}
-    pairs: list[frozenset[Index]] = [
-        frozenset({free[a], free[b]})
-        for a, b in restriction.distinct
-        if a != b and a in free and b in free and free[a].size == free[b].size
-    ]
-    return Equation(left, right, frozenset(pairs))
-
-
-def _meant(
-    equations: list[tuple[Equation, Unreadable | None]], restriction: Restriction, reader: Interpreter
-) -> Equation:
-    """Where shapes leave a choice, as in tr(I) = p, take the reading that is true, or else the plainest."""
-    from derive.kernel.theorem import is_certified  # loaded late, as few texts get this far
-
-    is_true = partial(is_certified, model=reader.q.model)
-    plain = [equation for equation, doubt in equations if doubt is None]
-    if (true := next(filter(is_true, plain), None)) is not None:
-        return true
-    for equation, doubt in equations:
-        if doubt is not None and is_true(equation):
-            raise doubt
-    if restriction.slopes_only:
-        raise Unreadable(
-            "a claim about the slopes alone can be checked only if it holds for the intercept too"
-        )
-    return (plain or [equations[0][0]])[0]
+        sides, _ = _read(passages, scope, "numpy", restriction)
+    except NotationError:
+        return "sympy"
+    try:
+        rivals, _ = _read(passages, scope, "sympy", restriction)
+    except NotationError:
+        return "numpy"
+    shared = set(reach(*(best(rival.readings) for rival in rivals)))
+    for readings, span, reader in sides:
+        for part in reach(best(readings)):
+            if isinstance(part, Named) and is_sugar(part, "⊙", "^⊙") and part not in shared:
+                broadcasts = any(not a.is_scalar and a.shape != part.shape for a in part.arguments)
+                if not broadcasts or "==" in reader.source:  # X.T*e = 0 is no line of NumPy
+                    problem = "this is a matrix operation in SymPy, and acts entry by entry in NumPy"
+                    hint = "Write @ or Eq(a, b) for the first, and np.multiply or np.power for the second."
+                    raise Unreadable(problem, hint, reader.source, [*reader.spans_of(part), span][0])
+    return "sympy"

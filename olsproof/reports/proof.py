@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from derive.errors import underlined
 from derive.expression.equation import Equation
 from derive.notation.reader import dialect_of
+from derive.printing.sizes import shape_text
 from derive.printing.text import ascii, unicode
 from olsproof.document.model import (
     Block,
@@ -22,6 +24,7 @@ from olsproof.document.model import (
 from olsproof.reports.counterexample import counterexample_blocks
 from olsproof.reports.derivation import assumption_texts, derivation_blocks
 from olsproof.reports.mathematics import math, step_dicts
+from olsproof.reports.setting import declaration
 from verify.claims import verdicts
 
 if TYPE_CHECKING:
@@ -46,6 +49,8 @@ def proof_document(proof: "Proof") -> Document:
         blocks = [Paragraph((headline, where)), Verbatim(str(proof.problem))]
     else:
         blocks = [*_claim_blocks(proof), Paragraph((headline, " ", _message(proof)))]
+        if proof.fault is not None and proof.fault != _whole_claim(proof):
+            blocks.append(Verbatim(underlined(proof.claim, proof.fault)))
     blocks += map(Paragraph, _advice(proof))
     if proof.derivation is not None and proof.derivation.steps:
         blocks += derivation_blocks(proof.derivation, notation, proof.catalogue)
@@ -71,9 +76,12 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
             {
                 "read_as": ascii(link.equation, notation),
                 "verdict": proof.verdict if proof.simplification else link.verdict.name,
+                "span": _span_list(link.span),
             }
             for link in proof.links
         ],
+        "fault": _span_list(proof.fault),
+        "shapes": {letter.name: shape_text(letter.shape, notation) for letter in proof.context.guessed},
         "assumptions": assumption_texts(proof.derivation, notation) if proof.derivation else [],
         "steps": step_dicts(proof.derivation.steps, notation) if proof.derivation else [],
         "counterexample": proof.counterexample and proof.counterexample.to_dict(notation),
@@ -81,6 +89,14 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
         "meant": ascii(diagnosis.meant, notation) if diagnosis and diagnosis.meant else None,
         "hints": hints,
     }
+
+
+def _span_list(span: range | None) -> list[int] | None:
+    return None if span is None else [span.start, span.stop]
+
+
+def _whole_claim(proof: "Proof") -> range | None:
+    return proof.links[0].span if len(proof.links) == 1 else None
 
 
 def _headline(proof: "Proof") -> Toned:
@@ -125,6 +141,15 @@ def _advice(proof: "Proof") -> list[Inline]:
     said: list[Inline] = [proof.from_sympy.remark] if proof.from_sympy else []
     if proof.adopted is not None:
         said.append(f"It was read under the convention that {proof.adopted.meaning}.")
+    said += proof.remarks
+    for link in proof.links:
+        if link.has_rivals:
+            said.append(
+                ("The text can be read in several ways. It was read as ", math(link.equation, notation), ".")
+            )
+    if proof.context.guessed and proof.problem is None:
+        shapes = [part for letter in proof.context.guessed for part in ("; ", *declaration(letter, notation))]
+        said.append(("Undeclared letters were taken to have any value: ", *shapes[1:], "."))
     if advice is None:
         return said
     if advice.slip is not None:

@@ -11,7 +11,7 @@ from derive.notation.naming.vocabulary import NOTATION_LINES, STRUCTURE_LINES
 from derive.notation.scope import Function, Value
 from derive.printing.sizes import shape_text
 from derive.printing.text import ascii
-from olsproof.document.model import Inline
+from olsproof.document.model import Inline, Math
 from olsproof.reports.mathematics import math, phrase
 
 
@@ -26,7 +26,7 @@ def own_names(context: Context) -> Iterator[Named | Variable]:
 def setting_phrases(context: Context, notation: Notation) -> list[Inline]:
     """Return one phrase for the form of the model, where it is special, and one for each name."""
     names = list(own_names(context))
-    declared = [_declaration(name, notation) for name in names if isinstance(name, Variable)]
+    declared = [declaration(name, notation) for name in names if isinstance(name, Variable)]
     defined = [math(Equation(name, name.definition), notation) for name in names if isinstance(name, Named)]
     return [*_structure(context.model, notation), *declared, *_covariance(context.model, notation), *defined]
 
@@ -50,7 +50,7 @@ def _error_variance(model: Model) -> Equation:
     return Equation(Variance(quantities(model)("eps")), model.covariance)
 
 
-def _declaration(variable: Variable, notation: Notation) -> Inline:
+def declaration(variable: Variable, notation: Notation) -> tuple[Math, str]:
     traits = sorted(variable.traits)
     if variable.is_scalar:
         return math(variable, notation), f" is a {'positive' if 'positive' in traits else 'fixed'} number"

@@ -10,9 +10,10 @@ from derive.errors import IllFormed, NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.hypotheses import united
-from derive.notation.context import Context, read_context
+from derive.notation.candidates import Written
+from derive.notation.context import Context
 from derive.notation.errors import NotAnEquation, OverLimit
-from derive.notation.reader import read_chain, read_expression, split_chain
+from derive.notation.reader import read_chain, read_member, split_chain
 from derive.steps.derivation import DETAILS, Derivation, Detail, Step
 from olsproof.document.model import Document
 from olsproof.errors import require_choice
@@ -20,6 +21,8 @@ from olsproof.result import Result, Status
 from verify.claims import verdicts
 from verify.claims.conventions import Convention, convention_for
 from verify.claims.judge import judge
+from verify.claims.letters import context_with_letters, require_fixed, require_general, with_letters
+from verify.claims.readings import Chooser
 
 if TYPE_CHECKING:
     from derive.catalogue.library import Catalogue
@@ -45,6 +48,9 @@ STATUSES = {
 class Judged:
     equation: Equation
     verdict: verdicts.Verdict
+    span: range | None = None  # of the link in the claim's text
+    culprit: range | None = None  # of what an ill-formed link inverts or divides by
+    has_rivals: bool = False  # its text can be read in other ways too
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +66,7 @@ class Proof(Result):
     in_context: bool = False  # the problem is in a context line, not in the claim
     simplification: Derivation | None = None  # for a claim with no equals sign
     adopted: Convention | None = None  # under `notation auto`
+    remarks: tuple[str, ...] = ()  # on the other conventions that were taken
     from_sympy: "SymPyClaim | None" = None  # if it came as a SymPy object, which `claim` then only prints
 
     def __repr__(self) -> str:
@@ -83,6 +90,14 @@ class Proof(Result):
     @property
     def exit_status(self) -> Status:
         return Status.BAD_INPUT if self.in_context else STATUSES[self.verdict]
+
+    @property
+    def fault(self) -> range | None:
+        """Where in the claim's text it goes wrong, if it does."""
+        if self.problem is not None:
+            return self.problem.span if self.problem.source == self.claim and not self.in_context else None
+        link = self.deciding
+        return link.culprit or link.span if link and self.exit_status == Status.WRONG else None
 
     @cached_property
     def derivation(self) -> Derivation | None:
@@ -164,7 +179,7 @@ def prove(
 
         catalogue = library(catalogues)
     try:
-        stated = from_sympy.context(context) if from_sympy else read_context(context)
+        stated = from_sympy.context(context) if from_sympy else context_with_letters(context, claim)
         asked = Proof(claim, stated, detail, catalogue, from_sympy=from_sympy)
     except NotationError as problem:
         return Proof(claim, Context(), problem=problem, in_context=True)
@@ -172,7 +187,7 @@ def prove(
         return _judged_from_sympy(asked, from_sympy, seed)
     proof = _judged(asked, seed)
     if asked.context.auto and proof.exit_status == Status.WRONG:
-        convention = convention_for(claim, asked.context)
+        convention = convention_for(claim, proof.context)
         if convention is not None:
             adopting = asked.context.with_notation(convention.notation)
             return _judged(replace(asked, context=adopting, adopted=convention), seed)
@@ -180,16 +195,53 @@ def prove(
 
 
 def _judged(asked: Proof, seed: int) -> Proof:
+    claim, stated = asked.claim, asked.context
     try:
-        _refuse_tilde(asked.claim)
-        equations = [link.equation for link in read_chain(asked.claim, asked.context)]
-        if not equations:
-            return _simplified(asked, read_expression(asked.claim, asked.context), seed)
-        if len(equations) > MAX_LINKS:
-            raise OverLimit(f"a chain may have at most {MAX_LINKS} equals signs", "Use `check` on a file.")
+        _refuse_tilde(claim)
+        context = with_letters(claim, stated)
+        proof = _judged_as_read(replace(asked, context=context), seed)
+        require_fixed(claim, [link.equation for link in proof.links], context)
+        for link in proof.links:
+            if not link.verdict.holds or proof.verdict == "unchanged":
+                require_general(claim, link.equation, context, context.guessed[len(stated.guessed) :])
     except NotationError as problem:
         return replace(asked, problem=problem)
-    return replace(asked, links=tuple(Judged(eq, judge(eq, asked.context.model, seed)) for eq in equations))
+    return proof
+
+
+def _judged_as_read(asked: Proof, seed: int) -> Proof:
+    links = read_chain(asked.claim, asked.context)
+    if not links:
+        member = read_member(asked.claim, asked.context)
+        proof = _simplified(asked, member.expr, seed)
+        return replace(proof, links=(_placed(proof.links[0], member),))
+    if len(links) > MAX_LINKS:
+        raise OverLimit(f"a chain may have at most {MAX_LINKS} equals signs", "Use `check` on a file.")
+    chooser, judged = Chooser.for_text(links), []
+    for link, chosen in zip(links, chooser.chain(links), strict=True):
+        rivals = [c for c in link.candidates if c.doubt is None and c.from_one == chosen.from_one]
+        verdict = judge(chosen.equation, asked.context.model, seed)
+        judged.append(
+            _placed(Judged(chosen.equation, verdict, has_rivals=len(rivals) > 1), chosen.left, chosen.right)
+        )
+    return replace(asked, links=tuple(judged), remarks=tuple(chooser.remarks))
+
+
+def _placed(link: Judged, *members: Written) -> Judged:
+    """Find the link in the text, and in it the first inverse of its culprit, or division by it."""
+    span = range(members[0].side.span.start, members[-1].side.span.stop)
+    if not isinstance(link.verdict, verdicts.IllFormed):
+        return replace(link, span=span)
+    culprits = (
+        inner
+        for member in members
+        for part in member.expr.walk()
+        if part != link.verdict.culprit and verdicts.IllFormed.at(part) == link.verdict
+        for outer in member.spans_of(part) or [span]
+        for inner in reversed(member.spans_of(link.verdict.culprit))
+        if inner.start in outer
+    )
+    return replace(link, span=span, culprit=next(culprits, None))
 
 
 def _judged_from_sympy(asked: Proof, claim: "SymPyClaim", seed: int) -> Proof:

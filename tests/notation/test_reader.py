@@ -19,14 +19,15 @@ from derive.notation.reader import (
 )
 from derive.printing.text import ascii
 from olsproof import prove
+from verify.claims.readings import Chooser
 
 PLAIN = Context()
 VERDICTS = {"T": ("proved", "tested"), "F": ("refuted",), "I": ("ill-formed",), "U": ("unreadable",)}
 
 
-def labelled_claims():
+def labelled_claims(file):
     lines = []
-    for line in Path(__file__).with_name("claims.txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("@"):
             lines = [part.strip() for part in line[1:].split("; ") if part.strip()]
         elif not line.startswith("#"):
@@ -37,7 +38,9 @@ def underlined(error):
     return error.source[error.span.start : error.span.stop]
 
 
-@pytest.mark.parametrize(("label", "claim", "lines"), list(labelled_claims()))
+@pytest.mark.parametrize(
+    ("label", "claim", "lines"), [*labelled_claims("claims.txt"), *labelled_claims("letters.txt")]
+)
 def test_a_claim_is_read_as_its_writer_meant(label, claim, lines):
     assert prove(claim, context=lines).verdict in VERDICTS[label]
 
@@ -115,7 +118,7 @@ def test_a_chain_keeps_the_place_of_each_member():
 
 
 def test_a_member_has_one_size_in_both_of_its_links():
-    first, second = read_chain("tr(H) = tr(I) = n", PLAIN)
+    first, second = Chooser().chain(read_chain("tr(H) = tr(I) = n", PLAIN))
     assert first.equation.right == second.equation.left
     assert is_certified(first.equation, PLAIN.model)
     assert not is_certified(second.equation, PLAIN.model)
@@ -184,7 +187,7 @@ def test_an_unknown_name_wins_over_a_clash_and_shows_its_let(text, name, hint):
         ("X'e) = 0", ")"),
         (r"\foo{X} = X", r"\foo"),
         ("X'e = 0 €", "€"),
-        ("F = SSR / k MSE", "SSR / k MSE"),
+        ("H = H.T*H", "H.T*H"),
         ("n^2^3 = n^8", "^"),
     ],
 )

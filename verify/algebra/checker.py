@@ -8,7 +8,7 @@ from itertools import groupby
 from derive.errors import NotationError
 from derive.model.model import Model
 from derive.notation.context import Context
-from derive.notation.reader import dialect_of
+from derive.notation.reader import marked_dialect
 from verify.algebra import (
     asides,
     chains,
@@ -131,8 +131,9 @@ class Checker:
         chain = chains.continued(desk, number) or Chain(statement, statement.members[0].text)
         chains.keep(desk, chain)
         chain.rows += 1
-        if chain.dialect == "math":
-            chain.dialect = dialect_of(f"{chain.last} {statement.excerpt.text}")
+        if chain.dialect in ("math", "python"):
+            marked = marked_dialect(f"{chain.last} {statement.excerpt.text}")
+            chain.dialect = chain.dialect if marked == "math" else marked
         for position in range(len(statement.signs)):
             link = chains.link_at(desk, number, chain, position)
             mark = self._ahead.pop(number) if number in self._ahead else self._marked(link)

@@ -9,7 +9,7 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import Index
 from derive.expression.traverse import reindex
 from derive.notation.lexing.members import Dialect
-from derive.notation.reader import read_link
+from derive.notation.reader import link_between
 from verify.algebra.marks import Fact, Mark, Status
 from verify.algebra.names import Names, Trial
 from verify.documents.cues import Cue
@@ -86,7 +86,8 @@ class Link:
         clause = restriction.text if restriction else ""
         earlier = self.chain.members[-1] if self.chain.members else None
         left, right = names.spelt(self.left), names.spelt(self.right)
-        equation = read_link(left, right, names.context, clause, self.chain.dialect, earlier)
+        link = link_between(left, right, names.context, clause, self.chain.dialect)
+        equation = names.chooser.meant(link, earlier).equation
         return restriction.applied(equation) if restriction else equation
 
     def tried(self, names: Names) -> Trial:

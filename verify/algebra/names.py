@@ -13,10 +13,11 @@ from derive.expression.traverse import reach
 from derive.model.model import Model, Notation
 from derive.notation.context import Context
 from derive.notation.errors import UnknownName
-from derive.notation.reader import read_expression, read_link
+from derive.notation.reader import link_between, read_expression
 from verify.algebra.allowance import GIVING_UP, JUDGING, READING, TESTING, Allowance
 from verify.algebra.marks import Status
 from verify.claims.judge import judge
+from verify.claims.readings import Chooser
 from verify.claims.verdicts import Tested, Undecided, Verdict
 from verify.designs.trials import TRIALS
 
@@ -66,6 +67,7 @@ class Names:
     context: Context
     seed: int = 0
     allowance: Allowance = field(default_factory=Allowance, compare=False)  # the file's, shared by every copy
+    chooser: Chooser = field(default_factory=Chooser, compare=False)  # likewise
     changes: tuple[Change, ...] = ()  # the document's own, so that they can be made again under another model
     stand_ins: tuple[tuple[re.Pattern[str], str], ...] = ()  # for labels that the reader cannot bind
 
@@ -115,7 +117,7 @@ class Names:
             return None
 
     def equation(self, left: str, right: str) -> Equation:
-        return read_link(self.spelt(left), self.spelt(right), self.context)
+        return self.chooser.meant(link_between(self.spelt(left), self.spelt(right), self.context)).equation
 
     def tried(self, equation: Equation, model: Model | None = None) -> Trial:
         self.allowance.spend(JUDGING + len(set(reach(*equation.sides))))

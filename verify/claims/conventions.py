@@ -8,6 +8,7 @@ from derive.model.model import Notation
 from derive.notation.context import Context
 from derive.notation.naming.vocabulary import NOTATION_LINES
 from derive.notation.reader import read_chain
+from verify.claims.readings import Chooser
 from verify.claims.spot_checks import WORK, same_value
 from verify.evaluation.errors import Budget
 
@@ -41,7 +42,8 @@ def convention_for(claim: str, context: Context) -> Convention | None:
         settings = {name: not getattr(context.notation, name) for name in switched}
         notation = replace(context.notation, **settings)
         try:
-            equations = [link.equation for link in read_chain(claim, context.with_notation(notation))]
+            links = read_chain(claim, context.with_notation(notation))
+            equations = [chosen.equation for chosen in Chooser.for_text(links).chain(links)]
         except NotationError:
             continue
         if equations and all(

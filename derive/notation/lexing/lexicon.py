@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from derive.errors import Unreadable
 from derive.model.spelling import GREEK
@@ -24,14 +25,21 @@ COMMON_WORDS = frozenset(
 ) - listed("nu xi Xi Pi ell rk")
 LONGEST_WORD = 24
 
+Role = Literal["unknown", "value", "function"]
+
 
 @dataclass(frozen=True)
 class Lexicon:
-    """What the context knows, as far as cutting words needs it."""
+    """What the context knows, as far as cutting words and parsing need it."""
 
     words: frozenset[str]  # every name's letters, without accents or subscript
     bound: frozenset[str]  # those that the user brought
-    knows: Callable[[str, str], bool]  # whether a stem with a subscript means something
+    role: Callable[[str, str], Role]  # of a stem with a subscript
+    index_letters: str
+    is_partitioned: bool
+
+    def knows(self, stem: str, script: str) -> bool:
+        return self.role(stem, script) != "unknown"
 
     def can_cut(self, word: str) -> bool:
         """Whether this looks like names side by side, and not like one word that is unknown."""

@@ -1,17 +1,24 @@
 """Cutting a text at its equals signs, finding its "for i != j", and telling its language."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
 
 from derive.notation.lexing.comparisons import as_equation
-from derive.notation.lexing.spellings import R_MARKERS, listed
+from derive.notation.lexing.spellings import R_MARKERS, SYMPY_MARKERS, listed
 from derive.notation.lexing.tokens import Token, depth_change, flattened
 
-Dialect = Literal["math", "r", "numpy"]
+Dialect = Literal["math", "r", "numpy", "sympy", "python"]  # the last could be NumPy or SymPy
+ELEMENTWISE_DIALECTS = ("r", "numpy")
 
 _FILLERS = listed("for all each every any if when whenever where with and")
+_METHODS: dict[str, Dialect] = {
+    **dict.fromkeys(listed("all dot sum mean var std reshape"), "numpy"),
+    **dict.fromkeys(listed("I inv inverse det doit"), "sympy"),
+    **dict.fromkeys(listed("T trace diagonal transpose shape"), "python"),
+}
 _LONGEST_RESTRICTION = 50  # tokens
 _INDEX = "[ijkl]"
 _CLAUSE = re.compile(
@@ -28,7 +35,7 @@ _CLAUSE = re.compile(
 @dataclass(frozen=True)
 class Restriction:
     distinct: tuple[tuple[str, str], ...] = ()
-    slopes_only: bool = False  # "j = 1, ..., k", which leaves the intercept out
+    ends: tuple[str, ...] = ()  # of each range that starts from 1, such as the k of "j = 1, ..., k"
 
 
 @dataclass(frozen=True)
@@ -45,13 +52,14 @@ def restriction_of(tokens: list[Token]) -> Restriction | None:
     if "".join(clause[0] for clause in clauses) != text:
         return None
     distinct = tuple((clause["first"], clause["second"]) for clause in clauses if clause["first"])
-    return Restriction(distinct, any(c["low"] == "1" and c["high"] in ("k", "p-1") for c in clauses))
+    return Restriction(distinct, tuple(clause["high"] for clause in clauses if clause["low"] == "1"))
 
 
 def members_of(text: str, tokens: list[Token]) -> tuple[list[Member], list[Token]]:
     """Return the members of a chain, and the tokens of the restriction that follows them."""
     whole = range(len(text))
-    if (compared := as_equation(tokens)) and compared != tokens:
+    statement = tokens[:-1] if tokens and tokens[-1].kind in (".", ",", ";") else tokens
+    if (compared := as_equation(statement)) and compared != statement:
         tokens, whole = compared, range(compared[0].start, compared[-1].stop)
     depths = accumulate(map(depth_change, tokens), initial=0)
     outer = [place for place, depth in zip(range(len(tokens)), depths, strict=False) if depth == 0]
@@ -88,19 +96,31 @@ def _trimmed(text: str, start: int, stop: int) -> range:
 
 
 def dialect_from(tokens: list[Token]) -> Dialect:
-    """Tell the language from marks that only R, or only NumPy, would have."""
+    """Tell the language from marks that only one would have. NumPy and SymPy both have `.T`."""
     has_prime = any(token.kind == "'" for token in tokens)  # R has none, so sum(diag(X'*X)) is not R
+    found: list[Dialect] = []
     for place, token in enumerate(tokens):
-        if token.kind == "numpy" or token.text == "@" or (token.kind == "method" and token.text in _METHODS):
-            return "numpy"
-        if token.text in ("%*%", "%o%"):
-            return "r"
-        if token.kind == "(" and place and not has_prime and _is_r_call(tokens, place):
-            return "r"
-    return "math"
+        if token.kind == "method" and token.text in _METHODS:
+            found.append(_METHODS[token.text])
+        elif token.kind == "numpy" or token.text == "@":
+            found.append("numpy")
+        elif token.kind == "sympy" or (
+            token.kind == "(" and place and tokens[place - 1].text in SYMPY_MARKERS
+        ):
+            found.append("sympy")
+        elif token.text in ("%*%", "%o%") or (
+            token.kind == "(" and not has_prime and _is_r_call(tokens, place)
+        ):
+            found.append("r")
+    return shared_dialect(found)
 
 
-_METHODS = listed("T all dot sum mean trace diagonal transpose shape var std reshape")
+def shared_dialect(found: Sequence[Dialect]) -> Dialect:
+    """Return the language of a text whose parts have the marks of these."""
+    if "numpy" in found and "sympy" in found:  # np.matrix has `.I`, and SymPy has `@`
+        return "python"
+    ranks = {"r": 0, "numpy": 0, "sympy": 1, "python": 2, "math": 3}
+    return min(found, key=ranks.__getitem__, default="math")
 
 
 def _is_r_call(tokens: list[Token], bracket: int) -> bool:

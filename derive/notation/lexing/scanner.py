@@ -13,7 +13,9 @@ from derive.notation.lexing.tokens import Token
 _LONG_SYMBOLS = sorted((s for s in spelt.SYMBOLS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
 _PIECE = re.compile(
     rf"""
-    (?P<space>[\s~\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
+    (?P<space>[\s\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
+  | (?P<tilde>~)
+  | (?P<sympy>(?:sympy|sym|sp)\.(?!linalg)(?P<function>[A-Za-z_]+))
   | (?P<numpy>(?:np|numpy|scipy|sp|la|LA|linalg|math)\.(?:linalg\.|testing\.)?(?P<routine>[a-z_]+))
   | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.|all\.equal|qr\.[a-z]+|chol2inv|MASS::ginv)
   | (?P<accented>[^\W\d_][\u0300-\u036f]{{1,4}})
@@ -45,8 +47,15 @@ _TRAILER = re.compile(
     """,
     re.VERBOSE,
 )
-_NOTE = re.compile(r"\s*[_^]")
-_DISTRIBUTED = re.compile(r"~\s*(?:N|\\mathcal|\\chi|chi|χ|t_|F[_(]|iid|MVN|Normal)")
+_NOTE = re.compile(r"\s*([_^])")
+_TILDE_AS_VERB = re.compile(  # in LaTeX, where it is otherwise a space
+    r"""
+    (?<=[\w)\]}']\s) ~ (?: \s+[\w\\(] | =\s )                          # set apart, between two operands
+  | ~ \s* (?: N | \\mathcal | \\?chi | χ | [tF][_(] | iid | MVN )      # before a distribution
+    """,
+    re.VERBOSE,
+)
+_SHAPE_NOTE = re.compile(r"\\times|×|\\text")
 _GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 
 
@@ -145,8 +154,14 @@ class _Scanner:
         start, text = found.start(), found[0]
         match found.lastgroup:
             case "space":
-                tilde = _DISTRIBUTED.match(self.text, start + text.find("~")) if "~" in text else None
-                return [self.token("relation", "~", start)] if tilde else []
+                return []
+            case "tilde":
+                is_space = (self.is_latex or "~=~" in self.text) and not _TILDE_AS_VERB.match(
+                    self.text, start
+                )
+                return [] if is_space else [self.token("relation", "~", start)]
+            case "sympy":
+                return [self.token("sympy", found["function"], start)]
             case "number":
                 return [self.token("number", text, start)]
             case "numpy":
@@ -306,21 +321,30 @@ class _Scanner:
             self.raw_argument()
             return []
         if name in spelt.KEEPS_SECOND_ARGUMENT:
-            over = self.raw_argument()
-            inside = self.argument(may_run_on=True)
-            if name == "overset" and over in ("¯", "‾", r"\sim", r"\land", r"\wedge"):  # pandoc's accents
-                accent = {r"\sim": "tilde", r"\land": "hat", r"\wedge": "hat"}.get(over, "bar")
-                return [self.token("accent", accent, start), *self.braced(inside, start)]
-            return [self.token("=", "=", start)] if [token.kind for token in inside] == ["="] else inside
+            note, inside = self.raw_argument(), self.argument(may_run_on=True)
+            return self.stacked(name, note, inside, start) if name in spelt.STACKED else inside
         if name in spelt.ANNOTATED:
             inside = self.argument()
-            if note := _NOTE.match(self.text, self.at):
-                self.at = note.end()
+            if (mark := _NOTE.match(self.text, self.at)) and (mark[1] == "_") == name.startswith("under"):
+                self.at = mark.end()
                 self.skip_note()
             return inside
         if name == "_":
             return self.subscript(start)
         raise self.fail(f"the command \\{name} is not known", start, "Write out what it stands for.")
+
+    def stacked(self, command: str, note: str, inside: list[Token], start: int) -> list[Token]:
+        """What is set over or under a symbol is a reason, a limit, an accent or a label."""
+        kinds, is_under = [token.kind for token in inside], command == "underset"
+        if kinds == ["="]:
+            return [self.token("relation" if note in spelt.OTHER_EQUALITIES else "=", "=", start)]
+        if kinds[:1] == ["sum"]:
+            return [*inside, *self.raised("_" if is_under else "^", note, start)]
+        if is_under or len(kinds) != 1 or kinds == ["relation"] or _SHAPE_NOTE.search(note):
+            return inside
+        if note not in spelt.ACCENTS_SET_OVER:
+            raise self.fail("the mark over this symbol cannot be read", start, "Use a hat, bar or tilde.")
+        return [self.token("accent", spelt.ACCENTS_SET_OVER[note], start), *self.braced(inside, start)]
 
     def skip_note(self) -> None:
         command = self.raw_argument()
@@ -344,6 +368,8 @@ class _Scanner:
             return [self.token("matrix" if command == "begin" else "end", name, start)]
         if name == "cases":
             raise self.fail("a definition by cases cannot be read", start, "State each case by itself.")
+        if name not in spelt.LAYOUT_ENVIRONMENTS:
+            raise self.fail(f"the environment {name} is not known", start)
         return []
 
 

@@ -106,12 +106,22 @@ KEEPS_ARGUMENT = listed(
     mbox hbox emph operatorname mathop mathbin mathrel mathord mathopen mathclose boxed fbox underline
     vec underbar utilde ensuremath smash mathclap cancel bcancel xcancel substack lefteqn"""
 )
-KEEPS_SECOND_ARGUMENT = listed("textcolor colorbox overset underset stackrel cancelto")
+STACKED = listed("overset underset stackrel")
+KEEPS_SECOND_ARGUMENT = listed("textcolor colorbox cancelto") | STACKED
 ANNOTATED = listed("underbrace overbrace underbracket overbracket")
 FRACTIONS = listed("frac dfrac tfrac cfrac nicefrac sfrac")
 MATRIX_ENVIRONMENTS = listed(
     "matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix array"
 )
+LAYOUT_ENVIRONMENTS = listed(
+    """equation displaymath math align aligned alignat alignedat flalign eqnarray gather gathered
+    multline multlined split subequations subarray dmath"""
+)
+# Over a letter, these are accents. Over an equals sign, those of the second list make it another relation.
+ACCENTS_SET_OVER = by_spelling(
+    {"bar": "¯ ‾ -", "tilde": r"\sim ~", "hat": r"\land \wedge \frown ^", "star": r"\ast \star"}
+)
+OTHER_EQUALITIES = listed(r"d D \mathcal{D \text{d \mathrm{d a p P H_0 H_{0 . \cdot")
 
 # A letter whose font does mean something.
 FONT_OPERATORS = {
@@ -145,7 +155,7 @@ OPERATORS = by_spelling(
 # Words that are functions only before a bracket.
 FUNCTIONS = by_spelling(
     {
-        "E": "expectation",
+        "E": "expectation Expectation",
         "Var": "V Variance variance vcov",
         "Cov": "Covariance covariance",
         "Varhat": "Varhat varhat",
@@ -155,24 +165,27 @@ FUNCTIONS = by_spelling(
         "SD": "SD",
         "se": "se SE Se s.e.",
         "Bias": "Bias bias",
-        "inv": "inv inverse",
+        "inv": "inv inverse Inverse",
+        "det": "Determinant",
         "pinv": "pinv ginv MASS::ginv",
-        "transpose": "t transpose",
+        "transpose": "t transpose Transpose",
         "norm": "norm",
-        "abs": "abs",
+        "abs": "abs Abs",
         "diag": "diag Diag",
         "mean": "mean avg",
-        "eye": "eye identity",
-        "ones": "ones",
-        "zeros": "zeros",
+        "eye": "eye identity Identity",
+        "ones": "ones OneMatrix",
+        "zeros": "zeros ZeroMatrix",
         "dot": "dot",
         "outer": "outer",
-        "grad": "grad gradient diff",
+        "grad": "grad gradient diff Derivative",
         "same": "drop as.numeric as.vector as.matrix float",
         "nrow": "nrow len",
         "lstsq": "qr.solve",
+        "array": "Matrix",
+        "multiply": "HadamardProduct",
         **as_spelt("chol chol2inv qr qr.coef qr.fitted qr.resid"),
-        **as_spelt("solve crossprod tcrossprod rep matrix length ncol cbind rbind c"),
+        **as_spelt("solve crossprod tcrossprod rep matrix length ncol cbind rbind c Rational"),
         **as_spelt("rowSums colSums rowMeans colMeans"),
     }
 )
@@ -187,7 +200,7 @@ NUMPY_FUNCTIONS = by_spelling(
         "np.cov": "cov",
         "rank": "matrix_rank",
         "diag": "diagonal diagflat",
-        "same": "ravel flatten squeeze item copy",
+        "same": "ravel flatten squeeze item copy doit",
         "cbind": "hstack column_stack c_",
         "rbind": "vstack concatenate",
         "array": "array asarray block",
@@ -200,8 +213,11 @@ R_MARKERS = listed(
     rowSums colSums rowMeans colMeans as.numeric as.vector as.matrix
     chol2inv qr qr.solve MASS::ginv all.equal identical stopifnot"""
 )
+SYMPY_MARKERS = listed(
+    "Eq Trace Identity Inverse Transpose Determinant OneMatrix ZeroMatrix Matrix HadamardProduct Rational"
+)
 COMPARISONS = listed(
-    """all.equal identical allclose isclose array_equal
+    """Eq all.equal identical allclose isclose array_equal
     assert_allclose assert_array_equal assert_almost_equal assert_array_almost_equal"""
 )
 KEYWORDS = listed("nrow ncol times drop type axis ddof ord keepdims rcond")

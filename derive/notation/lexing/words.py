@@ -48,9 +48,9 @@ class Assembler(Stream):
                     self.letter(token)
                 case "accent":
                     self.accent(token)
-                case "numpy" if token.text in ("pi", "newaxis"):
+                case "numpy" | "sympy" if token.text in ("pi", "newaxis"):
                     self.word(token)
-                case "numpy":
+                case "numpy" | "sympy":
                     self.done.append(token._replace(kind="function", text=routine(token, self.source)))
                 case "sum":
                     self.sum(token)

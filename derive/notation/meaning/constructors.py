@@ -76,9 +76,14 @@ def diag(reader: Interpreter, tree: Tree) -> Readings:
     """Read an identity from its size, a diagonal matrix from its entries, or the diagonal of a matrix."""
     first = best(reader.read(tree.children[0]))
     if len(tree.children) > 1:
+        if reader.is_code and (reader.dialect == "numpy" or not first.is_scalar):
+            raise Unreadable("in code, diag takes a second argument only as the size of R's diag(c, n)")
         if _size_of(reader.plainest(tree.children)[1]) is None or not first.is_scalar:
             return _block_diagonal(reader.plainest(tree.children))
-        unit = identity(_shape(reader, tree.children[1:]).rows)
+        shape = _shape(reader, tree.children[1:])
+        if shape.cols not in (ONE, shape.rows):
+            raise Unreadable("only a square matrix is read as diagonal")
+        unit = identity(shape.rows)
         return [Reading(unit if first == Number(1) else product(first, unit))]
     if first.is_scalar and len(first.free_indices) == 1:  # diag(w_i)
         [index] = first.free_indices

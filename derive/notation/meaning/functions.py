@@ -6,7 +6,7 @@ from functools import partial
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
-from derive.expression.build import HALF, count, inner, ones, power, product, sqrt, zero
+from derive.expression.build import HALF, count, inner, number, ones, power, product, sqrt, zero
 from derive.expression.nodes import (
     Determinant,
     Expectation,
@@ -48,14 +48,19 @@ def plain(build: Callable[..., Expr], *arity: int) -> Function:
     return on_values(lambda _, *operands: build(*operands), *arity)
 
 
+def _option(reader: Interpreter, call: Tree) -> str:
+    """Return the second argument as it was typed, if there is one."""
+    return "".join(reader.source[option.start : option.stop].strip("\"'") for option in call.children[1:2])
+
+
 def _reduction(reader: Interpreter, tree: Tree) -> Readings:
     """Read sum and mean: of all entries, or down the columns, or along the rows."""
     is_mean = "mean" in tree.text.lower()
-    axis = tree.children[1].text if tree.children[1:] else {"col": "0", "row": "1"}.get(tree.text[:3], "")
+    axis = _option(reader, tree) or {"col": "0", "row": "1"}.get(tree.text[:3], "")
     with reader.totalling(not indexing.has_index(reader, tree) or not is_mean):
         array = best(reader.read(tree.children[0]))
-    if axis not in ("", "0", "1"):
-        raise Unreadable("the axis must be 0 or 1")
+    if axis not in ("", "0", "1") or (tree.children[1:] and reader.dialect == "r"):
+        raise Unreadable("a second argument is read only as NumPy's axis, 0 or 1")
     if axis and ONE not in array.shape:
         along = array if axis == "1" else Transpose(array)
         sums = product(along, ones(along.shape.cols))
@@ -86,7 +91,7 @@ def _of_each_entry(reader: Interpreter, tree: Tree) -> Readings:
 
 
 def _norm_call(reader: Interpreter, tree: Tree) -> Readings:
-    kind = tree.children[1].text if tree.children[1:] else ""
+    kind = _option(reader, tree)
     if not kind and reader.dialect == "r":
         raise Unreadable("R's norm() is the one-norm unless it is told otherwise", 'Write norm(x, "2").')
     return norm(reader, replace(tree, text="‖", script="F" if kind.lower() in ("f", "fro", "e") else kind))
@@ -113,7 +118,7 @@ def _as_tree(make: Callable[..., Tree], *arity: int) -> Function:
 
 
 def _numpy_spread(reader: Interpreter, tree: Tree) -> Readings:
-    lost = tree.children[1].text if tree.children[1:] else "0"
+    lost = _option(reader, tree) or "0"
     if not lost.isdigit() or len(lost) > 1:
         raise Unreadable("ddof must be a small whole number", "Write the sum of squares and its divisor.")
     variance = statistics.sample_covariance(reader.q, best(reader.read(tree.children[0])), lost=int(lost))
@@ -149,7 +154,8 @@ def _delete(reader: Interpreter, tree: Tree) -> Readings:
 
 def _reshape(reader: Interpreter, tree: Tree) -> Readings:
     array, sizes = best(reader.read(tree.children[0])), rewrites.cells(tree.children[1:])
-    if ONE not in array.shape or (len(sizes) == 2 and "1" not in [size.text for size in sizes]):
+    lengths = [size for size in reader.plainest(sizes) if size != Number(1)]
+    if ONE not in array.shape or lengths not in ([number(-1)], [count(arrays.length(array))]):
         raise Unreadable("only a vector can be reshaped, into a row or a column")
     wants_row = len(sizes) == 2 and sizes[0].text == "1"
     return [Reading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
@@ -225,6 +231,7 @@ FUNCTIONS = {
     "same": _as_tree(lambda tree: over("group", tree)),
     "transpose": _as_tree(lambda tree: over("transpose", tree)),
     "dot": _as_tree(lambda *both: over("product", *both, text="@"), 2),
+    "Rational": _as_tree(lambda *both: over("divide", *both), 2),
     "multiply": _as_tree(lambda *both: over("elementwise", *both, text="*"), 2),
     "power": _as_tree(lambda *both: over("power", *both, text="⊙"), 2),
     "square": _as_tree(
@@ -260,7 +267,7 @@ def call(reader: Interpreter, tree: Tree) -> Readings:
         raise Unreadable(f"the argument {unknown[0]} of {tree.text} cannot be read")
     arguments = [child for child in tree.children if child.kind != "keyword"]
     arguments += [named[keyword] for keyword in function.keywords if keyword in named]
-    if len(arguments) not in function.arity:
+    if len(arguments) not in function.arity or ("ncol" in named and len(arguments) < 3):
         raise Unreadable(f"{tree.text} cannot be read with {len(arguments)} arguments")
     return function.read(reader, replace(tree, children=tuple(arguments)) if named else tree)
 

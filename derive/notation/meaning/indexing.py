@@ -58,7 +58,10 @@ def summed(reader: Interpreter, tree: Tree) -> Readings:
         hint = r"Write \sum_i, \sum_{i=1}^n or \sum_{j \ne i}."
         raise Unreadable("the limits of this sum cannot be read", hint)
     letters, low, other = limit
-    if any(part.kind == "name" and part.text in list(letters) and not part.script for part in tree.walk()):
+    if low > 1 and high is None:
+        raise Unreadable("a sum over only some of its terms cannot be read")
+    factors = [child for part in tree.walk() if part.kind != "index" for child in part.children]
+    if any(part.kind == "name" and part.text in list(letters) and not part.script for part in factors):
         raise Unreadable("the index of a sum can be used only as a subscript")
     is_total = not letters and not has_index(reader, tree.children[0])
     with reader.totalling(is_total):
@@ -126,11 +129,11 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
         return [Reading(DropRow(best(bases), case))]
     if reader.q.model.columns != ONE:  # otherwise beta is a vector of one entry
         bases = [base for base in bases if not base.expr.is_scalar]
+    reader.has_counted |= any(map(str.isdigit, parts.places))
     found = [
         base._replace(expr=Entry(base.expr, *at))
         for base in bases
-        for first in (None, 1)  # some books count the rows of (X'X)^-1 from 0, and some from 1
-        if (at := places(base.expr.shape, parts.places, first))
+        if (at := places(base.expr.shape, parts.places, 1 if reader.from_one else None))
     ]
     if not found:
         shape = best(reader.read(tree.children[0])).shape
@@ -143,14 +146,19 @@ def index(reader: Interpreter, tree: Tree) -> Readings:
     base, *axes = tree.children
     if base.text == "lstsq" and [axis.text for axis in axes] == ["0"]:  # the solution is its first result
         return reader.read(base)
-    return indexed(reader, best(reader.read(base)), axes)
+    array = best(reader.read(base))
+    if array.is_scalar and all(axis.text == "0" for axis in axes) and reader.dialect != "r":
+        return [Reading(array)]  # in Python, e.T*e is a 1×1 matrix
+    return indexed(reader, array, axes)
 
 
 def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:
-    keeps_shape = any(axis.kind == "keyword" for axis in axes)
-    axes = [axis for axis in axes if axis.kind not in ("keyword", "constant")]
+    *before, last = axes
+    is_option = (last.kind, last.text) in (("keyword", "drop"), ("constant", "none"))
+    keeps_shape = is_option and last.kind == "keyword" and last.children[0].text in ("false", "F")
+    axes = before if is_option else axes
     styles = {"numpy" if axis.text else "r" for axis in axes if axis.kind == "all"}
-    dialect = reader.dialect if reader.is_code else next(iter(styles), "math")
+    dialect = reader.dialect if reader.is_code else next(iter(styles), reader.dialect)
     if len(axes) == 1 and base.shape.rows == ONE:
         base = Transpose(base)
     if len(axes) > 2 or (len(axes) == 1 and base.shape.cols != ONE and dialect == "r") or base.is_scalar:
@@ -179,7 +187,7 @@ def _picked(reader: Interpreter, base: Expr, row: Place | None, col: Place | Non
 def _axis_place(axis: Tree, size: Size, dialect: str) -> Place | None:
     if axis.kind == "all":
         return None
-    label = axis.children[0] if axis.kind == "negative" and dialect != "numpy" else axis
+    label = axis.children[0] if axis.kind == "negative" and dialect in ("r", "math") else axis
     if label.kind == "number" and dialect == "math" and label.text != "0":
         raise Unreadable("R counts from 1 and NumPy from 0, and this could be either", "Use a subscript.")
     is_label = label.kind == "name" or (

@@ -22,7 +22,7 @@ from derive.expression.nodes import (
 from derive.expression.shapes import ONE, SCALAR, P, Shape
 from derive.notation import limits
 from derive.notation.errors import UnknownName
-from derive.notation.lexing.members import Dialect
+from derive.notation.lexing.members import ELEMENTWISE_DIALECTS, Dialect
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import (
     MAX_STATES,
@@ -48,16 +48,25 @@ _UNLIKELY = 3  # the cost of a reading that is taken only when no other fits
 class Interpreter:
     """Reads the trees of one text. `read` returns at least one reading, or raises."""
 
-    def __init__(self, source: str, names: Names, dialect: Dialect, handlers: Mapping[str, Handler]) -> None:
+    def __init__(
+        self,
+        source: str,
+        names: Names,
+        dialect: Dialect,
+        handlers: Mapping[str, Handler],
+        from_one: bool = False,
+    ) -> None:
         self.source, self.names, self.dialect, self.handlers = source, names, dialect, handlers
         self.q = names.q
+        self.from_one = from_one  # some books count the rows of (X'X)^-1 from 0, and some from 1
+        self.has_counted = False  # whether that may have mattered
         self.in_total = False  # inside sum(...) or a Σ with no index, where vectors act entry by entry
         self._depth = 0
         self._known: dict[tuple[int, bool], tuple[Tree, Readings | NotationError]] = {}
 
     @property
     def is_code(self) -> bool:
-        return self.dialect != "math"
+        return self.dialect in ELEMENTWISE_DIALECTS
 
     def read(self, tree: Tree) -> Readings:
         key = id(tree), self.in_total  # rival readings share subtrees
@@ -78,6 +87,16 @@ class Interpreter:
             return error.at(self.source, tree.span)
         finally:
             self._depth -= 1
+
+    def spans_of(self, expr: Expr) -> list[range]:
+        """Return the places of the trees that were read as this, from the left, without their brackets."""
+        spans = {
+            tree.span
+            for tree, outcome in self._known.values()
+            if tree.kind != "group" and not isinstance(outcome, NotationError)
+            if any(reading.expr == expr for reading in outcome)
+        }
+        return sorted(spans, key=lambda span: (span.start, -span.stop))
 
     def read_all(self, trees: Sequence[Tree]) -> list[Readings]:
         """Read every tree before reporting a clash of shapes, since an unknown name matters more."""
@@ -318,6 +337,8 @@ class Interpreter:
         is_square, written = base.shape.rows == base.shape.cols, tree.children[0].bare
         if tree.text == "⊙" or (self.dialect, tree.text) == ("numpy", "**"):
             return True
+        if self.dialect == "sympy":
+            return self.in_total
         if not is_square:
             return self.is_code or self.in_total or tree.text == "**"
         if written.kind == "product" and not written.text:

@@ -8,8 +8,7 @@ from derive.expression.nodes import Dimension, Named, Variable
 from derive.expression.shapes import ONE, Index, N, P, Shape
 from derive.expression.traverse import reindex
 from derive.model.spelling import split_accents
-from derive.notation.lexing.lexicon import Lexicon
-from derive.notation.lexing.tokens import Token
+from derive.notation.lexing.lexicon import Lexicon, Role
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings
 from derive.notation.naming import constants
@@ -43,17 +42,14 @@ class Names:
         self.constants = constants.Constants(sizes, self.size_letters, letters)
         self.dimensions = {size.name: Dimension(size) for size in sizes if size.is_Symbol and size != P}
         own = frozenset(map(_letters_of, self.bound)) | {size.name for size in scope.size_letters}
-        self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.knows)
+        self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.role, letters, self.structure == "partitioned")
         self.lookup = lru_cache(maxsize=2048)(self._lookup)
 
-    def knows(self, stem: str, script: str) -> bool:
-        is_square = bool(script and self.lookup(stem + "^2", script))  # the R_adj of R_adj^2
-        return is_square or bool(self.lookup(stem, script) or self.function(stem, script))
-
-    def is_indexed(self, token: Token) -> bool:
-        """Whether a token has an index of its own, as x_i has, and b_ridge and yhat_(i) have not."""
-        script = token.text if token.kind == "script" else token.script if token.kind == "name" else ""
-        return any(label in self.letters for label in subscript(script, self.letters).places)
+    def role(self, stem: str, script: str) -> Role:
+        if self.function(stem, script):
+            return "function"
+        is_square = script and self.lookup(stem + "^2", script)  # the R_adj of R_adj^2
+        return "value" if is_square or self.lookup(stem, script) else "unknown"
 
     def function(self, stem: str, script: str) -> Function | None:
         found = self.bound.get(spelling(stem, script) + "()")

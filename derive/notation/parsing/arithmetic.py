@@ -12,11 +12,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.notation.lexing.lexicon import routine
-from derive.notation.lexing.members import Dialect
+from derive.notation.lexing.lexicon import Lexicon, routine
+from derive.notation.lexing.members import ELEMENTWISE_DIALECTS, Dialect
 from derive.notation.lexing.spellings import CLOSERS, listed
 from derive.notation.lexing.tokens import Token, closing, depth_change
-from derive.notation.naming.names import Names
 from derive.notation.parsing.cursor import Cursor
 from derive.notation.parsing.syntax import Tree, over
 
@@ -33,11 +32,13 @@ _CONDITIONS = listed("X x X_1 X_2 x_i X_i x_0 x_h x_j")
 class Arithmetic(Cursor):
     """Everything but the primaries, which `Parser` adds."""
 
-    def __init__(self, source: str, tokens: list[Token], span: range, dialect: Dialect, names: Names) -> None:
+    def __init__(
+        self, source: str, tokens: list[Token], span: range, dialect: Dialect, lexicon: Lexicon
+    ) -> None:
         if all(token.kind != "at" for token in tokens):
             tokens = [token for token in tokens if token.kind != "left."]
         super().__init__(source, tokens, span)
-        self.dialect, self.names = dialect, names
+        self.dialect, self.lexicon = dialect, lexicon
 
     def primary(self) -> Tree:
         raise NotImplementedError
@@ -79,7 +80,7 @@ class Arithmetic(Cursor):
             right = self.signed(self.tight_product)
             if sign == "/":
                 tree = self.divided(tree, right)
-            elif sign in ("⊙", "⊘") or (sign == "*" and self.dialect != "math"):
+            elif sign in ("⊙", "⊘") or (sign == "*" and self.dialect in ELEMENTWISE_DIALECTS):
                 tree = over("elementwise", tree, right, text="/" if sign == "⊘" else "*")
             elif sign == "%o%":
                 tree = over("call", tree, right, text="outer")
@@ -166,16 +167,15 @@ class Arithmetic(Cursor):
         if token.text == "T":
             return Tree("transpose", owner.start, token.stop, (owner,))
         function = "inv" if token.text == "I" else routine(token, self.source)
-        arguments = (
-            self.arguments(function) if self.next.kind == "(" and token.text not in ("I", "pinv") else ()
-        )
+        is_called = self.comes("(", ")") if token.text in ("I", "pinv") else self.next.kind == "("
+        arguments = self.arguments(function) if is_called else ()
         return Tree("call", owner.start, self.stop, (owner, *arguments), function)
 
     def is_index(self, base: Tree) -> bool:
         """Whether the next square bracket picks entries, as in H[i, i], and is not a factor."""
         inside = self.tokens[self.at + 1 : closing(self.tokens, self.at)]
         names = [token for token in inside if token.kind == "name"]
-        are_indices = all(token.text in self.names.letters and not token.script for token in names)
+        are_indices = all(token.text in self.lexicon.index_letters and not token.script for token in names)
         if not (inside and are_indices and all(token.kind in _IN_INDEX for token in inside)):
             return False
         is_difference = any(a.kind in ("name", "number") and b.kind not in ",:" for a, b in pairwise(inside))

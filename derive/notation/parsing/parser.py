@@ -8,7 +8,7 @@ from derive.notation.errors import OverLimit, UnknownName
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.tokens import Token, closing, depth_change
 from derive.notation.lexing.words import SQUARE
-from derive.notation.naming.subscripts import spelling
+from derive.notation.naming.subscripts import spelling, subscript
 from derive.notation.parsing.arithmetic import (
     BRACKETS,
     MOMENTS,
@@ -27,6 +27,7 @@ _SOMETIMES_APPLIED = {
 }
 _SUMS_OF_SQUARES = listed("SS MS SSE SSR RSS ESS MSE MSR SSRes SSres SSReg SSreg")
 _BLOCKS = re.compile(r"(?:X|beta)_[12](?:[,|](?:X|beta)_[12])?")
+_OF_THE_MODEL = re.compile(r"(?:[XyY|,]|beta|theta|eps|sigma(?:\^2)?)+")  # in the subscript of a moment
 _POWERS = ("^", "**")
 _POSTFIX = listed("' ^ ** script method")
 _MAX_REREADINGS = 200
@@ -73,7 +74,7 @@ class Parser(Arithmetic):
 
     def name(self) -> Tree:
         name = self.leaf("name")
-        is_function = self.names.function(name.text, name.script) is not None
+        is_function = self.lexicon.role(name.text, name.script) == "function"
         if not is_function and name.text in _SUMS_OF_SQUARES and (blocks := self.blocks()):
             return Tree("submodel", name.start, self.stop, (name,), blocks)
         if not is_function and (name.script or name.text not in _SOMETIMES_APPLIED):
@@ -94,7 +95,7 @@ class Parser(Arithmetic):
 
     def blocks(self) -> str:
         """Take the (X_2|X_1) of an extra sum of squares, if that is what comes."""
-        if self.names.structure != "partitioned" or self.next.kind != "(":
+        if not self.lexicon.is_partitioned or self.next.kind != "(":
             return ""
         end = closing(self.tokens, self.at)
         inside = self.tokens[self.at + 1 : end]
@@ -122,8 +123,11 @@ class Parser(Arithmetic):
 
     def call(self) -> Tree:
         function = self.take()
-        is_under_model = function.text in MOMENTS and self.next.text in ("X", "beta", "eps")
-        if self.next.kind == "script" and (function.text == "E" or is_under_model):
+        if (
+            self.next.kind == "script"
+            and function.text in MOMENTS
+            and _OF_THE_MODEL.fullmatch(self.next.text)
+        ):
             self.take()
         if self.comes(*SQUARE) and self.peek(len(SQUARE)).kind in BRACKETS:  # corr^2(y, yhat)
             self.take()
@@ -181,6 +185,10 @@ class Parser(Arithmetic):
         sign = self.take()
         if sign.kind == "sum(" and self.is_sum_call():
             arguments = self.arguments("sum")
+            if len(arguments) == 2 and arguments[1].kind == "grid":  # SymPy's Sum(y[i, 0], (i, 0, n - 1))
+                limits = self.source[arguments[1].start + 1 : arguments[1].stop - 1].replace(" ", "")
+                lower, _, upper = limits.replace(",", "=", 1).partition(",")
+                return Tree("sum", sign.start, self.stop, arguments[:1], upper, lower)
             return Tree("call", sign.start, self.stop, arguments, "sum")
         body = self.signed(self.chain)
         return Tree("sum", sign.start, body.stop, (body,), sign.text, sign.script)
@@ -188,7 +196,7 @@ class Parser(Arithmetic):
     def is_sum_call(self) -> bool:
         """Tell sum(e^2) and sum(x_i)^2, which end at the bracket, from sum(x_i - xbar)^2, which goes on."""
         inside = self.tokens[self.at + 1 : closing(self.tokens, self.at)]
-        if self.dialect != "math" or not any(map(self.names.is_indexed, inside)):
+        if self.dialect != "math" or not any(map(self.is_indexed, inside)):
             return True
         following = self.after_bracket(self.at).kind
         if following not in _POWERS:
@@ -197,6 +205,11 @@ class Parser(Arithmetic):
         return not any(
             token.kind in ("+", "-") and not depth for token, depth in zip(inside, depths, strict=True)
         )
+
+    def is_indexed(self, token: Token) -> bool:
+        """Whether a token has an index of its own, as x_i has, and b_ridge and yhat_(i) have not."""
+        script = token.text if token.kind == "script" else token.script if token.kind == "name" else ""
+        return any(map(str.isalpha, subscript(script, self.lexicon.index_letters).places))
 
     def is_bracketed_derivative(self) -> bool:
         kinds = ("partial", "/", "partial", "name", ")")

@@ -1,0 +1,1 @@
+"""Giving shapes to letters that nobody declared."""

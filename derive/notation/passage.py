@@ -1,0 +1,97 @@
+"""A text is scanned once, and a member is parsed once for each way in which the names in scope split it."""
+
+import re
+from copy import copy
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+from derive.errors import Unreadable
+from derive.notation.errors import NotAnEquation
+from derive.notation.lexing.lexicon import Lexicon, Role
+from derive.notation.lexing.members import (
+    Dialect,
+    Member,
+    Restriction,
+    dialect_from,
+    members_of,
+    restriction_of,
+)
+from derive.notation.lexing.scanner import scan
+from derive.notation.lexing.spellings import listed
+from derive.notation.lexing.tokens import Token, flattened
+from derive.notation.lexing.words import Assembler
+from derive.notation.naming.vocabulary import INDEX_LETTERS
+from derive.notation.parsing.parser import Parser
+from derive.notation.parsing.syntax import Tree
+
+_WIDE_GAP = re.compile(r"\\\\|\\q?quad|\n")
+_ENDS_OPERAND = listed("word letter number ) ] } '")
+_STARTS_OPERAND = listed("word letter accent function sum")
+
+Roles = dict[tuple[str, str], Role]  # what a parse asked about names, and what it was told
+
+
+class Passage:
+    """One text, cut into members. Those that can be parsed can be, even if others cannot."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._problem: Unreadable | None = None
+        try:
+            self.tokens = scan(source)
+        except Unreadable as problem:
+            self.tokens, self._problem = scan(source, lenient=True), problem
+        self.members, tail = members_of(source, self.tokens)
+        self.tail = source[tail[0].start :] if tail else ""
+        self.restriction = restriction_of(tail) or Restriction()
+        self.dialect = dialect_from(self.tokens)
+        self.index_letters = _index_letters(self.tokens)
+        self._letters = flattened(self.tokens)
+        self._parses: dict[tuple[range, Dialect, frozenset[str], bool], list[tuple[Roles, Tree]]] = {}
+
+    def require_one_chain(self) -> None:
+        """Refuse an unknown command, another kind of statement, and two equations side by side."""
+        if self._problem is not None:
+            raise copy(self._problem)
+        for token in (token for member in self.members for token in member.tokens):
+            if token.kind == "dots" and token.text != "..":
+                hint = "Use a sum or a matrix."
+                raise NotAnEquation("a display with dots cannot be checked", hint, self.source, token.span)
+            if token.kind == "relation":
+                problem = (
+                    f"{self.source[token.start : token.stop]} makes this something other than an equation"
+                )
+                raise NotAnEquation(problem, "", self.source, token.span)
+        for before, after in (pair for member in self.members[1:-1] for pair in pairwise(member.tokens)):
+            is_product = before.kind in _ENDS_OPERAND and after.kind in _STARTS_OPERAND
+            if is_product and _WIDE_GAP.search(self.source, before.stop, after.start):
+                hint = "Give one at a time. If a product goes on, write * before this."
+                raise Unreadable("a second equation seems to start here", hint, self.source, after.span)
+
+    def tree(self, member: Member, lexicon: Lexicon, dialect: Dialect) -> Tree:
+        """An earlier parse serves if every question that it asked about a name has the same answer now."""
+        own = frozenset(word for word in lexicon.bound if word in self._letters)
+        parses = self._parses.setdefault((member.span, dialect, own, lexicon.is_partitioned), [])
+        for earlier, tree in parses:
+            if all(lexicon.role(*name) == role for name, role in earlier.items()):
+                return tree
+        roles: Roles = {}
+        noting = replace(lexicon, role=lambda *name: roles.setdefault(name, lexicon.role(*name)))
+        tokens = Assembler(self.source, member.tokens, noting).assembled()
+        tree = Parser(self.source, tokens, member.span, dialect, noting).whole()
+        parses.append((roles, tree))
+        return tree
+
+
+passage_of = lru_cache(maxsize=2048)(Passage)
+
+
+def _index_letters(tokens: list[Token]) -> str:
+    """Return the letters that are indices in this text: the usual ones, and any that a sum binds."""
+    letters = INDEX_LETTERS
+    for place, token in enumerate(tokens[:-2]):
+        if (token.kind == "sum" or token.text.endswith(("sum", "Sigma"))) and tokens[place + 1].kind == "_":
+            letter = flattened(tokens[place + 2 : place + 4]).lstrip("(")[:1]
+            letters += letter if letter.islower() and letter not in letters + "e" else ""
+    return letters
