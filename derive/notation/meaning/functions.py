@@ -28,23 +28,23 @@ from derive.notation.parsing.syntax import Tree, over
 
 
 @dataclass(frozen=True)
-class Function:
+class Routine:
     read: Handler
     arity: tuple[int, ...] = (1,)
     keywords: tuple[str, ...] = ()  # named arguments, which follow the first argument in this order
 
 
-def on_values(build: Callable[..., Expr], *arity: int) -> Function:
+def on_values(build: Callable[..., Expr], *arity: int) -> Routine:
     """Make a function from what builds its result, given the model's quantities and the arguments."""
 
     def read(reader: Interpreter, tree: Tree) -> Readings:
         with reader.totalling(reader.in_total and build not in _MATRIX_ONLY):
             return reader.apply(partial(build, reader.q), *reader.read_all(tree.children))
 
-    return Function(read, arity or (1,))
+    return Routine(read, arity or (1,))
 
 
-def plain(build: Callable[..., Expr], *arity: int) -> Function:
+def plain(build: Callable[..., Expr], *arity: int) -> Routine:
     return on_values(lambda _, *operands: build(*operands), *arity)
 
 
@@ -109,9 +109,9 @@ def norm(reader: Interpreter, tree: Tree) -> Readings:
     return reader.apply(build, reader.read(tree.children[0]))
 
 
-def _as_tree(make: Callable[..., Tree], *arity: int) -> Function:
+def _as_tree(make: Callable[..., Tree], *arity: int) -> Routine:
     """Make a function that means the same as some other piece of syntax."""
-    return Function(
+    return Routine(
         lambda reader, tree: reader.read(replace(make(*tree.children), start=tree.start, stop=tree.stop)),
         arity or (1,),
     )
@@ -197,8 +197,8 @@ def _outer(left: Expr, right: Expr) -> Expr:
 _MATRIX_ONLY = (_inverse, _trace)
 FUNCTIONS = {
     "E": plain(Expectation),
-    **dict.fromkeys(("Var", "Varhat"), Function(statistics.second_moment)),
-    **dict.fromkeys(("Cov", "Covhat", "var", "cov"), Function(statistics.second_moment, (1, 2))),
+    **dict.fromkeys(("Var", "Varhat"), Routine(statistics.second_moment)),
+    **dict.fromkeys(("Cov", "Covhat", "var", "cov"), Routine(statistics.second_moment, (1, 2))),
     "corr": on_values(statistics.correlation, 2),
     "corrcoef": on_values(_correlation_matrix, 2),
     "np.cov": on_values(_covariance_matrix, 2),
@@ -212,7 +212,7 @@ FUNCTIONS = {
     "inv": on_values(_inverse),
     "solve": on_values(_inverse, 1, 2),
     "pinv": on_values(_pseudo_inverse),
-    "lstsq": Function(_least_squares, (2, 3), ("rcond",)),
+    "lstsq": Routine(_least_squares, (2, 3), ("rcond",)),
     "chol2inv": _as_tree(lambda factor: over("call", rewrites.factorised(factor, "chol"), text="inv")),
     "qr.coef": _as_tree(rewrites.qr_coef, 2),
     "qr.fitted": _as_tree(rewrites.qr_fitted, 2),
@@ -242,21 +242,21 @@ FUNCTIONS = {
     "rbind": _as_tree(rewrites.stacked, 1, 2, 3, 4),
     "c": _as_tree(rewrites.stacked, 1, 2, 3, 4),
     "array": _as_tree(rewrites.array),
-    "eye": Function(constructors.eye),
-    "ones": Function(partial(constructors.constant, 1), (1, 2)),
-    "zeros": Function(partial(constructors.constant, 0), (1, 2)),
-    "rep": Function(constructors.repeated, (2,), ("times",)),
-    "matrix": Function(constructors.repeated, (2, 3), ("nrow", "ncol")),
-    "full": Function(constructors.repeated, (2,)),
-    "diag": Function(constructors.diag, (1, 2, 3), ("nrow", "ncol")),
-    "norm": Function(_norm_call, (1, 2), ("type", "ord")),
-    "delete": Function(_delete, (2, 3), ("axis",)),
-    "reshape": Function(_reshape, (2, 3)),
-    **dict.fromkeys(("chol", "qr"), Function(_factor_alone)),
-    **dict.fromkeys(("np.var", "np.std"), Function(_numpy_spread, (1, 2), ("ddof",))),
-    **dict.fromkeys(("sqrt", "abs", "log", "exp"), Function(_of_each_entry)),
-    **dict.fromkeys(("sum", "mean"), Function(_reduction, (1, 2), ("axis",))),
-    **dict.fromkeys(("rowSums", "colSums", "rowMeans", "colMeans"), Function(_reduction)),
+    "eye": Routine(constructors.eye),
+    "ones": Routine(partial(constructors.constant, 1), (1, 2)),
+    "zeros": Routine(partial(constructors.constant, 0), (1, 2)),
+    "rep": Routine(constructors.repeated, (2,), ("times",)),
+    "matrix": Routine(constructors.repeated, (2, 3), ("nrow", "ncol")),
+    "full": Routine(constructors.repeated, (2,)),
+    "diag": Routine(constructors.diag, (1, 2, 3), ("nrow", "ncol")),
+    "norm": Routine(_norm_call, (1, 2), ("type", "ord")),
+    "delete": Routine(_delete, (2, 3), ("axis",)),
+    "reshape": Routine(_reshape, (2, 3)),
+    **dict.fromkeys(("chol", "qr"), Routine(_factor_alone)),
+    **dict.fromkeys(("np.var", "np.std"), Routine(_numpy_spread, (1, 2), ("ddof",))),
+    **dict.fromkeys(("sqrt", "abs", "log", "exp"), Routine(_of_each_entry)),
+    **dict.fromkeys(("sum", "mean"), Routine(_reduction, (1, 2), ("axis",))),
+    **dict.fromkeys(("rowSums", "colSums", "rowMeans", "colMeans"), Routine(_reduction)),
 }
 
 

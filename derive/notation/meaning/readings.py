@@ -21,7 +21,7 @@ class Reading(NamedTuple):
 
 
 Readings = Sequence[Reading]  # empty where the text is ill-formed
-State = TypeVar("State", bound=Hashable)
+Progress = TypeVar("State", bound=Hashable)
 Picks = tuple[Reading, ...]
 
 
@@ -58,15 +58,15 @@ def best(readings: Readings) -> Expr:
 
 
 def paths(
-    options: Sequence[Readings], start: State, step: Callable[[State, Expr], State | None]
-) -> tuple[dict[State, list[Picks]], int]:
+    options: Sequence[Readings], start: Progress, step: Callable[[Progress, Expr], Progress | None]
+) -> tuple[dict[Progress, list[Picks]], int]:
     """Pick one reading of each operand, from the left, while `step` accepts it.
 
     Return the cheapest picks for each state that is reached, and how many operands they cover.
     """
-    states: dict[State, list[Picks]] = {start: [()]}
+    states: dict[Progress, list[Picks]] = {start: [()]}
     for covered, readings in enumerate(options):
-        reached: dict[State, list[Picks]] = {}
+        reached: dict[Progress, list[Picks]] = {}
         for state, ways in states.items():
             for reading in readings:
                 if (following := step(state, reading.expr)) is not None:

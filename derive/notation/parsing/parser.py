@@ -17,7 +17,7 @@ from derive.notation.parsing.arithmetic import (
     beta_at,
     side_by_side,
 )
-from derive.notation.parsing.syntax import Kind, Tree, over
+from derive.notation.parsing.syntax import TreeKind, Tree, over
 
 # Names that may be functions, with the brackets that say so: V(y), RSS(beta) and Kutner's σ²{b}.
 _SOMETIMES_APPLIED = {
@@ -68,7 +68,7 @@ class Parser(Arithmetic):
                 return self.evaluated_at()
         raise self.unexpected()
 
-    def leaf(self, kind: Kind) -> Tree:
+    def leaf(self, kind: TreeKind) -> Tree:
         token = self.take()
         return Tree(kind, token.start, token.stop, (), token.text, token.script)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal[
+TreeKind = Literal[
     "number",  # text
     "name",  # text and script
     "constant",  # TRUE, None or a string, in a call or an index
@@ -37,7 +37,7 @@ Kind = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    kind: Kind
+    kind: TreeKind
     start: int
     stop: int
     children: tuple["Tree", ...] = ()
@@ -63,6 +63,6 @@ class Tree:
                 pending += tree.children
 
 
-def over(kind: Kind, *children: Tree, text: str = "") -> Tree:
+def over(kind: TreeKind, *children: Tree, text: str = "") -> Tree:
     """Make a node that spans its children."""
     return Tree(kind, children[0].start, children[-1].stop, children, text)
