@@ -12,7 +12,7 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import Identity, Number, Sum
 from derive.expression.shapes import ONE
 from derive.model.model import Model
-from derive.notation.lexing.members import Restriction
+from derive.notation.lexing.members import IndexClause
 from derive.notation.meaning.arrays import spread
 from derive.notation.meaning.indexing import require_one_range
 from derive.notation.meaning.interpreter import Interpreter
@@ -113,7 +113,7 @@ class WrittenLink:
         return min(self.after(earlier), key=lambda candidate: candidate.doubt is not None)
 
 
-def candidates_of(left: Side, right: Side, restriction: Restriction) -> list[Candidate]:
+def candidates_of(left: Side, right: Side, restriction: IndexClause) -> list[Candidate]:
     """Pair the cheapest readings that have one shape, and in which each index runs over one size."""
     reader = right.reader
     pairs = _conforming(left.readings, right.readings)
@@ -159,7 +159,7 @@ def _unequal_shapes(left: Expr, right: Expr, reader: Interpreter) -> IllFormed:
     return IllFormed(problem, "Is a transpose missing?" if left.shape == right.shape.T else "")
 
 
-def _restricted(left: Expr, right: Expr, restriction: Restriction) -> Equation:
+def _restricted(left: Expr, right: Expr, restriction: IndexClause) -> Equation:
     free = {index.name: index for index in left.free_indices | right.free_indices}
     for letter in sorted({letter for pair in restriction.distinct for letter in pair} - free.keys()):
         if any(isinstance(part, Sum) and part.index.name == letter for part in (*left.walk(), *right.walk())):

@@ -22,7 +22,7 @@ from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
 from derive.notation.naming.subscripts import written
 from derive.notation.reader import read_equation, read_expression, read_link, split_chain
-from derive.notation.scope import Scope, Value
+from derive.notation.scope import BoundValue, Scope
 
 # What each fixed line sets: in the notation, or in the model.
 NOTATIONS: dict[str, dict[str, Any]] = {
@@ -99,7 +99,7 @@ class Context(Scope):
         scope: Scope = replace(self, guessed=(*self.guessed, *variables))
         for variable in variables:
             scope = definitions.with_size_letters(scope, str(variable.shape))
-            scope = definitions.bound(scope, variable.name, Value(variable))
+            scope = definitions.bound(scope, variable.name, BoundValue(variable))
         return cast(Self, scope)
 
     def _head(self, text: str) -> Head:

@@ -21,7 +21,7 @@ from derive.notation.naming.names import Names, names_of
 from derive.notation.naming.sizes import SIZE_HINT, read_shape, read_size, size_letters
 from derive.notation.naming.subscripts import family_key, spelling, subscript, written
 from derive.notation.reader import read_expression
-from derive.notation.scope import Alias, Binding, Scope, Value
+from derive.notation.scope import Alias, BoundValue, Meaning, Scope
 
 _PARTS_OF_THE_MODEL = ("eps", "y", "X", "beta")
 _TRAITS: dict[str, Trait] = {
@@ -132,7 +132,7 @@ def _is_readable(text: str, scope: Scope) -> bool:
     return True
 
 
-def bound(scope: Scope, key: str, binding: Binding) -> Scope:
+def bound(scope: Scope, key: str, binding: Meaning) -> Scope:
     if len(scope.bindings) >= limits.MAX_CONTEXT_NAMES:
         raise OverLimit(f"at most {limits.MAX_CONTEXT_NAMES} names can be defined")
     return replace(scope, bindings=(*(pair for pair in scope.bindings if pair[0] != key), (key, binding)))
@@ -152,7 +152,7 @@ def defined(scope: Scope, head: Head, right: str | Expr) -> Scope:
     named = _family(head, body, names) or Named(head.name, body)
     limits.check_extent(named)
     key = family_key(head.stem, subscript(head.script, names.letters)) if named.indices else head.name
-    return bound(scope, key, Value(named))
+    return bound(scope, key, BoundValue(named))
 
 
 def _family(head: Head, body: Expr, names: Names) -> Named | None:
@@ -175,7 +175,7 @@ def _with_function(scope: Scope, head: Head, right: str | Expr) -> Scope:
     if unknown := [parameter for parameter in head.parameters if not _is_known(parameter, names)]:
         clashes = []
         for shape in (names.q.beta.shape, SCALAR, Shape(N, ONE)):
-            variable = Value(Variable(unknown[0].name, shape))
+            variable = BoundValue(Variable(unknown[0].name, shape))
             try:
                 return _with_function(bound(scope, unknown[0].name, variable), head, right)
             except IllFormed as clash:
@@ -197,8 +197,8 @@ def declared(scope: Scope, head: Head, description: str) -> Scope:
         return scope
     if shape == SCALAR and head.script == "i" and not traits:  # one number for each case
         vector, case = Variable(head.stem, Shape(N, ONE)), Index("i", N)
-        return bound(scope, f"{head.stem}_#", Value(Named(head.stem, Entry(vector, case), (case,))))
-    return bound(scope, head.name, Value(Variable(head.name, shape, traits)))
+        return bound(scope, f"{head.stem}_#", BoundValue(Named(head.stem, Entry(vector, case), (case,))))
+    return bound(scope, head.name, BoundValue(Variable(head.name, shape, traits)))
 
 
 def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[Trait]]:

@@ -11,8 +11,8 @@ from derive.notation.errors import NotAnEquation
 from derive.notation.lexing.lexicon import Lexicon, Role
 from derive.notation.lexing.members import (
     Dialect,
+    IndexClause,
     Member,
-    Restriction,
     dialect_from,
     members_of,
     restriction_of,
@@ -44,7 +44,7 @@ class Passage:
             self.tokens, self._problem = scan(source, lenient=True), problem
         self.members, tail = members_of(source, self.tokens)
         self.tail = source[tail[0].start :] if tail else ""
-        self.restriction = restriction_of(tail) or Restriction()
+        self.restriction = restriction_of(tail) or IndexClause()
         self.dialect = dialect_from(self.tokens)
         self.index_letters = _index_letters(self.tokens)
         self._letters = flattened(self.tokens)

@@ -21,7 +21,7 @@ from derive.expression.traverse import reach
 from derive.notation import limits
 from derive.notation.candidates import Candidate, Side, Written, WrittenLink, candidates_of
 from derive.notation.errors import OverLimit
-from derive.notation.lexing.members import Dialect, Restriction, restriction_of, shared_dialect
+from derive.notation.lexing.members import Dialect, IndexClause, restriction_of, shared_dialect
 from derive.notation.meaning.arrays import is_sugar
 from derive.notation.meaning.functions import HANDLERS
 from derive.notation.meaning.interpreter import Interpreter
@@ -69,7 +69,7 @@ def syntax_of(text: str, context: Scope, dialect: Dialect | None = None) -> list
 
 def read_member(text: str, context: Scope, dialect: Dialect | None = None) -> Written:
     """Read text with no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
-    [side], _ = _read([_lone(text)], context, dialect, Restriction())
+    [side], _ = _read([_lone(text)], context, dialect, IndexClause())
     return Written(best(side.readings), side)
 
 
@@ -124,7 +124,7 @@ def _lone(text: str) -> Passage:
 
 
 def _read(
-    passages: Sequence[Passage], scope: Scope, dialect: Dialect | None, restriction: Restriction
+    passages: Sequence[Passage], scope: Scope, dialect: Dialect | None, restriction: IndexClause
 ) -> tuple[list[Side], list[WrittenLink]]:
     """Read the members in one language, with numbered entries counted from 0 and then, all alike, from 1."""
     dialect = dialect or shared_dialect([passage.dialect for passage in passages])
@@ -164,7 +164,7 @@ def _merged(by_counting: dict[bool | None, list[Candidate]]) -> tuple[Candidate,
     return tuple(found.values())
 
 
-def _proviso(restriction: Restriction, scope: Scope, last: Side) -> Unreadable | None:
+def _proviso(restriction: IndexClause, scope: Scope, last: Side) -> Unreadable | None:
     if {"k", "p" if scope.notation.p_regressors else "p-1"}.isdisjoint(restriction.ends):
         return None
     problem = "a claim about the slopes alone can be checked only if it holds for the intercept too"
@@ -191,7 +191,7 @@ def _members(
     return found
 
 
-def _numpy_or_sympy(passages: Sequence[Passage], scope: Scope, restriction: Restriction) -> Dialect:
+def _numpy_or_sympy(passages: Sequence[Passage], scope: Scope, restriction: IndexClause) -> Dialect:
     """`*` and `**` are matrix operations in SymPy, and act entry by entry in NumPy. Let the shapes decide."""
     if not any(token.kind in ("*", "**") for passage in passages for token in passage.tokens):
         return "numpy"

@@ -9,14 +9,14 @@ from derive.model.model import Model, Notation
 
 
 @dataclass(frozen=True)
-class Value:
+class BoundValue:
     """A name with a definition or a shape. With indices in `expr`, as for c_i, it is a whole family."""
 
     expr: Expr
 
 
 @dataclass(frozen=True)
-class Function:
+class BoundFunction:
     """S(beta) as it was defined, and the same in terms of the variables that an argument replaces."""
 
     written: Named
@@ -31,12 +31,12 @@ class Alias:
     stem: str
 
 
-Binding = Value | Function | Alias
+Meaning = BoundValue | BoundFunction | Alias
 
 
 @dataclass(frozen=True)
 class Scope:
     model: Model = Model()  # noqa: RUF009 (it is frozen)
     notation: Notation = Notation()  # noqa: RUF009
-    bindings: tuple[tuple[str, Binding], ...] = ()  # keyed as "A", "b_ridge", "c_#", "L^2" or "S()"
+    bindings: tuple[tuple[str, Meaning], ...] = ()  # keyed as "A", "b_ridge", "c_#", "L^2" or "S()"
     size_letters: tuple[Size, ...] = ()  # those that a `let` introduced

@@ -8,7 +8,7 @@ from derive.model.model import SPHERICAL, Model, Notation
 from derive.model.quantities import quantities
 from derive.notation.context import Context
 from derive.notation.naming.vocabulary import NOTATION_LINES, STRUCTURE_LINES
-from derive.notation.scope import Function, Value
+from derive.notation.scope import BoundFunction, BoundValue
 from derive.printing.sizes import shape_text
 from derive.printing.text import ascii
 from olsproof.document.model import Inline, Math
@@ -17,9 +17,9 @@ from olsproof.reports.mathematics import math, phrase
 
 def own_names(context: Context) -> Iterator[Named | Variable]:
     for _, binding in context.bindings:
-        if isinstance(binding, Function):
+        if isinstance(binding, BoundFunction):
             yield binding.written
-        elif isinstance(binding, Value) and isinstance(binding.expr, Named | Variable):
+        elif isinstance(binding, BoundValue) and isinstance(binding.expr, Named | Variable):
             yield binding.expr
 
 

@@ -8,7 +8,7 @@ from derive.expression.base import Expr
 from derive.expression.nodes import Named, Variable
 from derive.model.model import Y
 from derive.notation.context import Context
-from derive.notation.scope import Alias, Value
+from derive.notation.scope import Alias, BoundValue
 from verify.algebra.definitions import bare, define, naming_a_part
 from verify.algebra.desk import Desk
 from verify.algebra.links import Link
@@ -38,7 +38,9 @@ def _has_lapsed(desk: Desk, statement: Statement, name: Expr) -> bool:
 
 def _lapsed_keys(desk: Desk, statement: Statement) -> list[str]:
     bindings = desk.names.context.bindings
-    return [key for key, to in bindings if isinstance(to, Value) and _has_lapsed(desk, statement, to.expr)]
+    return [
+        key for key, to in bindings if isinstance(to, BoundValue) and _has_lapsed(desk, statement, to.expr)
+    ]
 
 
 def release_generic(desk: Desk, statement: Statement) -> None:

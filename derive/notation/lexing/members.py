@@ -33,7 +33,7 @@ _CLAUSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Restriction:
+class IndexClause:
     distinct: tuple[tuple[str, str], ...] = ()
     ends: tuple[str, ...] = ()  # of each range that starts from 1, such as the k of "j = 1, ..., k"
 
@@ -44,7 +44,7 @@ class Member:
     span: range
 
 
-def restriction_of(tokens: list[Token]) -> Restriction | None:
+def restriction_of(tokens: list[Token]) -> IndexClause | None:
     """Read "for all i", "(i != j)" or "i = 1, ..., n". Return None if the tokens say anything else."""
     kept = (t for t in tokens if t.text not in _FILLERS and t.kind != "∀" and not depth_change(t))
     text = "".join({"dots": "…", "∈": "∈"}.get(token.kind, token.text) for token in kept)
@@ -52,7 +52,7 @@ def restriction_of(tokens: list[Token]) -> Restriction | None:
     if "".join(clause[0] for clause in clauses) != text:
         return None
     distinct = tuple((clause["first"], clause["second"]) for clause in clauses if clause["first"])
-    return Restriction(distinct, tuple(clause["high"] for clause in clauses if clause["low"] == "1"))
+    return IndexClause(distinct, tuple(clause["high"] for clause in clauses if clause["low"] == "1"))
 
 
 def members_of(text: str, tokens: list[Token]) -> tuple[list[Member], list[Token]]:

@@ -20,7 +20,7 @@ from derive.notation.meaning.arrays import key_of
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Readings
 from derive.notation.parsing.syntax import Tree
-from derive.notation.scope import Function
+from derive.notation.scope import BoundFunction
 
 
 def is_estimate(q: Quantities, expr: Expr) -> bool:
@@ -50,14 +50,14 @@ def variable_for_estimate(q: Quantities, body: Expr) -> Variable:
     return Variable("b", q.beta.shape) if q.beta in reach(body) else q.beta
 
 
-def function_of(q: Quantities, name: str, body: Expr, parameters: Sequence[Expr]) -> Function:
+def function_of(q: Quantities, name: str, body: Expr, parameters: Sequence[Expr]) -> BoundFunction:
     written = Named(name, body, arguments=tuple(parameters))
     if any(is_estimate(q, parameter) for parameter in parameters):
         variable = variable_for_estimate(q, body)
         body, *parameters = (with_estimate_freed(q, part, variable) for part in (body, *parameters))
     for parameter in parameters:
         gradient(parameter, parameter)  # refuses what is not a variable
-    return Function(written, body, tuple(parameters))
+    return BoundFunction(written, body, tuple(parameters))
 
 
 def evaluated(body: Expr, parameters: Sequence[Expr], values: Sequence[Expr]) -> Expr:
@@ -85,7 +85,7 @@ def evaluated(body: Expr, parameters: Sequence[Expr], values: Sequence[Expr]) ->
     return body
 
 
-def applied(function: Function, *arguments: Expr) -> Expr:
+def applied(function: BoundFunction, *arguments: Expr) -> Expr:
     if arguments == function.written.arguments:
         return function.written
     if len(arguments) != len(function.parameters):
@@ -126,7 +126,7 @@ def derivative(reader: Interpreter, tree: Tree) -> Readings:
     return reader.apply(Transpose, found) if any(by_row) and not has_column else found
 
 
-def _differentiated(q: Quantities, function: Function | None, variables: list[Expr], body: Expr) -> Expr:
+def _differentiated(q: Quantities, function: BoundFunction | None, variables: list[Expr], body: Expr) -> Expr:
     by_estimate = any(is_estimate(q, variable) for variable in variables)
     if function and isinstance(body, Named) and body.arguments:
         freed = [with_estimate_freed(q, variable, q.beta) for variable in variables]

@@ -21,7 +21,7 @@ class Reading(NamedTuple):
 
 
 Readings = Sequence[Reading]  # empty where the text is ill-formed
-Progress = TypeVar("State", bound=Hashable)
+Progress = TypeVar("Progress", bound=Hashable)
 Picks = tuple[Reading, ...]
 
 

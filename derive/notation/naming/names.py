@@ -16,7 +16,7 @@ from derive.notation.naming import vocabulary as words
 from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
 from derive.notation.naming.subscripts import Subscript, family_key, place, spelling, subscript
-from derive.notation.scope import Alias, Function, Scope, Value
+from derive.notation.scope import Alias, BoundFunction, BoundValue, Scope
 
 
 def _letters_of(key: str) -> str:
@@ -51,9 +51,9 @@ class Names:
         is_square = script and self.lookup(stem + "^2", script)  # the R_adj of R_adj^2
         return "value" if is_square or self.lookup(stem, script) else "unknown"
 
-    def function(self, stem: str, script: str) -> Function | None:
+    def function(self, stem: str, script: str) -> BoundFunction | None:
         found = self.bound.get(spelling(stem, script) + "()")
-        return found if isinstance(found, Function) else None
+        return found if isinstance(found, BoundFunction) else None
 
     def hint_for(self, name: str) -> str:
         """Say which assumption would bring this name, or what is wrong with its size."""
@@ -75,9 +75,9 @@ class Names:
 
     def _own(self, stem: str, script: str) -> Readings:
         """Look among the user's names."""
-        if isinstance(found := self.bound.get(spelling(stem, script)), Value):
+        if isinstance(found := self.bound.get(spelling(stem, script)), BoundValue):
             return [Reading(found.expr)]
-        if isinstance(squared := self.bound.get(spelling(stem + "^2", script)), Value):
+        if isinstance(squared := self.bound.get(spelling(stem + "^2", script)), BoundValue):
             return [Reading(sqrt(squared.expr))]
         if size := self.dimensions.get(spelling(stem, script)):
             return [Reading(size)]
@@ -86,7 +86,7 @@ class Names:
             return []
         if member := self._member(stem, parts):
             return member
-        if isinstance(base := self.bound.get(spelling(stem, parts.label)), Value):
+        if isinstance(base := self.bound.get(spelling(stem, parts.label)), BoundValue):
             return self.standard.selected(base.expr, parts)
         return []
 
@@ -96,7 +96,7 @@ class Names:
         all_indices = parts._replace(places=("i",) * len(parts.places))
         for pattern, labels in ((parts, letters), (all_indices, parts.places)):
             family = self.bound.get(family_key(stem, pattern))
-            if isinstance(family, Value) and isinstance(family.expr, Named):
+            if isinstance(family, BoundValue) and isinstance(family.expr, Named):
                 return _reindexed(family.expr, [*labels, *filter(None, [parts.deleted])])
         return []
 
@@ -105,7 +105,7 @@ class Names:
         if stem.endswith("^2"):
             return any(base.shape == base.shape.T for base, _, _ in self._own(stem[:-2], script))
         own = self.bound.get(stem)
-        if not isinstance(own, Value) or own.expr.is_scalar or stem in words.INDEXED_ONLY:
+        if not isinstance(own, BoundValue) or own.expr.is_scalar or stem in words.INDEXED_ONLY:
             return False
         return not subscript(script, self.letters).label and script not in ("1", "2")
 

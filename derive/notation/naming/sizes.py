@@ -6,7 +6,7 @@ from itertools import islice
 from derive.expression.shapes import ONE, P1, N, P, Shape, Size
 from derive.notation import limits
 from derive.notation.lexing.tokens import unbracketed
-from derive.notation.scope import Scope, Value
+from derive.notation.scope import BoundValue, Scope
 
 _TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
 _MOST_SIZES = 20
@@ -20,7 +20,9 @@ def _blocks(scope: Scope) -> dict[str, Size]:
 def sizes_in(scope: Scope) -> dict[Size, int]:
     """Return the sizes that an I, a 0 or a 1 may have, each with the cost of guessing it."""
     usual = [N, scope.model.columns, *_blocks(scope).values(), *scope.size_letters]
-    declared = [size for _, value in scope.bindings if isinstance(value, Value) for size in value.expr.shape]
+    declared = [
+        size for _, value in scope.bindings if isinstance(value, BoundValue) for size in value.expr.shape
+    ]
     costs = {size: 0 if size in usual else 2 for size in (*usual, N - 1, *declared) if size != ONE}
     return dict(islice(costs.items(), _MOST_SIZES))
 

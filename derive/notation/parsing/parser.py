@@ -17,7 +17,7 @@ from derive.notation.parsing.arithmetic import (
     beta_at,
     side_by_side,
 )
-from derive.notation.parsing.syntax import TreeKind, Tree, over
+from derive.notation.parsing.syntax import Tree, TreeKind, over
 
 # Names that may be functions, with the brackets that say so: V(y), RSS(beta) and Kutner's σ²{b}.
 _SOMETIMES_APPLIED = {
