@@ -10,7 +10,7 @@ from functools import reduce
 
 from derive.expression.base import Expr
 from derive.expression.nodes import Grid
-from derive.expression.shapes import ONE, SCALAR, Position, Shape, Size
+from derive.expression.shapes import ONE, Position, Shape, Size
 from derive.kernel.limits import GiveUp
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
@@ -57,8 +57,6 @@ class Blocks:
         """Return the word as the sum of its blocks, which is how every letter enters a normal form."""
         transposed, one = self.algebra.alphabet.transposed, self.algebra.field.one
         left, right = ([s + transposed(s) for s in self.selectors(size)] for size in shape)
-        if not word:
-            right = [""]
         return Form(self.algebra.reduce((a + word + b, one) for a in left for b in right), shape)
 
     def identity(self, size: Size) -> Form:
@@ -90,7 +88,7 @@ class Blocks:
         return self._positions[position]
 
     def unit(self, word: str, size: Size) -> Form:
-        return self.spread(word, Shape(size, ONE)) if word else self.algebra.word("", SCALAR)
+        return self.spread(word, Shape(size, ONE))
 
     def total(self, size: Size, summand: Callable[[str], Form], avoiding: frozenset[str]) -> Form:
         """Sum over every unit vector of this size. The summand may depend on what is in `avoiding`."""

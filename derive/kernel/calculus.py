@@ -4,13 +4,11 @@ Move β by a unit vector u. By the product rule β'Aβ changes by u'Aβ + β'Au,
 all u of u times that change. The kernel's sums then give Aβ + A'β, so no table of gradients is trusted.
 """
 
-from collections.abc import Iterator, Sequence
 from functools import cache
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import add, inner, minus, power, product, rational_value, zero
-from derive.expression.proposition import Invertible
 from derive.expression.shapes import ONE, Index
 from derive.expression.traverse import reach
 from derive.kernel.limits import HIGHEST_POWER, GiveUp
@@ -35,14 +33,6 @@ def written_out(gradient: n.Gradient, hidden: frozenset[Expr]) -> Expr:
     for index in indices:
         total = n.Sum(total, index) if index.size != ONE else total
     return total
-
-
-def inverted_by_derivatives(nodes: Sequence[Expr]) -> Iterator[Invertible]:
-    """Yield what Jacobi's formula, d det(A) = det(A) tr(A⁻¹ dA), takes for granted and the claim does not."""
-    for gradient in (node for node in nodes if isinstance(node, n.Gradient)):
-        for part in reach(gradient.body):
-            if isinstance(part, n.Determinant) and gradient.variable in reach(part):
-                yield Invertible(part.operand)
 
 
 def _differential(body: Expr, variable: n.Variable, move: Expr, hidden: frozenset[Expr]) -> Expr:

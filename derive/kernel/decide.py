@@ -7,7 +7,7 @@ claim is tried twice more: with v = u, and with u'v = 0.
 >>> from derive.notation.context import Context
 >>> from derive.notation.reader import read_equation
 >>> sorted(decide(read_equation("Cov(e_i, e_j) = sigma^2 (delta_ij - h_ij)", Context()), Model()))
-['covariance', 'zero mean']
+['covariance', 'full rank', 'zero mean']
 >>> decide(read_equation("delta_ij^2 = delta_ij", Context()), Model())
 frozenset()
 >>> decide(read_equation("delta_ij = 1", Context()), Model()).reason
@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from derive.expression.base import Expr
+from derive.expression.nodes import Variable
 from derive.expression.proposition import Distinct, NonNegative, Proposition
 from derive.expression.shapes import Index, Position
 from derive.expression.traverse import reach
@@ -42,7 +43,7 @@ from derive.model.hypotheses import Assumption
 from derive.model.model import Model
 
 Case = dict[Index, Index | Position]  # each free index, and the index or fixed place that stands for it
-Used = frozenset[Assumption]  # of the assumptions about the errors
+Used = frozenset[Assumption]  # full rank, and the assumptions about the errors
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,17 @@ class Uncertified:
 
 
 def decide(
-    claim: Proposition, model: Model, granted: Sequence[Proposition] = (), work: int = WORK
+    claim: Proposition, model: Model, granted: Sequence[Proposition] = (), work: int = WORK, thin: bool = True
 ) -> Used | Uncertified:
-    """Show the claim from the model, its givens and what is granted, wherever all of them are defined."""
+    """Show the claim from the model, its givens and what is granted, wherever all of them are defined.
+
+    `thin` lets the proof overlook a thin set of designs: see divisors.py.
+    """
     hypotheses = (*model.givens, *granted)
     expressions = (expr for each in (claim, *hypotheses) for expr in each.expressions)
+    nodes = list(reach(*expressions, model.covariance))
     try:
-        used = _Attempt(
-            claim, model, hypotheses, list(reach(*expressions, model.covariance)), work
-        ).by_cases()
+        used = _Attempt(claim, model, hypotheses, nodes, work, thin and _is_free(model, nodes)).by_cases()
     except RecursionError:
         return Uncertified("the proof is nested too deeply", out_of_work=True)
     except GiveUp as error:
@@ -90,6 +93,7 @@ class _Attempt:
     hypotheses: tuple[Proposition, ...]
     nodes: list[Expr]
     work: int
+    free: bool
 
     def by_cases(self) -> Used | None:
         indices, distinct = self.claim.free_indices, self.claim.distinct
@@ -118,7 +122,7 @@ class _Attempt:
         branches: list[Branch] = [()]
         for _ in range(MOST_BRANCHES):
             run = self._run(case, distinct, branches.pop())
-            if run.divisors.free or not isinstance(run.obstacle, Contradiction):
+            if not isinstance(run.obstacle, Contradiction):
                 if (part := run.outcome()) is None:
                     return None
                 parts.append(part)
@@ -130,8 +134,8 @@ class _Attempt:
     def _run(self, case: Case, distinct: Distinct, zeros: Branch | None) -> _Run:
         """Start afresh with more room whenever the atoms run out."""
         for capacity in ATOMS:
-            signed = isinstance(self.claim, NonNegative)
-            translator = Translator(Facts(self.model, self.nodes, Field(capacity, self.work), signed, zeros))
+            field, signed = Field(capacity, self.work), isinstance(self.claim, NonNegative)
+            translator = Translator(Facts(self.model, self.nodes, field, signed, self.free, zeros))
             shown, obstacle = False, None
             try:
                 shown = self._is_shown(translator, case, distinct)
@@ -139,7 +143,7 @@ class _Attempt:
                 obstacle = error
             if not isinstance(obstacle, OutOfAtoms):
                 break
-        return _Run(shown, obstacle, frozenset(translator.used), translator.algebra.divisors)
+        return _Run(shown, obstacle, frozenset(translator.facts.used), translator.algebra.divisors)
 
     def _is_shown(self, translator: Translator, case: Case, distinct: Distinct) -> bool:
         bindings = Bindings(_unit_vectors(translator.facts, case, distinct))
@@ -147,6 +151,14 @@ class _Attempt:
             if _applies(hypothesis, bindings, distinct):
                 assume(hypothesis, translator, bindings)
         return holds(self.claim, translator, bindings)
+
+
+def _is_free(model: Model, nodes: list[Expr]) -> bool:
+    """Givens and idempotence tie a design's entries together, and so does having to be a covariance."""
+    loose = any(isinstance(v, Variable) and "positive" not in v.traits for v in reach(model.covariance))
+    return not (
+        model.givens or loose or any(isinstance(v, Variable) and "idempotent" in v.traits for v in nodes)
+    )
 
 
 def _is_listed(index: Index) -> bool:

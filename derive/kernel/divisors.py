@@ -6,9 +6,9 @@ only on a thin set of designs: two continuous sides that agree off that set agre
 
 The set need not be thin once an equation is given. With `given c A = 0`, half of the designs have c = 0,
 and dividing by c would prove A = 0. The same goes for the trace of an idempotent matrix, for a size such as
-n - p - 2, for a sum with a sign in it such as |c| + c, and for a determinant, since det(XX') is always 0.
-A proof that divides by such a scalar stands only if it can also do without, or if it goes through again
-with that scalar set to 0.
+n - p - 2, for a scalar with two indices such as y_i - y_j, and for one with a function in it that hides a 0,
+such as |c| + c or det(XX'). A proof that divides by such a scalar stands only if it can also do without, or
+if it goes through again with that scalar set to 0.
 """
 
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable
 from derive.kernel.limits import Contradiction
 from derive.kernel.scalars import Field, Scalar
 
-NOT_SMOOTH = frozenset({"sign", "determinant"})  # kinds of atom
+CONTINUOUS = frozenset({"variable", "word", "trace", "diagonal entry"})  # kinds of atom
 DISCRETE = frozenset({"size", "constant"})
 
 Branch = tuple[int, ...]  # which doubtful divisors are 0, numbered in the order in which the proof meets them
@@ -35,11 +35,13 @@ class Divisors:
         self._granted: list[Scalar] = []
 
     def grant(self, value: Scalar) -> None:
-        """Take this value not to be 0."""
+        """Take this value not to be 0, so that it cancels from each hypothesis that it is a factor of."""
         if self._field.is_zero(value):
             raise Contradiction("it divides by zero")
-        if value.atoms:
-            self._granted.append(value)
+        self._granted.append(value)
+        for relation in list(self._field.vanishing):
+            if not (shared := relation.gcd(self._without_roots(value).top)).is_constant():
+                self._field.set_to_zero(self._field.polynomial(relation / shared))
 
     def allows(self, value: Scalar) -> bool:
         if value.top.is_constant() or self._field.is_zero(value):
@@ -60,14 +62,14 @@ class Divisors:
         return False
 
     def other_branches(self) -> list[Branch]:
-        """Return what is left to prove. The claim may by now have granted a divisor that was in doubt."""
+        """Return what is left to prove: the same again, with one of the later divisors 0 as well."""
         zeros = self._zeros or ()
         later = range(max(zeros, default=-1) + 1, len(self.doubtful))
-        return [(*zeros, number) for number in later if not self._is_safe(self.doubtful[number])]
+        return [(*zeros, number) for number in later]
 
     def _is_safe(self, factor: Scalar) -> bool:
-        kinds = {atom.kind for atom in factor.atoms}
-        if factor.is_positive or (self.free and kinds - DISCRETE and not kinds & NOT_SMOOTH):
+        kinds = {atom.kind for atom in factor.atoms} - DISCRETE
+        if factor.is_positive or (self.free and kinds and kinds <= CONTINUOUS and len(factor.depends) < 2):
             return True
         known = [*self._granted, *self._positive_sizes()]
         return any(top and (top.top % factor.top).is_zero() for top in map(self._without_roots, known))

@@ -14,23 +14,29 @@ from derive.kernel import roots
 from derive.kernel.blocks import Blocks
 from derive.kernel.divisors import Branch, Divisors
 from derive.kernel.inverses import Inverses
-from derive.kernel.moments import NEW_ERROR_ATOM
 from derive.kernel.scalars import Atom, Field, Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
-from derive.model.model import NEW_ERROR, Model, Y
+from derive.model.hypotheses import Assumption
+from derive.model.model import Model
 
 
 class Facts:
     def __init__(
-        self, model: Model, nodes: Sequence[Expr], field: Field, signed: bool, zeros: Branch | None
+        self,
+        model: Model,
+        nodes: Sequence[Expr],
+        field: Field,
+        signed: bool,
+        free: bool,
+        zeros: Branch | None,
     ) -> None:
         """`signed` asks for what is known of signs, which is otherwise worked out only under a root."""
-        tied = model.givens or any(isinstance(v, Variable) and "idempotent" in v.traits for v in nodes)
-        divisors = Divisors(field, not tied, self._positive_sizes, zeros)
+        divisors = Divisors(field, free, self._positive_sizes, zeros)
         self.model, self.algebra = model, IndexedAlgebra(field, divisors)
         self.blocks = Blocks(self.algebra, nodes)
-        self.inverses = Inverses(self.blocks)
+        self.used: set[Assumption] = set()
+        self.inverses = Inverses(self.blocks, self.used)
         self._variables: dict[Variable, Form] = {}
         self._deletions: dict[str, Form] = {}
         self._has_roots = signed or _takes_roots(nodes)
@@ -52,7 +58,7 @@ class Facts:
 
     def define(self, variable: Variable, value: Form) -> bool:
         """Let a variable that is not in use yet stand for a value, and say whether that was possible."""
-        free = variable not in self._variables and not variable.traits and variable != Y
+        free = variable not in self._variables and not variable.traits
         if free:
             self._variables[variable] = value
             self._state_traits(variable, value)
@@ -62,13 +68,13 @@ class Facts:
         algebra, traits = self.algebra, set[str](variable.traits)
         if variable.is_scalar:
             atom = Atom("variable", variable, positive="positive" in traits)
-            return algebra.scalar(algebra.field.scalar(NEW_ERROR_ATOM if variable == NEW_ERROR else atom))
+            return algebra.scalar(algebra.field.scalar(atom))
         if "diagonal" in traits:
             return self._diagonal(variable)
         square = variable.shape.rows == variable.shape.cols
         traits |= {"symmetric", "invertible"} if "positive" in traits else set()
         traits |= {"invertible"} if square and "full rank" in traits else set()
-        traits |= {"injective"} if variable == self.model.X else set()
+        traits |= {"injective", "design"} if variable == self.model.X else set()
         return self.blocks.spread(algebra.alphabet.add(variable.shape, traits), variable.shape)
 
     def _diagonal(self, variable: Variable) -> Form:
@@ -113,7 +119,7 @@ class Facts:
     def note_not_negative(self, value: Scalar) -> None:
         """Signs matter only under roots, and cost a factorisation, so they are kept only if there is one."""
         if self._has_roots:
-            roots.assume_not_negative(value)
+            roots.assume_not_negative(value, nearby=self.algebra.divisors.free)
 
     def note_diagonal_entry(self, entry: Scalar, matrix: Form) -> None:
         """It is positive in a definite matrix, and lies between 0 and 1 in an orthogonal projection."""

@@ -18,6 +18,7 @@ from derive.kernel.blocks import Blocks
 from derive.kernel.limits import GiveUp, NoInverse
 from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form, Terms
+from derive.model.hypotheses import Assumption
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class _Update:
 
 
 class Inverses:
-    def __init__(self, blocks: Blocks) -> None:
-        self.blocks, self.algebra = blocks, blocks.algebra
+    def __init__(self, blocks: Blocks, used: set[Assumption]) -> None:
+        self.blocks, self.algebra, self._used = blocks, blocks.algebra, used
         self._found: dict[Form, tuple[Scalar, Form]] = {}  # a multiple of the key, and its inverse
         self._roots: dict[Form, Form] = {}
 
@@ -180,14 +181,14 @@ class Inverses:
         return self.blocks.total(form.shape.rows, summand, algebra.depends(form))
 
     def is_invertible(self, form: Form) -> bool:
-        words = list(form.terms)
-        if len(words) == 1 and all("invertible" in self.algebra.alphabet[each].traits for each in words[0]):
-            return True
+        match list(form.terms.items()):
+            case [(word, value)] if all("invertible" in self.algebra.alphabet[each].traits for each in word):
+                return value.is_never_zero or value.is_positive
         return self.is_definite(form) or self.is_definite(-form)
 
     def is_definite(self, form: Form) -> bool:
         """Whether it is a positive sum of words B'CB, each C definite, and one B of full column rank."""
-        alphabet, some_definite = self.algebra.alphabet, False
+        alphabet, definite = self.algebra.alphabet, []
         for word, value in form.terms.items():
             half = len(word) // 2
             centre, outer = word[half : len(word) - half], word[len(word) - half :]
@@ -196,5 +197,8 @@ class Inverses:
                 value.is_positive and symmetric and all("positive" in alphabet[c].traits for c in centre)
             ):
                 return False
-            some_definite |= all(alphabet[each].traits & {"injective", "invertible"} for each in outer)
-        return some_definite
+            if all(alphabet[each].traits & {"injective", "invertible"} for each in outer):
+                definite.append(outer)
+        if definite and all(any("design" in alphabet[each].traits for each in outer) for outer in definite):
+            self._used.add("full rank")
+        return bool(definite)

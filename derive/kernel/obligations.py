@@ -12,9 +12,12 @@ n is not negative
 sqrt(n) is not 0
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
+from math import prod
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
@@ -22,16 +25,24 @@ from derive.expression.build import rational_value
 from derive.expression.proposition import Condition, Invertible, NonNegative, Proposition
 from derive.expression.shapes import Index
 from derive.expression.traverse import reach, reindex
+from derive.kernel.calculus import written_out
+from derive.kernel.limits import GiveUp
 
 Obligations = tuple[Condition, ...]  # those of a part come before those of the whole
+Own = Callable[[Expr], Iterator[Condition]]
 EVERY = "every "  # starts the name of an index that a sum bound: the obligation is for all of its values
 
 
 def obligations(*items: Expr | Proposition) -> Obligations:
+    return gathered(_own, *items)
+
+
+def gathered(own: Own, *items: Expr | Proposition) -> Obligations:
+    """Collect what each node asks for itself, as it stands under the sums and settings around it."""
     expressions = (
         e for item in items for e in (item.expressions if isinstance(item, Proposition) else [item])
     )
-    return _once(each for expr in expressions for each in _of(expr))
+    return _once(each for expr in expressions for each in _of(expr, own))
 
 
 def instances(conditions: Obligations, indices: Sequence[Index]) -> Iterator[Condition]:
@@ -43,17 +54,17 @@ def instances(conditions: Obligations, indices: Sequence[Index]) -> Iterator[Con
 
 
 @lru_cache(maxsize=20_000)
-def _of(expr: Expr) -> Obligations:
+def _of(expr: Expr, own: Own) -> Obligations:
     match expr:
         case n.Named():
-            return _of(expr.definition)
+            return _of(expr.definition, own)
         case n.Sum(body, index):
-            every = Index(f"{EVERY}{index.name}", index.size)
-            return tuple(each.map(lambda part: reindex(part, {index: every})) for each in _of(body))
+            every = partial(reindex, places={index: Index(f"{EVERY}{index.name}", index.size)})
+            return _once(each.map(every) for each in (*_of(body, own), *own(expr)))
         case n.At(body, variable, value):
-            there = (each.map(lambda part: _at(part, variable, value)) for each in _of(body))
-            return _once([*_of(value), *there])
-    return _once([*obligations(*expr.args), *_own(expr)])
+            there = (each.map(lambda part: _at(part, variable, value)) for each in _of(body, own))
+            return _once([*_of(value, own), *there])
+    return _once([*gathered(own, *expr.args), *own(expr)])
 
 
 def _own(expr: Expr) -> Iterator[Condition]:
@@ -64,11 +75,31 @@ def _own(expr: Expr) -> Iterator[Condition]:
         case n.Log(operand):
             yield from (NonNegative(operand), Invertible(operand))
         case n.Power(base, exponent):
-            known = rational_value(exponent)
+            known = exponent_value(exponent)
             if known is None or known.denominator > 1:
                 yield NonNegative(base)
             if known is None or known < 0:
                 yield Invertible(base)
+
+
+def of_derivative(expr: Expr) -> Iterator[Condition]:
+    """Its formula may need more than it does: d det(A) = det(A) tr(A⁻¹ dA)."""
+    if isinstance(expr, n.Gradient):
+        with suppress(GiveUp):  # then no proof has used the formula
+            yield from obligations(written_out(expr, frozenset()))
+
+
+def of_term_left_out(expr: Expr) -> Iterator[Condition]:
+    """The kernel adds up every term, and takes that one off again."""
+    if isinstance(expr, n.Sum) and expr.without:
+        yield from (each for each in obligations(expr.body) if expr.index in each.free_indices)
+
+
+def exponent_value(expr: Expr) -> Fraction | None:
+    values = [value for part in expr.args if (value := exponent_value(part)) is not None]
+    if isinstance(expr, n.Add | n.Product) and len(values) == len(expr.args):
+        return Fraction(sum(values) if isinstance(expr, n.Add) else prod(values))
+    return rational_value(expr)
 
 
 def _at(expr: Expr, variable: n.Variable, value: Expr) -> Expr:

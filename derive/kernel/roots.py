@@ -29,13 +29,18 @@ def sqrt(value: Scalar) -> Scalar:
     return _root_of_size(value)
 
 
-def assume_not_negative(value: Scalar) -> None:
-    if value:
-        value.field.set_to_zero(_sign(value) - value.field.one)
+def assume_not_negative(value: Scalar, nearby: bool = False) -> None:
+    """From c²d ≥ 0 follows only that c = 0 or d ≥ 0, unless it also holds `nearby`, where c is not 0."""
+    field, sign = value.field, _sign(value)
+    if sign == -field.one:
+        raise GiveUp("it takes the root of what is never above 0")
+    may_vanish = [factor for factor, power in value.factors()[1] if power > 0 and not factor.is_positive]
+    settled = nearby or all(_sign_of_factor(factor) in (sign, -sign) for factor in may_vanish)
+    field.set_to_zero((sign - field.one) * (field.one if settled else value))
 
 
 def is_not_negative(value: Scalar) -> bool:
-    return not value or value.field.is_zero(_sign(value) - value.field.one)
+    return value.field.is_zero((_sign(value) - value.field.one) * value)
 
 
 def log(value: Scalar) -> Scalar:

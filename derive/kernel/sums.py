@@ -78,6 +78,8 @@ class IndexedAlgebra(Algebra):
             divisors = [factor for factor, power in factors if unit in factor.depends for _ in range(power)]
         whole = prod(divisors, start=field.one)
         top, fractions = value * whole, []
+        if unit in top.denominator.depends:  # √a (1 + √a) is √a + a, in which 1 + √a does not cancel
+            raise GiveUp("a sum divides by a sum of roots")
         for divisor in divisors:
             top, remainder = top.divided(divisor, varies)
             if not self.divisors.allows(top.denominator):

@@ -30,15 +30,21 @@ from typing import Any
 from derive.expression.base import Expr
 from derive.expression.build import inner
 from derive.expression.equation import Equation
-from derive.expression.nodes import Entry, Inverse, Quotient, Rank
+from derive.expression.nodes import Entry, Inverse, Named, Quotient
 from derive.expression.proposition import Condition, Invertible, Proposition
 from derive.expression.shapes import P, Position
 from derive.expression.traverse import reach
-from derive.kernel.calculus import inverted_by_derivatives
 from derive.kernel.decide import Uncertified as Uncertified
-from derive.kernel.decide import decide
+from derive.kernel.decide import Used, decide
 from derive.kernel.limits import WORK
-from derive.kernel.obligations import Obligations, instances, obligations
+from derive.kernel.obligations import (
+    Obligations,
+    gathered,
+    instances,
+    obligations,
+    of_derivative,
+    of_term_left_out,
+)
 from derive.model.hypotheses import Assumption, Hypothesis, united
 from derive.model.model import LAMBDA, Model
 
@@ -64,14 +70,18 @@ def _theorem(
 
 def certify(claim: Proposition, model: Model, work: int = WORK) -> Theorem | Uncertified:
     """Prove the claim wherever it and the model's givens are defined."""
-    used = decide(claim, model, work=work)
+    used = decide(claim, model, work=work, thin=not isinstance(claim, Invertible))
     if isinstance(used, Uncertified):
         return used
-    needs = obligations(claim, *model.givens)
-    nodes = list(reach(*_expressions(claim, *model.givens), model.covariance))
-    if undischarged(inverted_by_derivatives(nodes), needs, model):
-        return Uncertified("it differentiates the determinant of a matrix that may be singular")
-    return _theorem(model, united(used, _about_the_design(nodes, model), model.givens), needs, claim)
+    stated = (claim, *model.givens)
+    needs = obligations(*stated)
+    for own, granted in ((of_derivative, needs), (of_term_left_out, ())):
+        for condition in gathered(own, *stated):
+            if (grounds := _grounds(condition, granted, model)) is None:
+                return Uncertified(f"a derivative, or a term that a sum leaves out, needs that {condition}")
+            used |= grounds
+    about_x = _about_the_design([*_expressions(*stated), model.covariance], model)
+    return _theorem(model, united(used, about_x, model.givens), needs, claim)
 
 
 def is_certified(claim: Proposition, model: Model, work: int = WORK) -> bool:
@@ -113,46 +123,54 @@ def discharged(theorem: Theorem, granted: Obligations) -> Theorem:
     model = theorem.model
     kept = undischarged(theorem.obligations, granted, model)
     met = [each for each in theorem.obligations if each not in (*granted, *kept)]
-    leaned_on: list[Hypothesis] = []
+    leaned_on: list[Hypothesis] = [used for each in met for used in _grounds(each, granted, model) or ()]
     if met:
-        nodes = list(reach(*(Inverse(each.subject) for each in met), *_expressions(*granted)))
-        leaned_on = [*_about_the_design(nodes, model), *model.givens]
+        inverted = [*(Inverse(each.subject) for each in met), *_expressions(*granted)]
+        leaned_on += [*_about_the_design(inverted, model), *model.givens]
     return _theorem(model, united(theorem.hypotheses, leaned_on), (*granted, *kept), theorem.conclusion)
 
 
 def undischarged(conditions: Iterable[Condition], granted: Obligations, model: Model) -> Obligations:
-    return tuple(each for each in conditions if each not in granted and not _follows(each, granted, model))
+    return tuple(each for each in conditions if _grounds(each, granted, model) is None)
 
 
 @lru_cache(maxsize=4096)
-def _follows(condition: Condition, granted: Obligations, model: Model) -> bool:
-    """Most obligations need nothing granted, which is much the quicker to try."""
-    full_rank = Invertible(inner(model.X, model.X))
-    attempts = (), (full_rank, *instances(granted, condition.free_indices))
-    return any(not isinstance(decide(condition, model, known), Uncertified) for known in attempts)
+def _grounds(condition: Condition, granted: Obligations, model: Model) -> Used | None:
+    """Return the assumptions by which it follows. Most need nothing granted, which is the quickest to try."""
+    if condition in granted:
+        return frozenset()
+    full_rank, here = Invertible(inner(model.X, model.X)), tuple(instances(granted, condition.free_indices))
+    for known in dict.fromkeys([(), here, (full_rank, *here)]):
+        if not isinstance(used := decide(condition, model, known), Uncertified):
+            return used.union(["full rank"] if full_rank in known else [])
+    return None
 
 
 def _expressions(*propositions: Proposition) -> list[Expr]:
     return [expr for each in propositions for expr in each.expressions]
 
 
-def _about_the_design(nodes: list[Expr], model: Model) -> list[Assumption]:
-    """Return the assumptions about X that a proof about these nodes may have used."""
+def _about_the_design(expressions: list[Expr], model: Model) -> list[Assumption]:
+    """Return the assumptions about X that these expressions show by their form."""
+    nodes = list(reach(*expressions))
     full_rank = any(_needs_full_rank(node, model) for node in nodes)
-    intercept = model.intercept and any(_needs_intercept(node, model) for node in nodes)
+    intercept = model.intercept and (model.columns == P or _touches_intercept(expressions, nodes, model))
     needed: dict[Assumption, bool] = {"full rank": full_rank, "intercept": intercept}
     return [assumption for assumption, is_needed in needed.items() if is_needed]
 
 
-def _needs_intercept(node: Expr, model: Model) -> bool:
+def _touches_intercept(expressions: list[Expr], nodes: list[Expr], model: Model) -> bool:
     """Where the columns are listed the intercept cannot be dropped, so see whether its column is touched."""
-    slope_only = isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0
-    return model.columns == P or node == model.new_row or (model.X in node.args and not slope_only)
+    whole = [*expressions, *(node.definition for node in nodes if isinstance(node, Named))]
+    for node in nodes:
+        if not (isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0):
+            whole += node.args
+    return model.X in whole or model.new_row in nodes
 
 
 def _needs_full_rank(node: Expr, model: Model) -> bool:
     divides_by_x = isinstance(node, Quotient) and model.structure == "simple"
-    if not (divides_by_x or isinstance(node, Inverse | Rank)):
+    if not (divides_by_x or isinstance(node, Inverse)):
         return False
     inside = set(reach(node.args[-1]))
     return model.X in inside and LAMBDA not in inside

@@ -9,19 +9,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
-from flint import fmpq
-
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.proposition import NonNegative
 from derive.expression.shapes import ONE, Index, N, Place, Position, Shape
 from derive.expression.traverse import reach
 from derive.kernel import roots
 from derive.kernel.calculus import written_out
 from derive.kernel.facts import Facts
 from derive.kernel.limits import HIGHEST_POWER, GiveUp, OutOfWork
-from derive.kernel.moments import Moments
-from derive.kernel.obligations import obligations
+from derive.kernel.moments import NEW_ERROR_ATOM, Moments
+from derive.kernel.obligations import exponent_value
 from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form
 from derive.model.hypotheses import Assumption
@@ -51,16 +48,10 @@ def _is_never_negative(expr: Expr) -> bool:
     return False
 
 
-def _takes_root_of_term(total: n.Sum) -> bool:
-    needs = obligations(total.body)
-    return any(isinstance(need, NonNegative) and total.index in need.free_indices for need in needs)
-
-
 class Translator:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.model = facts, facts.model
         self.algebra, self.blocks, self.inverses = facts.algebra, facts.blocks, facts.inverses
-        self.used: set[Assumption] = set()
 
     def form(self, expr: Expr, bound: Bindings) -> Form:
         if not isinstance(expr, n.Named | n.Inverse | n.Sum | n.Variance):
@@ -93,7 +84,7 @@ class Translator:
             case n.Quotient(top, bottom):
                 return algebra.times(self.form(top, bound), self.inverses.inverse(self.form(bottom, bound)))
             case n.Power(base, exponent):
-                return self._power(base, self._value(exponent, bound), bound)
+                return self._power(base, exponent, bound)
             case n.Identity(size):
                 return blocks.identity(size)
             case n.Ones(size):
@@ -158,33 +149,31 @@ class Translator:
         form = self.form(expr, bound)
         return self.algebra.trace(self.algebra.times(self.algebra.transpose(form), form))
 
-    def _power(self, base: Expr, exponent: Scalar, bound: Bindings) -> Form:
-        algebra = self.algebra
-        ratio = None if exponent.atoms else exponent.top.leading_coefficient() if exponent else fmpq(0)
-        if ratio is None or ratio.q > 2:
+    def _power(self, base: Expr, exponent: Expr, bound: Bindings) -> Form:
+        algebra, ratio = self.algebra, exponent_value(exponent)
+        if ratio is None or ratio.denominator > 2:
             if not (base.is_scalar and (value := self._value(base, bound)).is_positive):
                 raise GiveUp("it has a power that is neither whole nor a square root")
-            return algebra.scalar(roots.exp(exponent * roots.log(value)))
+            return algebra.scalar(roots.exp(self._value(exponent, bound) * roots.log(value)))
         if abs(ratio) > HIGHEST_POWER:
             raise OutOfWork(f"it has a power above {HIGHEST_POWER}")
-        if isinstance(base, n.Norm) and ratio.p % 2 == 0:
-            return algebra.scalar(self._sum_of_squares(base.operand, bound) ** int(ratio.p // 2))
+        if isinstance(base, n.Norm) and ratio % 2 == 0:
+            return algebra.scalar(self._sum_of_squares(base.operand, bound) ** (ratio // 2))
         form = self.form(base, bound)
-        if ratio.q == 2:
+        if ratio.denominator == 2:
             form = self.inverses.root(form)
         form = self.inverses.inverse(form) if ratio < 0 else form
-        return algebra.times(self.blocks.identity(form.shape.rows), *[form] * abs(int(ratio.p)))
+        return algebra.times(self.blocks.identity(form.shape.rows), *[form] * abs(ratio.numerator))
 
     def _rank(self, form: Form) -> Scalar:
         algebra = self.algebra
         if form.shape.rows == form.shape.cols and algebra.times(form, form) == form:
             return algebra.trace(form)
-        if not any(value.atoms for value in form.terms.values()):
-            if self.inverses.is_invertible(form):
-                return algebra.size(form.shape.rows)
-            for side in (form, algebra.transpose(form)):
-                if self.inverses.is_invertible(algebra.times(algebra.transpose(side), side)):
-                    return algebra.size(side.shape.cols)
+        if self.inverses.is_invertible(form):
+            return algebra.size(form.shape.rows)
+        for side in (form, algebra.transpose(form)):
+            if self.inverses.is_invertible(algebra.times(algebra.transpose(side), side)):
+                return algebra.size(side.shape.cols)
         raise GiveUp("it has the rank of a matrix that is neither idempotent nor of known full rank")
 
     def _determinant(self, matrix: Expr, bound: Bindings) -> Scalar:
@@ -203,8 +192,6 @@ class Translator:
         def summand(unit: str) -> Form:
             return self.form(total.body, replace(bound, units={**bound.units, total.index: unit}))
 
-        if total.without is not None and _takes_root_of_term(total):
-            raise GiveUp("it leaves out a term whose root may not exist")
         outer = "".join(bound.units[index] for index in total.free_indices)
         taken = self.algebra.alphabet.depends(outer).union(*map(self.algebra.depends, bound.values.values()))
         whole = self.blocks.total(total.index.size, summand, taken)
@@ -222,16 +209,18 @@ class Translator:
     def _need(self, assumption: Assumption) -> None:
         if assumption == "normal" and not self.model.normal:
             raise GiveUp("it needs third or higher moments of the errors, which are not assumed normal")
-        self.used.add(assumption)
+        self.facts.used.add(assumption)
 
     @cached_property
     def _at_random(self) -> Bindings:
         mean = self.form(n.Product((self.model.X, self.model.beta)), Bindings({}))
-        return Bindings({}, {Y: mean + self.blocks.spread(self._moments.errors, Shape(N, ONE))})
+        errors = self.blocks.spread(self._moments.errors, Shape(N, ONE))
+        new_error = self.algebra.scalar(self.algebra.field.scalar(NEW_ERROR_ATOM))
+        return Bindings({}, {Y: mean + errors, NEW_ERROR: new_error})
 
     def _moment(self, moment: Expr, bound: Bindings) -> Form:
         algebra, mean = self.algebra, self._moments.expectation
-        if any(variable not in (Y, self.model.beta) for variable in bound.values):
+        if any(variable not in (Y, NEW_ERROR, self.model.beta) for variable in bound.values):
             raise GiveUp("it takes a moment after a variable was set to a value")
         inside = replace(self._at_random, units=bound.units)
         forms = [self.form(operand, inside) for operand in moment.args]

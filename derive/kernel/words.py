@@ -52,7 +52,7 @@ def gather(pairs: Iterable[tuple[str, Scalar]]) -> Terms:
 class Letter:
     shape: Shape
     weight: int
-    traits: frozenset[str]  # symmetric, invertible, positive (definite), injective, unit
+    traits: frozenset[str]  # symmetric, invertible, positive (definite), injective, design, unit
     depends: frozenset[str]  # the unit vectors and errors that its value varies with
 
 

@@ -2,15 +2,23 @@ import pickle
 from dataclasses import FrozenInstanceError, replace
 
 import pytest
+from kernel.tables import CONDITIONS, each_of
 
 from derive.expression.proposition import Invertible, NonNegative
 from derive.kernel.obligations import obligations
-from derive.kernel.theorem import Theorem, certify, discharged, transitive, undischarged
+from derive.kernel.theorem import (
+    Theorem,
+    certify,
+    discharged,
+    transitive,
+    undischarged,
+    with_fewest_hypotheses,
+)
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
 
 SCALARS = ["let c: scalar", "let d: scalar"]
-SIMPLE = ["assume simple regression"]
+KINDS = {"invertible": Invertible, "non-negative": NonNegative}
 
 
 def theorem(claim, lines=()):
@@ -34,12 +42,14 @@ def test_only_the_kernel_makes_a_theorem():
 def test_a_chain_unites_the_hypotheses_of_its_links():
     joined = transitive(theorem("E(y) = X beta"), theorem("X beta = H X beta"))
     assert joined.conclusion == read_equation("E(y) = H X beta", read_context([]))
-    assert {"zero mean", "full rank"} <= set(joined.hypotheses)
+    assert joined.hypotheses == ("full rank", "intercept", "zero mean")
+    assert joined.model == read_context([]).model
 
 
 def test_a_chain_keeps_the_restriction_on_its_indices():
     joined = transitive(theorem("M_ij = -h_ij for i != j"), theorem("-h_ij = -h_ji"))
     assert joined.conclusion.distinct
+    assert transitive(theorem("M_ji = M_ij"), theorem("M_ij = -h_ij for i != j")).conclusion.distinct
 
 
 def test_links_that_do_not_meet_are_not_joined():
@@ -64,48 +74,80 @@ def test_a_false_chain_of_true_links_keeps_an_obligation(lines, start, middle, e
     assert set(discharged(joined, own).obligations) > set(own)
 
 
+@each_of(CONDITIONS)
+def test_which_obligations_follow_from_those_of_a_claim(row):
+    subject, *claim = row.expressions
+    condition = KINDS[row.kind.rstrip("?")](subject)
+    left = undischarged([condition], obligations(*claim), row.context.model)
+    assert left == ((condition,) if row.kind.endswith("?") else ())
+
+
 @pytest.mark.parametrize(
-    ("lines", "claim", "kind", "subject", "follows"),
+    ("text", "needs"),
     [
-        ([], "1", Invertible, "X'X", True),
-        ([], "1", Invertible, "X X'", False),
-        ([], "1", Invertible, "X X' + lambda I", True),
-        ([], "1", Invertible, "det(X X')", False),
-        ([], "1", Invertible, "det(X'X)", True),
-        ([], "1", Invertible, "M", False),
-        ([], "1", Invertible, "n - p", True),
-        ([], "1", Invertible, "n - p - 2", False),
-        ([], "1", Invertible, "(n - p - 2) SSE", False),
-        ([], "1", Invertible, "p - 1", False),
-        ([], "MSR", Invertible, "2 p - 2", True),
-        ([], "1", Invertible, "1'e", False),
-        ([], "1", Invertible, "1 - h_ii", True),
-        (SCALARS, "1", Invertible, "|c| + c", False),
-        ([*SCALARS, "given c d = 0"], "1", Invertible, "c", False),
-        ([*SCALARS, "given c d = 0"], "1/sqrt(c)", Invertible, "c^2", True),
-        ([*SCALARS, "given c d = 0"], "1", Invertible, "c X'X", False),
-        (["let A: n x n idempotent"], "1", Invertible, "tr(A)", False),
-        (["let A: n x n"], "1", Invertible, "A", False),
-        (["let A: n x n"], "A^-1", Invertible, "2 A", True),
-        (["let A: n x n"], "log det(A)", Invertible, "A", True),
-        ([*SIMPLE, "given ybar = 0"], "1", Invertible, "S_xx", True),
-        ([], "1", NonNegative, "MSE", True),
-        ([], "1", NonNegative, "1 - h_ii", True),
-        ([], "1", NonNegative, "h_ii - 1", False),
-        ([], "1", NonNegative, "h_ij", False),
-        ([], "1", NonNegative, "X'X", True),
-        (["let A: n x n"], "1", NonNegative, "A", False),
-        (["let A: n x n idempotent"], "1", NonNegative, "A_ii", False),
-        (SCALARS, "sqrt(c)", NonNegative, "2 c", True),
-        (SCALARS, "sqrt(c d)", NonNegative, "c", False),
-        ([], "sum_j sqrt(y_j)", NonNegative, "y_i", True),
-        ([], "sqrt(y_j)", NonNegative, "y_i", False),
-        ([*SCALARS, "let f(c) = sqrt(c)"], "f(d)", NonNegative, "d", True),
-        ([*SCALARS, "let f(c) = sqrt(c)"], "f(d)", NonNegative, "c", False),
+        ("c/2 + c^2 + c^0 + c^(3 - 1) + c^(2 * 3)", []),
+        ("1/c + d^-1", ["c is not 0", "d is not 0"]),
+        ("c/0", ["0 is not 0"]),
+        ("log(c)", ["c is not negative", "c is not 0"]),
+        ("c^(1/2) + d^-2", ["c is not negative", "d is not 0"]),
+        ("c^(1 - 1/2) + d^(1 - 2)", ["c is not negative", "d is not 0"]),
+        ("c^(1 + d)", ["c is not negative", "c is not 0"]),
+        ("f(1/d)", ["d is not 0", "sigma is not 0", "c |_{c = 1/d} is not negative"]),
+        ("sum_i 1/y_i", ["y_{every i} is not 0"]),
     ],
 )
-def test_which_obligations_follow_from_those_of_a_claim(lines, claim, kind, subject, follows):
-    context = read_context(lines)
-    granted = obligations(read_expression(claim, context))
-    left = undischarged([kind(read_expression(subject, context))], granted, context.model)
-    assert bool(left) is not follows
+def test_the_obligations_of_an_expression(text, needs):
+    context = read_context([*SCALARS, "let f(c) = 1/sigma + sqrt(c)"])
+    assert list(map(str, obligations(read_expression(text, context)))) == needs
+
+
+def test_a_theorem_has_the_obligations_of_its_claim_and_of_the_givens():
+    found = theorem("c/c = 1", [*SCALARS, "given 1/d = 2"])
+    assert list(map(str, found.obligations)) == ["c is not 0", "d is not 0"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "claim", "granted", "added"),
+    [
+        ([], "lambda/lambda = 1", "1", []),
+        ([], "(lambda X'X)^-1 = (lambda X'X)^-1", "1", ["full rank"]),
+        (SCALARS, "c/c = 1", "1/c", []),
+        (["let A: n x n"], "(2 A)^-1 A = I/2", "A^-1", []),
+        ([*SCALARS, "given c d = 0"], "c/c = 1", "1/E(c + eps_0)", ["zero mean"]),
+        (
+            ["assume simple regression", "given ybar = 0"],
+            "1/(lambda S_xx) = 1/(lambda S_xx)",
+            "1",
+            ["full rank"],
+        ),
+    ],
+)
+def test_discharging_lists_the_assumptions_that_it_leans_on(lines, claim, granted, added):
+    before, kept = theorem(claim, lines), obligations(read_expression(granted, read_context(lines)))
+    after = discharged(before, kept)
+    assert (after.model, after.conclusion, after.obligations) == (before.model, before.conclusion, kept)
+    assert set(after.hypotheses) == {*before.hypotheses, *added}
+
+
+def test_discharging_brings_back_hypotheses_that_the_proof_did_without():
+    fewest = with_fewest_hypotheses(theorem("c/c = 1", [*SCALARS, "given c = 2"]))
+    assert not fewest.hypotheses
+    assert discharged(fewest, fewest.obligations) == fewest
+    assert discharged(fewest, ()).hypotheses == ("intercept", *fewest.model.givens)
+
+
+@pytest.mark.parametrize(
+    ("subject", "true"), [("X'X", True), ("n - p", True), ("c", False), ("1 - h_ii", False)]
+)
+def test_a_theorem_that_something_is_invertible_overlooks_no_design(subject, true):
+    context = read_context(SCALARS)
+    found = certify(Invertible(read_expression(subject, context)), context.model)
+    assert isinstance(found, Theorem) == true
+
+
+def test_only_equations_are_joined():
+    equation, context = theorem("X'X = X'X"), read_context([])
+    condition = certify(Invertible(equation.conclusion.left), context.model)
+    for pair in ((equation, condition), (condition, equation)):
+        with pytest.raises(ValueError, match="must start where"):
+            transitive(*pair)
