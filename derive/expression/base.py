@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from derive.expression.shapes import SCALAR, Index, Shape
+from derive.expression.views import VIEWS
 
 if TYPE_CHECKING:
     Basic = object  # SymPy ships no types, and an untyped base would hide our own slips
@@ -18,6 +19,7 @@ class Expr(Basic):
 
     __match_args__: ClassVar[tuple[str, ...]]
     operands: ClassVar[tuple[str, ...]] = ()  # the fields that hold a child, or a tuple of children
+    _op_priority: ClassVar[int] = 100  # SymPy leaves X * node to the node
     shape: Shape
     fields: tuple[Any, ...]
     _children: tuple["Expr", ...]
@@ -89,17 +91,46 @@ class Expr(Basic):
         return self.fields
 
     def _sympystr(self, printer: Any) -> str:
-        from derive.printing.text import ascii
-
-        return ascii(self)
+        return str(VIEWS["text"](self))
 
     def _latex(self, printer: Any) -> str:
-        from derive.printing.latex import latex
-
-        return latex(self)
+        return str(VIEWS["latex"](self))
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return type(self), self.fields
+
+
+def _in_sympy(name: str) -> Callable[..., Any]:
+    def method(*operands: Any, **options: Any) -> Any:
+        first, *others = (VIEWS["sympy"](each) if isinstance(each, Expr) else each for each in operands)
+        found = getattr(first, name)
+        return found(*others, **options) if name not in ("T", "I") else found
+
+    return method
+
+
+# Algebra on a node is done on its SymPy form. These are set here so that mypy refuses them in our own code.
+for _name in (
+    "add",
+    "radd",
+    "sub",
+    "rsub",
+    "mul",
+    "rmul",
+    "matmul",
+    "rmatmul",
+    "truediv",
+    "rtruediv",
+    "pow",
+    "neg",
+):
+    setattr(Expr, f"__{_name}__", _in_sympy(f"__{_name}__"))
+for _name, _member in {
+    "expand": _in_sympy("expand"),
+    "T": property(_in_sympy("T")),
+    "I": property(_in_sympy("I")),
+}.items():
+    setattr(Expr, _name, _member)
 
 
 def _as_tuple(operand: Expr | tuple[Expr, ...]) -> tuple[Expr, ...]:

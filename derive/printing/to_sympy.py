@@ -1,145 +1,189 @@
-"""An ordinary SymPy expression, for people who want to take a line away."""
+"""A line as SymPy's own kind of expression, in the model's basic symbols."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import cache, reduce
 from typing import Any
 
 import sympy
-from sympy.matrices.expressions.matexpr import MatrixExpr
 
 from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.shapes import ONE, Index, Place
+from derive.expression.shapes import ONE, Index, Place, Position
+from derive.expression.traverse import reach, reindex
+from derive.model.model import NEW_ERROR, Model, Y
+from derive.symbolic import classes
+from derive.symbolic.worked import NoClosedForm, Worker
+
+MOMENT_HEADS = {nodes.Expectation: "E", nodes.Variance: "Var", nodes.Covariance: "Cov"}
 
 
-def to_sympy(item: Expr | Equation) -> Any:
-    """Return a matrix expression, or a scalar one for what is 1×1, with all names written out.
+def to_sympy(item: Expr | Equation, model: Model | None = None) -> Any:
+    """Return a matrix expression, a scalar one for what is 1×1, or an unevaluated equation.
 
-    Indices count from 0. SymPy has no counterpart for moments, gradients, ranks or a deleted row,
-    so each becomes a symbol, named as it is written.
+    All names are written out, and indices count from 0. With a model, a moment carries its worked-out form.
+    Without one, or where there is no such form, it is one of sympy.stats.
     """
-    if isinstance(item, Equation):
-        return sympy.Eq(to_sympy(item.left), to_sympy(item.right), evaluate=False)
-    match item:
-        case nodes.Number(value):
-            return sympy.Integer(value)
-        case nodes.Pi():
-            return sympy.pi
-        case nodes.Dimension(symbol):
-            return symbol
-        case nodes.Variable(name, shape, traits):
-            if item.is_scalar:
-                return (
-                    sympy.Symbol(name, positive=True)
-                    if "positive" in traits
-                    else sympy.Symbol(name, real=True)
+    if not isinstance(item, Equation):
+        return _Writer(model, item).write(item)
+    pairs = sorted(sorted(pair, key=lambda index: index.name) for pair in item.distinct)
+    weight = sympy.Mul(*(_unless_equal(*pair) for pair in pairs))  # where they are equal, it says 0 = 0
+    return classes.Equality(
+        *(_times(weight, side) for side in map(_Writer(model, *item.sides).write, item.sides))
+    )
+
+
+class _Writer:
+    def __init__(self, model: Model | None, *whole: Expr) -> None:
+        self.worker, self.write = Worker(model), cache(self._write)
+        shapes = sympy.Tuple(*{part.shape for part in reach(*whole)})
+        variables = [part for part in reach(*whole) if isinstance(part, nodes.Variable)]
+        free = [index for expr in whole for index in expr.free_indices]
+        self.taken = {letter.name for letter in (*shapes.free_symbols, *variables, *free)}
+
+    def _write(self, expr: Expr) -> Any:
+        match expr:
+            case nodes.Named(definition=definition):
+                return self.write(definition)
+            case nodes.At():
+                return self.write(self.worker.plain(expr))
+            case nodes.Sum():
+                return self._sum(expr)
+            case nodes.Gradient(body, wrt):
+                kind = classes.Gradient if expr.is_scalar else classes.MatrixGradient
+                return kind(
+                    self.write(self.worker.plain(expr)), "Derivative", self.write(body), self.write(wrt)
                 )
-            return sympy.MatrixSymbol(name, *shape)
-        case nodes.Named(definition=definition):
-            return to_sympy(definition)
-        case nodes.Identity(size):
-            return sympy.Identity(size)
-        case nodes.Zero(shape):
-            return sympy.ZeroMatrix(*shape)
-        case nodes.Ones(size):
-            return sympy.OneMatrix(size, 1)
-        case nodes.Unit(place):
-            return _unit(place)
-        case nodes.Add(terms):
-            return (sympy.Add if item.is_scalar else sympy.MatAdd)(*map(to_sympy, terms))
-        case nodes.Product(factors):
-            return reduce(_times, map(to_sympy, factors))
-        case nodes.Quotient(top, bottom):
-            return _times(1 / to_sympy(bottom), to_sympy(top))
-        case nodes.Negative(operand):
-            return _times(sympy.S.NegativeOne, to_sympy(operand))
-        case nodes.Entry(base, row, col):
-            left = [sympy.Transpose(_unit(row))] if row and row.size != ONE else []
-            return reduce(_times, [*left, to_sympy(base), *([_unit(col)] if col and col.size != ONE else [])])
-        case nodes.Grid(cells, width):
-            blocks = [_as_matrix(to_sympy(cell)) for cell in cells]
-            return sympy.BlockMatrix(
-                [blocks[start : start + width] for start in range(0, len(blocks), width)]
-            )
-        case nodes.Sum():
-            return _sum(item)
-    return _of_operands(item)
+            case nodes.Expectation() | nodes.Variance() | nodes.Covariance():
+                return self._moment(expr)
+        is_of_scalars = all(child.is_scalar for child in expr.args)
+        rule = (is_of_scalars and _OF_SCALARS.get(type(expr))) or _RULES[type(expr)]
+        return rule(expr, *map(self.write, expr.args))
+
+    def _sum(self, expr: nodes.Sum) -> Any:
+        index = self.worker.index(expr.index.size) if expr.index.name in self.taken else expr.index
+        term, skips_first = (
+            self.write(reindex(expr.body, {expr.index: index})),
+            expr.without == Position(0, index.size),
+        )
+        if expr.without and not skips_first:
+            term = _times(_unless_equal(index, expr.without), term)
+        limits = sympy.Tuple(_position(index), int(skips_first), index.size - 1)
+        return (classes.Sum if expr.is_scalar else classes.MatrixSum)(term, limits)
+
+    def _moment(self, expr: Expr) -> Any:
+        operands = [self.write(operand) for operand in expr.args]
+        try:
+            value = self.write(self.worker.plain(expr))
+        except NoClosedForm:
+            from sympy import stats
+
+            random = {
+                self.write(Y): stats.rv.RandomMatrixSymbol(Y.name, *Y.shape),
+                self.write(NEW_ERROR): stats.rv.RandomSymbol(NEW_ERROR.name),
+            }
+            operands = [_as_matrix(o) if not expr.is_scalar else o for o in operands]
+            return getattr(stats, type(expr).__name__)(*(operand.xreplace(random) for operand in operands))
+        kind = classes.Abbreviation if expr.is_scalar else classes.MatrixAbbreviation
+        return kind(value, MOMENT_HEADS[type(expr)], *operands)
 
 
-def _of_operands(expr: Expr) -> Any:
-    if not isinstance(
-        expr,
-        nodes.Power
-        | nodes.Transpose
-        | nodes.Inverse
-        | nodes.Trace
-        | nodes.Determinant
-        | nodes.Norm
-        | nodes.Log
-        | nodes.Exp,
-    ):
-        return _opaque(expr)
-    first = to_sympy(expr.args[0])
-    is_scalar = expr.args[0].is_scalar
-    match expr:
-        case nodes.Power(exponent=exponent):
-            return (sympy.Pow if is_scalar else sympy.MatPow)(first, to_sympy(exponent))
-        case nodes.Inverse():
-            return 1 / first if is_scalar else sympy.Inverse(first)
-        case nodes.Norm():
-            return (
-                sympy.Abs(first)
-                if is_scalar
-                else sympy.sqrt(sympy.Trace(sympy.MatMul(sympy.Transpose(first), first)))
-            )
-        case nodes.Log() | nodes.Exp():
-            return (sympy.log if isinstance(expr, nodes.Log) else sympy.exp)(first)
-    return first if is_scalar else getattr(sympy, type(expr).__name__)(first)
-
-
-def _opaque(expr: Expr) -> Any:
-    from derive.printing.text import ascii
-
-    return sympy.Symbol(ascii(expr)) if expr.is_scalar else sympy.MatrixSymbol(ascii(expr), *expr.shape)
+def _variable(expr: nodes.Variable) -> Any:
+    if not expr.is_scalar:
+        return sympy.MatrixSymbol(expr.name, *expr.shape)
+    return sympy.Symbol(expr.name, **{"positive" if "positive" in expr.traits else "real": True})
 
 
 def _times(left: Any, right: Any) -> Any:
     """Multiply without cancelling: SymPy's * would drop A^-1 A even where A has no inverse."""
-    if not isinstance(left, MatrixExpr) and not isinstance(right, MatrixExpr):
+    if left == 1 or right == 1:
+        return right if left == 1 else left
+    if not left.is_Matrix and not right.is_Matrix:
         return left * right
     factors = [
-        part for side in (left, right) for part in (side.args if isinstance(side, sympy.MatMul) else [side])
+        part
+        for side in (left, right)
+        for part in (side.args if side.is_Matrix and side.is_MatMul else [side])
     ]
-    product = sympy.MatMul(*factors)
-    return sympy.Trace(product) if product.shape == (1, 1) else product
+    scalar = sympy.Mul(*(factor for factor in factors if not factor.is_Matrix))
+    matrices = [factor for factor in factors if factor.is_Matrix]
+    if (matrices[0].rows, matrices[-1].cols) == (1, 1):
+        return scalar * classes.Trace(sympy.MatMul(*matrices))
+    return sympy.MatMul(*[scalar] * (scalar != 1), *matrices)
 
 
 def _as_matrix(block: Any) -> Any:
-    return block if isinstance(block, MatrixExpr) else sympy.ImmutableMatrix([[block]])
+    return block if block.is_Matrix else sympy.ImmutableMatrix([[block]])
 
 
-def _position(place: Place) -> Any:
-    return (
-        sympy.Symbol(place.name, integer=True, nonnegative=True) if isinstance(place, Index) else place.number
-    )
+def _position(place: Place | None) -> Any:
+    if isinstance(place, Index):
+        return sympy.Symbol(place.name, integer=True, nonnegative=True)
+    return sympy.Integer(place.number if place else 0)
+
+
+def _unless_equal(first: Place, second: Place) -> Any:
+    return 1 - sympy.KroneckerDelta(_position(first), _position(second))
 
 
 def _unit(place: Place) -> Any:
-    if place.size == ONE:
-        return sympy.S.One
-    row, col = sympy.symbols("row col", integer=True)
-    return sympy.FunctionMatrix(
-        place.size, 1, sympy.Lambda((row, col), sympy.KroneckerDelta(row, _position(place)))
-    )
+    return ONE if place.size == ONE else classes.UnitVector(place.size, _position(place))
 
 
-def _sum(expr: nodes.Sum) -> Any:
-    body, index = to_sympy(expr.body), _position(expr.index)
-    weight = 1 if expr.without is None else 1 - sympy.KroneckerDelta(index, _position(expr.without))
-    limits = (index, 0, expr.index.size - 1)
+def _entry(expr: nodes.Entry, base: Any) -> Any:
     if expr.is_scalar:
-        return sympy.Sum(weight * body, limits)
-    row, col = sympy.Dummy("row", integer=True), sympy.Dummy("col", integer=True)
-    return sympy.FunctionMatrix(
-        *expr.shape, sympy.Lambda((row, col), sympy.Sum(weight * body[row, col], limits))
-    )
+        at = _position(expr.row), _position(expr.col)
+        return base[at] if isinstance(base, sympy.MatrixSymbol) else classes.MatrixElement(base, *at)
+    if expr.row and expr.row.size != ONE:
+        base = _times(sympy.Transpose(_unit(expr.row)), base)
+    return _times(base, _unit(expr.col)) if expr.col else base
+
+
+def _grid(expr: nodes.Grid, *cells: Any) -> Any:
+    rows = [cells[start : start + expr.width] for start in range(0, len(cells), expr.width)]
+    if all(cell.is_scalar for cell in expr.cells):
+        return cells[0] if expr.is_scalar else sympy.ImmutableMatrix(rows)
+    return classes.BlockMatrix([list(map(_as_matrix, row)) for row in rows])
+
+
+def _matrix_power(_: Expr, base: Any, exponent: Any) -> Any:
+    return (sympy.MatPow if exponent.is_integer else classes.MatPow)(base, exponent)
+
+
+# A rule takes the node and then its children, already written.
+_RULES: dict[type[Expr], Callable[..., Any]] = {
+    nodes.Number: lambda expr: sympy.Integer(expr.value),
+    nodes.Pi: lambda _: sympy.pi,
+    nodes.Dimension: lambda expr: expr.symbol,
+    nodes.Variable: _variable,
+    nodes.Identity: lambda expr: classes.Identity(expr.size),
+    nodes.Zero: lambda expr: classes.ZeroMatrix(*expr.shape),
+    nodes.Ones: lambda expr: classes.OneMatrix(*expr.shape),
+    nodes.Unit: lambda expr: _unit(expr.place),
+    nodes.Add: lambda _, *terms: sympy.MatAdd(*terms),
+    nodes.Product: lambda _, *factors: reduce(_times, factors),
+    nodes.Quotient: lambda _, top, bottom: _times(1 / bottom, top),
+    nodes.Negative: lambda _, operand: _times(-ONE, operand),
+    nodes.Power: _matrix_power,
+    nodes.Transpose: lambda _, matrix: sympy.Transpose(matrix),
+    nodes.Inverse: lambda _, matrix: sympy.Inverse(matrix),
+    nodes.Trace: lambda _, matrix: classes.Trace(matrix),
+    nodes.Determinant: lambda _, matrix: classes.Determinant(matrix),
+    nodes.Rank: lambda _, matrix: classes.Rank(_as_matrix(matrix)),
+    nodes.Norm: lambda _, matrix: sympy.sqrt(classes.Trace(sympy.MatMul(sympy.Transpose(matrix), matrix))),
+    nodes.Log: lambda _, scalar: sympy.log(scalar),
+    nodes.Exp: lambda _, scalar: sympy.exp(scalar),
+    nodes.Entry: _entry,
+    nodes.DropRow: lambda expr, matrix: classes.RowDeleted(matrix, _position(expr.row)),
+    nodes.Grid: _grid,
+}
+_OF_SCALARS: dict[type[Expr], Callable[..., Any]] = {
+    nodes.Add: lambda _, *terms: sympy.Add(*terms),
+    nodes.Power: lambda _, base, exponent: base**exponent,
+    nodes.Inverse: lambda _, scalar: 1 / scalar,
+    nodes.Norm: lambda _, scalar: sympy.Abs(scalar),
+    nodes.Transpose: lambda _, scalar: scalar,
+    nodes.Trace: lambda _, scalar: scalar,
+    nodes.Determinant: lambda _, scalar: scalar,
+    nodes.Entry: lambda _, scalar: scalar,
+}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
@@ -34,6 +34,12 @@ class Step:
     also_cites: tuple[str, ...] = ()  # where one line uses several results
     setting: tuple[str, ...] = ()  # the context lines of a lemma that starts here
 
+    def to_sympy(self) -> Any:
+        """Return this line as an unevaluated SymPy equation in the model's basic symbols."""
+        from derive.printing.to_sympy import to_sympy
+
+        return to_sympy(self.equation, self.model)
+
 
 @dataclass(frozen=True)
 class Derivation:
@@ -54,6 +60,14 @@ class Derivation:
     def cited(self) -> tuple[str, ...]:
         names = (name for step in self.steps for name in (step.cites, *step.also_cites) if name)
         return tuple(dict.fromkeys(names))
+
+    def to_sympy(self) -> Any:
+        """Return the statement as a SymPy equation. For a simplification, its `rhs` is the simpler form."""
+        from derive.printing.to_sympy import to_sympy
+
+        if self.statement is None:
+            raise ValueError("this result is no single equation: take its lines from `steps`")
+        return to_sympy(self.statement, self.model)
 
 
 def introduced(steps: Sequence[Step], words: Phrase) -> list[Step]:

@@ -35,7 +35,11 @@ class Letters:
         self.unheeded: list[str] = []  # what a counterexample may not respect
         self.ranges: dict[Any, tuple[int, Size]] = {}  # the limits of the sums that are being read
         self._index_names: dict[Any, str] = {}
-        shapes = (part.shape for part in claim.atoms(sympy.MatrixExpr, sympy.IndexedBase) if part.shape)
+        shapes = (
+            part.shape
+            for part in claim.atoms(sympy.MatrixExpr, sympy.IndexedBase)
+            if getattr(part, "shape", None)
+        )
         limits = (limit[1:] for total in claim.atoms(sympy.Sum) for limit in total.limits)
         self._sizes = sympy.Tuple(*shapes, *limits).free_symbols
         picks = [entry.indices for entry in claim.atoms(MatrixElement, sympy.Indexed)]

@@ -43,6 +43,21 @@ class Reader:
             f"SymPy's {type(tree).__name__} has no meaning here", "docs/sympy.md lists what has."
         )
 
+    def name(self, tree: Any) -> Expr:
+        """Read a name of olsproof.symbols. It must be one of this model, and not of another."""
+        for symbol in sorted(tree.value.atoms(sympy.MatrixSymbol), key=str):
+            self.read(symbol)
+        meant = self.letters.quantity(tree.head, tree.operands)
+        if meant.is_scalar == tree.is_Matrix:
+            raise Unreadable(
+                f"{tree} is {meant.shape} in this model", "Pass the context that it was made with."
+            )
+        return meant
+
+    def without_row(self, tree: Any) -> Expr:
+        matrix = self.read(tree.args[0])
+        return arrays.without_case(self.q, matrix, self.letters.place(tree.args[1], matrix.shape.rows))
+
     def float(self, tree: Any) -> Expr:
         if not tree.is_zero and abs(tree._mpf_[2] + tree._mpf_[3]) > 3 * limits.MAX_DIGITS:
             raise OverLimit(f"a number may have at most {limits.MAX_DIGITS} digits")
@@ -213,6 +228,12 @@ def _inverse(operand: Expr, _: Expr) -> Expr:
     return nodes.Inverse(operand)
 
 
+_HEADS: dict[str, Callable[..., Expr]] = {
+    "E": nodes.Expectation,
+    "Var": nodes.Variance,
+    "Cov": nodes.Covariance,
+    "Derivative": build.gradient,
+}
 # Keyed by the names of SymPy's classes, so that sympy.stats need not be loaded.
 # All numbers are real, so an adjoint is a transpose.
 _OF_OPERANDS: dict[str, Callable[..., Expr]] = {
@@ -222,7 +243,8 @@ _OF_OPERANDS: dict[str, Callable[..., Expr]] = {
     "MatPow": build.power,
     **dict.fromkeys(("Transpose", "Adjoint", "transpose", "adjoint"), nodes.Transpose),
     **dict.fromkeys(("conjugate", "re", "UnevaluatedExpr"), build.product),
-    "Trace": nodes.Trace,
+    "Trace": lambda operand: operand if operand.is_scalar else nodes.Trace(operand),
+    "Rank": nodes.Rank,
     "Determinant": nodes.Determinant,
     "Abs": _of_scalar(nodes.Norm),
     "log": _of_scalar(nodes.Log),
@@ -231,6 +253,13 @@ _OF_OPERANDS: dict[str, Callable[..., Expr]] = {
 _RULES: dict[str, Callable[[Reader, Any], Expr]] = {
     "Rational": lambda _, tree: _number(Fraction(tree.p, tree.q)),
     "Float": Reader.float,
+    "Name": Reader.name,
+    "Abbreviation": lambda reader, tree: _HEADS[tree.head](*map(reader.read, tree.operands)),
+    "UnitVector": lambda reader, tree: nodes.Unit(
+        reader.letters.place(tree.args[1], reader.letters.size(tree.rows))
+    ),
+    "RowDeleted": Reader.without_row,
+    "MatrixSum": lambda reader, tree: reader.sum(tree.args[0], tree.args[1:]),
     "Symbol": lambda reader, tree: reader.letters.scalar(tree),
     "MatrixSymbol": lambda reader, tree: reader.letters.named(tree, reader.letters.shape(tree.shape)),
     "RandomSymbol": lambda reader, tree: reader.letters.random(tree, SCALAR),

@@ -53,6 +53,13 @@ SAID = {
         "abs(shortcut - 3.6) > 0.1 > 1e-6 > abs(direct - 3.6)",
         "(unstable.verdict, sound.verdict) == ('unstable', 'accurate')",
     ],
+    "9-sympy": [
+        "left_alone != p and M.I * M * y == y and singular.verdict == 'ill-formed'",
+        "{proof.verdict for proof in (trace, unbiased, slope, score)} == {'proved'}",
+        "(simpler.verdict, biased.verdict) == ('simplified', 'refuted')",
+        "sympy.cancel(of_slope - 3 * sigma**2 / (2 * (a**2 + 3))) == 0",
+        "np.allclose(errors, fit.floats('se'))",
+    ],
 }
 
 
