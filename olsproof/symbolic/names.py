@@ -15,7 +15,7 @@ from derive.expression.shapes import N
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Y
 from derive.model.quantities import quantities
 from derive.notation.context import read_context
-from derive.notation.scope import Value
+from derive.notation.scope import BoundValue
 from derive.printing.latex import latex
 from derive.printing.text import ascii
 from derive.printing.to_sympy import MOMENT_HEADS, to_sympy
@@ -118,7 +118,7 @@ class Symbols:
                     stem, partial(Family, partial(self._name, key), len(quantity.indices))
                 )
         for name, binding in self._scope.bindings:
-            if isinstance(binding, Value) and name.isidentifier():
+            if isinstance(binding, BoundValue) and name.isidentifier():
                 self._makers[name] = partial(to_sympy, binding.expr, model)
 
     def __dir__(self) -> list[str]:
