@@ -178,7 +178,6 @@ _RULES: dict[type[Expr], Callable[..., Any]] = {
     nodes.Grid: _grid,
 }
 _OF_SCALARS: dict[type[Expr], Callable[..., Any]] = {
-    nodes.Add: lambda _, *terms: sympy.Add(*terms),
     nodes.Power: lambda _, base, exponent: base**exponent,
     nodes.Inverse: lambda _, scalar: 1 / scalar,
     nodes.Norm: lambda _, scalar: sympy.Abs(scalar),
@@ -186,4 +185,5 @@ _OF_SCALARS: dict[type[Expr], Callable[..., Any]] = {
     nodes.Trace: lambda _, scalar: scalar,
     nodes.Determinant: lambda _, scalar: scalar,
     nodes.Entry: lambda _, scalar: scalar,
+    nodes.Add: lambda _, *terms: sympy.Add(*terms),
 }
