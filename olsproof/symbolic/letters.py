@@ -81,6 +81,9 @@ class Letters:
         if isinstance(symbol, sympy.Dummy):
             meanings = []
         meant = next((meaning for meaning in meanings if meaning.shape == shape), None)
+        if meant is not None and meant.free_indices and self.ranges:
+            hint = "Write an entry, such as e[i, 0], or use an IndexedBase."
+            raise Unreadable(f"to SymPy, {symbol.name} does not change along a sum", hint)
         if meant is not None and name not in self.names.bound:
             self.of_model[symbol.name] = meant
             return meant

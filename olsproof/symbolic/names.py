@@ -145,7 +145,7 @@ class Symbols:
         value = to_sympy(made, self._scope.model)
         own = {symbol.name: symbol for symbol in sympy.Tuple(*operands).free_symbols}
         value = value.xreplace(
-            {s: own.get(s.name, s) for s in value.free_symbols if s.is_Symbol and s.name not in "np"}
+            {s: own.get(s.name, s) for s in value.free_symbols if s.is_Symbol and s.name not in ("n", "p")}
         )
         return (Kept if made.is_scalar else KeptMatrix)(value, head, *operands)
 

@@ -84,6 +84,7 @@ def test_a_true_claim_is_proved_and_twice_it_is_not(left, right):
         (eq(Sum(y[i, 0], (i, 1, n)), a), "unreadable", "SymPy counts from 0"),
         (eq(Sum(ys[i], (i, 1, n)), ys[1]), "unreadable", "ambiguous"),
         (eq(Sum(i, (i, 1, n)), a), "unreadable", "used as a number"),
+        (eq(Sum(sp.Symbol("h_ii"), (i, 1, p)), p), "unreadable", "does not change along a sum"),
         (eq(X[i, i], a), "unreadable", "two different sizes"),
         (eq(stats.Variance(stats.Normal("z", 0, 1)), 1), "unreadable", "only the model's errors"),
         (eq(sp.Function("log")(a), sp.log(a)), "unreadable", "no meaning"),
