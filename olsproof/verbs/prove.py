@@ -203,7 +203,7 @@ def _judged(asked: Proof, seed: int) -> Proof:
         require_fixed(claim, [link.equation for link in proof.links], context)
         for link in proof.links:
             if not link.verdict.holds or proof.verdict == "unchanged":
-                require_general(claim, link.equation, context, context.guessed[len(stated.guessed) :])
+                require_general(claim, link.equation, context, stated)
     except NotationError as problem:
         return replace(asked, problem=problem)
     return proof

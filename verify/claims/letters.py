@@ -102,8 +102,15 @@ def require_fixed(claim: str, equations: Iterable[Equation], context: Context) -
             )
 
 
-def require_general(claim: str, equation: Equation, context: Context, letters: Sequence[Variable]) -> None:
-    """Call this on a link that does not hold. An identity has each letter on both sides, and never alone."""
+def require_general(claim: str, equation: Equation, context: Context, stated: Context) -> None:
+    """Call this on a link that does not hold. An identity has each letter on both sides, and never alone.
+
+    `stated` is the context before the claim's own letters were added.
+    """
+    letters = context.guessed[len(stated.guessed) :]
+    shaping = {size for letter in letters for size in letter.shape}
+    if set(context.size_letters) - set(stated.size_letters) - shaping:
+        read_chain(claim, stated)  # it raises: the T of tr(I_T) may well be n
     left, right = sorted(equation.sides, key=is_zero)
     parts = (
         (left.terms[:1], left.terms[1:]) if is_zero(right) and isinstance(left, Add) else ([left], [right])
