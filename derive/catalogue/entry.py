@@ -21,7 +21,7 @@ class CatalogueError(NotationError):
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """All is still text: the mathematics is read only when the result is used."""
 
     name: str
@@ -49,7 +49,7 @@ class Entry:
             raise CatalogueError(problem, error.hint, error.source, error.span) from None
 
 
-def read_entries(path: Path) -> list[Entry]:
+def read_entries(path: Path) -> list[CatalogueEntry]:
     tables = read_toml(path, CatalogueError)
     topic = tables.pop("topic") if isinstance(tables.get("topic"), str) else "Other results"
     if not tables:
@@ -57,7 +57,7 @@ def read_entries(path: Path) -> list[Entry]:
     return [_entry(name, table, path.name, topic) for name, table in tables.items()]
 
 
-def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
+def _entry(name: str, table: Any, file: str, topic: str) -> CatalogueEntry:
     if not isinstance(table, dict):
         raise CatalogueError(f"{file}: {name} stands outside any result", "Put a name above it: [my-result]")
     place = f"{file}, [{name}]"
@@ -66,7 +66,7 @@ def _entry(name: str, table: Any, file: str, topic: str) -> Entry:
     fields: dict[str, Any] = {key: _value(key, value, place) for key, value in table.items()}
     if "statement" not in fields and not (fields.get("steps") and fields.get("remark")):
         raise CatalogueError(f"{place}: a result needs a statement, or else both steps and a remark")
-    return Entry(**{"name": name, "file": file, "title": name, "topic": topic, **fields})
+    return CatalogueEntry(**{"name": name, "file": file, "title": name, "topic": topic, **fields})
 
 
 def _value(key: str, value: Any, place: str) -> str | tuple[str, ...]:

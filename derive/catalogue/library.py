@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 
-from derive.catalogue.entry import CatalogueError, Entry, read_entries
+from derive.catalogue.entry import CatalogueEntry, CatalogueError, read_entries
 from derive.wording import did_you_mean
 
 ENTRY_FILES = Path(__file__).with_name("entries")
@@ -14,7 +14,7 @@ ENTRY_FILES = Path(__file__).with_name("entries")
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, CatalogueEntry]
 
     def extended(self, paths: Iterable[Path | str]) -> "Catalogue":
         """Return this catalogue with the results of these files after its own."""
@@ -26,7 +26,7 @@ class Catalogue:
             entries[entry.name] = entry
         return Catalogue(MappingProxyType(entries))
 
-    def __getitem__(self, name: str) -> Entry:
+    def __getitem__(self, name: str) -> CatalogueEntry:
         if name not in self.entries:
             hint = did_you_mean(name, self.entries) or "`olsproof derive --list` lists them."
             raise CatalogueError(f"the catalogue has no result named {name!r}. {hint}")

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from derive.catalogue.entry import Entry
+from derive.catalogue.entry import CatalogueEntry
 from derive.errors import Unreadable
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
@@ -11,13 +11,13 @@ from derive.notation.reader import read_equation, read_expression
 from derive.rules.rule import Phrase
 
 
-def context_of(entry: Entry, more: tuple[str, ...] = ()) -> Context:
+def context_of(entry: CatalogueEntry, more: tuple[str, ...] = ()) -> Context:
     with entry.reading("context"):
         return read_context((*more, *entry.context))
 
 
 @lru_cache(maxsize=1024)
-def statement_of(entry: Entry, more: tuple[str, ...] = ()) -> Equation | None:
+def statement_of(entry: CatalogueEntry, more: tuple[str, ...] = ()) -> Equation | None:
     """`more` holds context lines to put before the entry's own."""
     context = context_of(entry, more)
     with entry.reading("statement"):

@@ -1,7 +1,8 @@
-"""Looking through names to their definitions, and renaming indices."""
+"""Looking through names to their definitions, substituting, and renaming indices."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import chain, count
 
 from derive.expression.base import Expr
@@ -27,6 +28,39 @@ def reach(*expressions: Expr) -> Iterator[Expr]:
                 pending += [current.variable, current.lift]
             case At():
                 pending.append(current.variable)
+
+
+@lru_cache(maxsize=1 << 14)
+def depends_on(expr: Expr, part: Expr, binders: tuple[type, ...] = ()) -> bool:
+    """Whether its value moves with the part. Nodes of the `binders` kinds bind the part, as E binds y."""
+    match expr:
+        case _ if expr == part or isinstance(expr, binders):
+            return expr == part
+        case Named(definition=inside):
+            return depends_on(inside, part, binders)
+        case At(_, bound, value) if bound == part:
+            return depends_on(value, part, binders)
+    return any(depends_on(child, part, binders) for child in expr.args)
+
+
+def substituted(expr: Expr, values: Mapping[Expr, Expr], inside_names: bool = True) -> Expr:
+    """Replace all these parts at once. A name whose definition changes is written out."""
+
+    @cache
+    def changed(node: Expr) -> Expr:
+        match node:
+            case _ if node in values:
+                return values[node]
+            case Named(definition=definition) if inside_names:
+                return node if changed(definition) == definition else changed(definition)
+            case Gradient(variable=variable) if variable in values:  # the derivative is taken first
+                others = {k: v for k, v in values.items() if k != variable and not isinstance(k, Named)}
+                return At(substituted(node, others), variable, values[variable])
+            case At(body, variable, value):
+                return At(body, variable, changed(value))
+        return node.map(changed)
+
+    return changed(expr)
 
 
 def fresh_index(size: Size, taken: Iterable[Place]) -> Index:

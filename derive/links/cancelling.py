@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from derive.expression.equation import Equation
 from derive.expression.nodes import Identity, Inverse, Product
 from derive.expression.shapes import N
-from derive.links.blinkers import ALGEBRAIC
+from derive.links.abstraction import ALGEBRAIC
 from derive.links.explanation import Explanation
-from derive.links.facts import Fact
-from derive.links.trial import Trial
+from derive.links.trial import LinkTrial
+from derive.links.vocabulary import subjects
 from derive.model.model import Model, Y
 from derive.model.randomness import is_random
+from derive.steps.facts import Fact
 
 MOST_LINES = 8
 
 
 def by_cancelling(link: Equation, own: Sequence[Fact], model: Model) -> Explanation | None:
-    worked = [fact for fact in own if fact.kind == "own"]
+    worked = [fact for fact in own if fact.role == "own"]
     for multiple in dict.fromkeys(_multiples(link, worked)):
-        trial = Trial(multiple, model)
+        trial = LinkTrial(multiple, model)
         for facts in ((), *((fact,) for fact in _nearest(multiple, worked))):
             if trial.follows_from(facts, ALGEBRAIC):
                 return Explanation(trial, facts) if facts else None
@@ -26,8 +27,8 @@ def by_cancelling(link: Equation, own: Sequence[Fact], model: Model) -> Explanat
 
 
 def _nearest(multiple: Equation, worked: Sequence[Fact]) -> list[Fact]:
-    fitting = [fact for fact in worked if fact.equations[0].left.shape == multiple.left.shape]
-    return sorted(fitting, key=lambda fact: multiple.left not in fact.subjects)[:MOST_LINES]
+    fitting = [fact for fact in worked if fact.equation.left.shape == multiple.left.shape]
+    return sorted(fitting, key=lambda fact: multiple.left not in subjects(fact))[:MOST_LINES]
 
 
 def _multiples(link: Equation, worked: Sequence[Fact]) -> Iterator[Equation]:
@@ -37,7 +38,7 @@ def _multiples(link: Equation, worked: Sequence[Fact]) -> Iterator[Equation]:
         yield Equation(Product((left.args[0], right)), Identity(left.shape.rows))
     elif left.shape.cols == N and not (is_random(left) or is_random(right)):
         yield Equation(Product((left, Y)), Product((right, Y)))
-    for side in (side for fact in worked for side in fact.equations[0].sides):
+    for side in (side for fact in worked for side in fact.equation.sides):
         if isinstance(side, Product) and len(side.args) == 2 and side.args[1] == left:
             factor = side.args[0]
             if factor.is_scalar and not is_random(factor):

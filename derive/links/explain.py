@@ -8,55 +8,65 @@ from itertools import islice
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.shapes import P
+from derive.kernel.theorem import is_certified
 from derive.links.explanation import Explanation
-from derive.links.facts import INTERCEPT, Fact, definition
-from derive.links.trial import Trial
-from derive.links.vocabulary import SHORTHAND, all_parts, changes, names, operators, parts, words
+from derive.links.premises import INTERCEPT, definition
+from derive.links.results import CitableResults
+from derive.links.trial import LinkTrial
+from derive.links.vocabulary import SHORTHAND, all_parts, changes, names, operators, parts, subjects, words
 from derive.model.model import Model
 from derive.rules.apply import at_root
-from derive.rules.facts import marks
+from derive.rules.properties import marks
 from derive.rules.terms import tidy
+from derive.steps.facts import Fact
+from derive.steps.search.best_first import Attempts, Search, SearchResult
 
 MOST_OF_A_KIND = {"definition": 4, "errors": 6, "assumption": 8, "result": 8, "own": 6}  # offered at once
+MOST_TRIES = 250  # sets of facts put to the kernel for one link. To rule out a leap takes about 100
 RECENT = 2  # of the student's own lines, which a new one may follow from whatever it speaks of
 ALWAYS_AT_HAND = frozenset({"X", "beta", "sigma"})
 
-Facts = tuple[Fact, ...]
-Names = frozenset[str]
+FactSet = tuple[Fact, ...]
+NameSet = frozenset[str]
 
 
 def explain(
     link: Equation,
-    known: Sequence[Fact],
+    facts: Sequence[Fact],
     model: Model,
-    accept: Callable[[Explanation], bool],
+    results: CitableResults | None = None,
+    accept: Callable[[Explanation], bool] = lambda _: True,
     deep: bool = True,
-) -> Explanation | None:
-    """Return the first acceptable explanation. Of equally good facts, the earlier in `known` is preferred."""
-    trial, proposals = Trial(link, model), _Proposals(link, known, model)
+) -> SearchResult[Explanation]:
+    """Find an acceptable explanation among definitions, facts and results. Earlier facts are preferred."""
+    trial, proposals = LinkTrial(link, model), _Proposals(link, facts, model, results)
 
-    def explanations(sets: Iterator[Facts]) -> Iterator[Explanation]:
-        enough = filter(trial.suffice, (tuple(dict.fromkeys(facts)) for facts in sets))
-        return filter(accept, (Explanation(trial, trial.needed(facts)) for facts in enough))
+    def attempts(sets: Iterator[FactSet], least: int) -> Attempts[Explanation]:
+        for chosen in (tuple(dict.fromkeys(each)) for each in sets):
+            if trial.suffice(chosen) and accept(found := Explanation(trial, trial.needed(chosen))):
+                cost = least or int(found.cancels_unseen)
+                yield (found, cost) if deep or not cost else None
+            yield None
 
-    second_best = None
-    for found in explanations(proposals.visible()):
-        if not found.cancels_unseen:
-            return found
-        second_best = second_best or found
-    return second_best or next(explanations(proposals.deeper()), None) if deep else None
+    search = Search[Explanation](MOST_TRIES, trial.tries)
+    search.plan(attempts(proposals.visible(), 0), 0)
+    search.plan(attempts(proposals.deeper(), 1) if deep else (), 1)
+    return search.run()
 
 
 class _Proposals:
     """Sets of facts to try: first for what the link visibly replaces, then looking ever deeper into names."""
 
-    def __init__(self, link: Equation, known: Sequence[Fact], model: Model) -> None:
-        self.link, self.known, self.model = link, known, model
+    def __init__(
+        self, link: Equation, facts: Sequence[Fact], model: Model, results: CitableResults | None
+    ) -> None:
+        self.link, self.model, self.results = link, model, results
+        self.known = [*facts, *(results.facts if results else ())]
         self.left, self.right = parts(link.left), parts(link.right)
         self.one_sided = names(self.left) ^ names(self.right)
-        self._found: dict[tuple[Names, Facts], Facts] = {}
+        self._found: dict[tuple[NameSet, FactSet], FactSet] = {}
 
-    def visible(self) -> Iterator[Facts]:
+    def visible(self) -> Iterator[FactSet]:
         left, right = self.left, self.right
         yield self._definitions(names(left) - names(right))
         yield self._definitions(names(right) - names(left))
@@ -68,13 +78,13 @@ class _Proposals:
         yield from ((fact,) for fact in direct[:2])
         yield self._definitions(self.one_sided)
         yield gone + self._with_errors(lost & self.one_sided)
-        yield tuple(fact for fact in direct if fact.kind in ("own", "errors", "assumption"))
+        yield tuple(fact for fact in direct if fact.role in ("own", "errors", "assumption"))
         yield gone + come + self._with_errors((lost | gained) & self.one_sided)
         yield direct
 
-    def deeper(self) -> Iterator[Facts]:
+    def deeper(self) -> Iterator[FactSet]:
         yield tuple(self._in_other_letters())
-        own = [fact for fact in self.known if fact.kind == "own"]
+        own = [fact for fact in self.known if fact.role == "own"]
         if recent := tuple(own[:RECENT]):
             spoken = words(self.left + self.right) - ALWAYS_AT_HAND
             related = (fact for fact in own[1:] if spoken & _profile(fact, frozenset())[0])
@@ -97,26 +107,29 @@ class _Proposals:
         """State each general result, such as Sherman-Morrison, for the parts of the link that it fits."""
         side = tidy(self.link.left)
         for fact in self.known:
-            if fact.rule is not None and fact.rule.needs <= marks(side):
+            if fact.letters and fact.forwards.marks <= marks(side):
                 for node in side.walk():
-                    for value in islice(at_root(node, fact.rule, self.model), 1):
-                        if fact.is_citable():
+                    for value in islice(at_root(node, fact.forwards, self.model), 1):
+                        if self._may_cite(fact) and is_certified(Equation(node, value), self.model):
                             yield replace(fact, equations=(Equation(node, value),))
 
-    def _definitions(self, unfolded: Names) -> Facts:
+    def _may_cite(self, fact: Fact) -> bool:
+        return fact.entry is None or self.results is None or self.results.allows(fact)
+
+    def _definitions(self, unfolded: NameSet) -> FactSet:
         return tuple(definition(name, self.model) for name in sorted(unfolded))
 
-    def _with_errors(self, unfolded: Names) -> Facts:
+    def _with_errors(self, unfolded: NameSet) -> FactSet:
         """Return these definitions, and what the model says of the errors that they bring out."""
-        errors = tuple(fact for fact in self._bearing(unfolded) if fact.kind == "errors")
+        errors = tuple(fact for fact in self._bearing(unfolded) if fact.role == "errors")
         return self._definitions(unfolded) + errors
 
-    def _bearing(self, unfolded: Names = frozenset(), beside: Facts = ()) -> Facts:
+    def _bearing(self, unfolded: NameSet = frozenset(), beside: FactSet = ()) -> FactSet:
         if (unfolded, beside) not in self._found:
             self._found[unfolded, beside] = self._nearest(unfolded, beside)
         return self._found[unfolded, beside]
 
-    def _nearest(self, unfolded: Names, beside: Facts) -> Facts:
+    def _nearest(self, unfolded: NameSet, beside: FactSet) -> FactSet:
         """Choose the facts that speak only of what the link does, those about what it changes first."""
         brought = tuple(node for fact in beside for each in fact.equations for node in all_parts(each))
         nodes = all_parts(self.link, unfolded) + brought
@@ -136,22 +149,22 @@ class _Proposals:
         nearest = sorted(filter(bears, self.known), key=remoteness)
         chosen: set[Fact] = set()
         for kind, most in MOST_OF_A_KIND.items():
-            chosen.update(islice((f for f in nearest if f.kind == kind and f.is_citable()), most))
+            chosen.update(islice((f for f in nearest if f.role == kind and self._may_cite(f)), most))
         return tuple(fact for fact in nearest if fact in chosen)
 
 
-def _substitutions(facts: Facts, side: Sequence[Expr], other: Sequence[Expr]) -> tuple[Facts, Names]:
+def _substitutions(facts: FactSet, side: Sequence[Expr], other: Sequence[Expr]) -> tuple[FactSet, NameSet]:
     """Choose a fact for each outermost part that only this side has. Also return the names left over."""
     chosen: dict[Fact, None] = {}
     covered = set(other)
     for node in side:
-        if node not in covered and (fact := next((f for f in facts if node in f.subjects), None)):
+        if node not in covered and (fact := next((f for f in facts if node in subjects(f)), None)):
             chosen[fact] = None
             covered.update(parts(node))
     return tuple(chosen), names(tuple(node for node in side if node not in covered))
 
 
 @lru_cache(maxsize=50_000)
-def _profile(fact: Fact, unfolded: Names) -> tuple[Names, frozenset[type[Expr]]]:
+def _profile(fact: Fact, unfolded: NameSet) -> tuple[NameSet, frozenset[type[Expr]]]:
     nodes = tuple(node for equation in fact.equations for node in all_parts(equation, unfolded))
     return words(nodes), operators(nodes)

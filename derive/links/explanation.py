@@ -7,75 +7,46 @@ from operator import eq
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.links.blinkers import blinkers
-from derive.links.facts import INTERCEPT, Fact
-from derive.links.trial import Trial
-from derive.links.vocabulary import all_parts, changes, names, parts
-from derive.rules.apply import rewrite_all, rewrites
+from derive.links.abstraction import abstraction, is_rearrangement
+from derive.links.premises import INTERCEPT
+from derive.links.trial import LinkTrial
+from derive.links.vocabulary import all_parts, changes, names, parts, subjects
+from derive.rules.apply import at_each_place
 from derive.rules.book import RULES
 from derive.rules.fingerprint import alike
+from derive.rules.properties import differing_parts
 from derive.rules.terms import tidy
+from derive.steps.facts import Fact
 
-Laws = dict[str, tuple[type[Expr], ...]]
+OperatorLaws = dict[str, tuple[type[Expr], ...]]
 
 # The laws that plain algebra includes, each recognised by the operator that it changes.
 INVERSES = "the rules for inverses"
-MOMENT_LAWS: Laws = {
+MOMENT_LAWS: OperatorLaws = {
     "the rules for variances and covariances": (n.Variance, n.Covariance),
     "linearity of expectation": (n.Expectation,),
 }
-LAWS: Laws = {
+LAWS: OperatorLaws = {
     "the rules of differentiation": (n.Gradient,),
     **MOMENT_LAWS,
     "the rules for traces": (n.Trace,),
 }
-LESSER_LAWS: Laws = {
+LESSER_LAWS: OperatorLaws = {
     "the rules for sums": (n.Sum,),
     "a squared length is an inner product": (n.Norm,),
     "the rules for transposes": (n.Transpose,),
     "multiplying out and collecting terms": (n.Add,),
 }
 
-# The rules of the book that are worth naming when one of them is the whole step.
-SINGLE_RULES = [
-    "cancel-inverse",
-    "inverse-product",
-    "inverse-multiple",
-    "trace-cycle",
-    "trace-linear",
-    "trace-constant",
-    "trace-identity",
-    "variance-linear",
-    "variance-multiple",
-    "variance-of-sum",
-    "constant-shift",
-    "covariance-itself",
-    "covariance-linear",
-    "covariance-multiple",
-    "covariance-of-sum",
-    "covariance-swap",
-    "expectation-linear",
-    "transpose-product",
-    "transpose-sum",
-    "transpose-inverse",
-    "norm-squared",
-    "sum-split",
-    "sum-constant",
-    "sum-as-matrix",
-    "count-ones",
-    "expand",
-    "expand-inside",
-]
-
 
 @dataclass(frozen=True)
 class Explanation:
-    trial: Trial
+    trial: LinkTrial
     facts: tuple[Fact, ...]
 
     def count(self, *kinds: str) -> int:
         """How many facts of these kinds a reader would miss if they went unsaid."""
-        return sum(fact.kind in kinds and not fact.tacit for fact in self.facts)
+        return sum(fact.role in kinds and not fact.tacit for fact in self.facts)
 
     @property
     def ideas(self) -> int:
@@ -87,7 +58,7 @@ class Explanation:
     @property
     def only_recalls(self) -> bool:
         """Whether the link says no more than the definitions or the assumptions do."""
-        return bool(self.facts) and not self.laws and all(f.kind not in ("own", "result") for f in self.facts)
+        return bool(self.facts) and not self.laws and all(f.role not in ("own", "result") for f in self.facts)
 
     @property
     def only_cites(self) -> bool:
@@ -95,13 +66,13 @@ class Explanation:
         if self.count("definition") or INTERCEPT in self.facts or self.laws:
             return False
         written = set(all_parts(self.trial.link))
-        return self.ideas <= 1 or all(fact.tacit or fact.subjects & written for fact in self.facts)
+        return self.ideas <= 1 or all(fact.tacit or subjects(fact) & written for fact in self.facts)
 
     @property
     def only_renames(self) -> bool:
         """Whether the sides are the same once its definitions are written out, with nothing to expand."""
-        link = blinkers(self.trial.unfolded(self.facts)).equation(self.trial.link)
-        return alike(tidy(link.left), tidy(link.right))
+        link = abstraction(self.trial.unfolded(self.facts)).equation(self.trial.link)
+        return is_rearrangement(*link.sides)
 
     @property
     def is_one_step(self) -> bool:
@@ -115,7 +86,7 @@ class Explanation:
     def cancels_unseen(self) -> bool:
         """Whether it cancels an inverse that the student never wrote, but that a name or a fact brings."""
         written = [Counter(parts(side)) for side in self.trial.link.sides]
-        recalled = names(tuple(node for f in self.facts if f.kind == "definition" for node in f.subjects))
+        recalled = names(tuple(node for f in self.facts if f.role == "definition" for node in subjects(f)))
         defined = self.trial.unfolded(self.facts) | recalled
         unfolded = [Counter(parts(side, defined)) for side in self.trial.link.sides]
 
@@ -131,7 +102,7 @@ class Explanation:
     def reasons(self) -> tuple[str, ...]:
         if self.facts:
             return tuple(dict.fromkeys([*(fact.label for fact in self.facts), *self.laws]))
-        return self._single_rule() or self.laws or self._lesser_laws()[:1] or ("rearranging",)
+        return self._single_rule() or self.laws or self._changed_by(LESSER_LAWS)[:1] or ("rearranging",)
 
     @cached_property
     def _quoted(self) -> set[Expr]:
@@ -150,16 +121,13 @@ class Explanation:
     @cached_property
     def _changed(self) -> list[Expr]:
         """The parts that change and that no fact speaks of. What a fact is put into does not change."""
-        sides = _differing(*self.trial.link.sides) if self.facts else self.trial.link.sides
+        sides = differing_parts(*self.trial.link.sides) if self.facts else self.trial.link.sides
         changed = changes(*sides, self.trial.unfolded(self.facts))
         return [node for node in changed if node not in self._quoted]
 
-    def _changed_by(self, laws: Laws) -> tuple[str, ...]:
+    def _changed_by(self, laws: OperatorLaws) -> tuple[str, ...]:
         changed = [node for node in self._changed if not _is_trivial(node)]
         return tuple(law for law, kinds in laws.items() if any(isinstance(node, kinds) for node in changed))
-
-    def _lesser_laws(self) -> tuple[str, ...]:
-        return self._changed_by(LESSER_LAWS)
 
     def _single_rule(self) -> tuple[str, ...]:
         """Name a rule that turns one side into the other, used once or wherever it applies."""
@@ -168,20 +136,10 @@ class Explanation:
             return ()
         same = eq if alike(left, right) else alike  # a trace is like its rotations
         model, kinds = self.trial.model, {type(node) for node in self._changed} | {n.Product}
-        for rule in (RULES[name] for name in SINGLE_RULES if not kinds.isdisjoint(RULES[name].heads)):
-            results = (rewrite_all(left, rule, model), *rewrites(left, rule, model))
-            if any(same(result, right) for result in results):
-                return ("".join(map(str, rule.sentence)),)
+        for rule in (rule for rule in RULES.values() if rule.explains and not kinds.isdisjoint(rule.heads)):
+            if any(same(result, right) for result in at_each_place(left, rule, model)):
+                return (rule.words,)
         return ()
-
-
-def _differing(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """Strip what surrounds the one place where the sides differ."""
-    if type(left) is type(right) and len(left.args) == len(right.args):
-        pairs = [pair for pair in zip(left.args, right.args, strict=True) if pair[0] != pair[1]]
-        if len(pairs) == 1 and pairs[0][0].shape == pairs[0][1].shape:
-            return _differing(*pairs[0])
-    return left, right
 
 
 def _is_trivial(node: Expr) -> bool:

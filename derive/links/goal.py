@@ -4,31 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
+from typing import get_args
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named, Product, Quotient
 from derive.expression.shapes import Index
+from derive.expression.traverse import substituted
 from derive.links.cancelling import by_cancelling
 from derive.links.explain import explain
 from derive.links.explanation import Explanation
-from derive.links.facts import INTERCEPT, KINDS, Fact, Kind, assumptions
-from derive.links.likeness import Likeness
-from derive.links.results import catalogue_results
-from derive.links.vocabulary import parts, replaced, words
+from derive.links.likeness import GoalMatcher
+from derive.links.premises import INTERCEPT, assumptions
+from derive.links.results import citable_results
+from derive.links.vocabulary import parts, words
 from derive.model.model import Model
+from derive.steps.facts import Fact, Role
 
 MOST_IDEAS = 4  # results, assumptions and laws in one link
 MOST_FACTS = 8  # definitions and the student's own lines too
 IN_VIEW = 60  # how many links away a reason may stand
-EARLIER = "an earlier line"
 
 Earned = dict[int, Explanation | None]  # by a link's position. None where it is granted without one.
-Chain = tuple[list[Expr], frozenset[frozenset[Index]]]  # equal members, and the restrictions on them
+EqualMembers = tuple[list[Expr], frozenset[frozenset[Index]]]  # equal members, and the restrictions on them
 
 
 @dataclass(frozen=True)
-class Link:
+class TrueLink:
     """A true equality of the document. A premise, such as a gradient set to zero, needs no explanation."""
 
     left: Expr
@@ -42,18 +44,21 @@ class Link:
 
 
 class Assessment:
-    def __init__(self, links: Sequence[Link], goal: Equation | None, model: Model) -> None:
+    """Nothing is worked out until it is asked for."""
+
+    def __init__(self, links: Sequence[TrueLink], goal: Equation | None, model: Model) -> None:
         self.links, self.goal, self.model = tuple(links), goal, model
-        self._likeness = None if goal is None else Likeness(goal, model)
+        self._matcher = None if goal is None else GoalMatcher(goal, model)
+        self.undecided: set[int] = set()  # links for which a search ran out of work, and so may be no leap
 
     def reason(self, at: int) -> tuple[str, ...] | None:
         """Return the rules and results that explain a link, or None if it is true but a leap."""
         if self.links[at].premise:
             return ("the condition for a minimum",)
-        if self._likeness is None and (reasons := _standard_reasons(self.links[at].equation, self.model)):
+        if self._matcher is None and (reasons := _standard_reasons(self.links[at].equation, self.model)):
             return reasons
         earlier: Earned = dict.fromkeys(range(max(0, at - IN_VIEW), at))
-        explanation = self._earned.get(at) if self._likeness else self._explanation(at, earlier)
+        explanation = self._earned.get(at) if self._matcher else self._explanation(at, earlier)
         return None if explanation is None else explanation.reasons
 
     @property
@@ -62,14 +67,23 @@ class Assessment:
 
     @cached_property
     def goal_shown(self) -> bool | None:
-        return None if self._likeness is None else self._reaches_goal(sorted(self._earned))
+        """None if there is no goal, or if it rests on a link that was too much work to explain."""
+        if self._matcher is None:
+            return None
+        if self._reaches_goal(sorted(self._earned)):
+            return True
+        return (
+            None if self.undecided and self._reaches_goal(sorted({*self._earned, *self.undecided})) else False
+        )
 
     @property
     def why(self) -> str:
-        if self._likeness is None:
+        if self._matcher is None:
             return ""
         if self.goal_shown:
             return "The explained links lead from one side of the goal to the other."
+        if self.goal_shown is None:
+            return "This could not be decided: the search for the rules behind a link reached its limit."
         if self._reaches_goal(range(len(self.links))):
             return "The goal is reached only by stating it, or by a leap that a few rules do not explain."
         return "The true links do not lead from one side of the goal to the other."
@@ -92,45 +106,41 @@ class Assessment:
     def _explanation(self, at: int, usable: Earned, deep: bool = True) -> Explanation | None:
         """Explain the link as it stands, or else as going on from where the lines before it had got to."""
         link = self.links[at].equation
-        concludes = self._likeness is not None and self._likeness.is_goal(link)
+        concludes = self._matcher is not None and self._matcher.is_goal(link)
         own = self._own_facts(usable, concludes)
 
         def accept(found: Explanation) -> bool:
             return self._is_small_step(found) and (not concludes or _is_last_step(found))
 
-        attempts = [(link, own + assumptions(self.model))] if concludes and own else []
-        attempts += [(each, own + self._known) for each in dict.fromkeys((link, self._resumed(link, usable)))]
-        tries = (
-            explain(each, known, self.model, accept, deep)
-            for each, known in attempts
-            if self._may_hold(each, own)
-        )
-        return next(filter(None, tries), None) or by_cancelling(link, own, self.model)
-
-    def _may_hold(self, link: Equation, own: list[Fact]) -> bool:
-        """With no other line, nothing explains the goal itself."""
-        likeness = self._likeness
-        if likeness is None or own:
-            return True
-        return link.sides != likeness.goal.sides
+        results = citable_results(self.model, self.goal)
+        attempts = [(each, results) for each in dict.fromkeys((link, self._resumed(link, usable)))]
+        for each, citable in [*([(link, None)] if concludes and own else []), *attempts]:
+            if own or self.goal is None or each.sides != self.goal.sides:  # no goal explains itself
+                found = explain(each, own + assumptions(self.model), self.model, citable, accept, deep)
+                if found.answer is not None:
+                    return found.answer
+                self.undecided |= {at} if found.is_undecided else set()
+        return by_cancelling(link, own, self.model)
 
     def _is_small_step(self, found: Explanation) -> bool:
         """A link that holds all the work of the goal must be a single step, taken in plain sight."""
-        link, likeness = found.trial.link, self._likeness
+        link, matcher = found.trial.link, self._matcher
         if not _is_few(found):
             return False
-        if likeness is None:
+        if matcher is None:
             return True
-        if found.cancels_unseen and likeness.comes_with(link, found.facts):
+        if found.cancels_unseen and matcher.comes_with(link, found.facts):
             return False
-        if likeness.is_goal(link) and (found.facts or {*link.sides} & {*likeness.goal.sides}):
+        if matcher.is_goal(link) and (found.facts or {*link.sides} & {*matcher.goal.sides}):
             if found.count("own") or _uses_only_written_definitions(found):
                 return _is_last_step(found)
-            one_fact = found.count(*KINDS) <= 1 and found.is_one_step and INTERCEPT not in found.facts
-            return (one_fact or found.only_cites) and not likeness.keeps_subject(link)
-        if found.ideas == 0 and (found.only_renames or not likeness.keeps_subject(link)):
+            one_fact = (
+                found.count(*get_args(Role)) <= 1 and found.is_one_step and INTERCEPT not in found.facts
+            )
+            return (one_fact or found.only_cites) and not matcher.keeps_subject(link)
+        if found.ideas == 0 and (found.only_renames or not matcher.keeps_subject(link)):
             return True
-        return found.is_one_step or found.only_cites or not likeness.spans_goal(link)
+        return found.is_one_step or found.only_cites or not matcher.spans_goal(link)
 
     def _resumed(self, link: Equation, usable: Earned) -> Equation:
         """Put for the head of each chain the member that it ended at."""
@@ -139,7 +149,7 @@ class Assessment:
         worked = self._worked(usable)
         shown = {head: end for head, end in ends.items() if end in worked}
         shown |= dict(filter(None, map(_solved, shown.items())))
-        left = ends[link.left] if link.left in ends else replaced(link.left, shown)
+        left = ends[link.left] if link.left in ends else substituted(link.left, shown, inside_names=False)
         return Equation(left, link.right, link.distinct)
 
     def _worked(self, usable: Earned) -> set[Expr]:
@@ -151,23 +161,18 @@ class Assessment:
         """Return what the student has shown, latest first, and the ends of chains before their middles."""
         worked, ends, middles = self._worked(usable), list[Fact](), list[Fact]()
         for members, distinct in reversed(self._chains(list(usable))):
-            kind: Kind = "own" if worked.intersection(members) else "definition"
+            role: Role = "own" if worked.intersection(members) else "definition"
             first, last, inner = members[0], members[-1], members[-2:0:-1]
             pairs = [(first, last), *((first, member) for member in inner)]
             pairs += [(member, last) for member in inner if every_pair]
-            whole, *partial = (Fact(kind, EARLIER, (Equation(*pair, distinct),)) for pair in pairs)
+            whole, *partial = (Fact.above(Equation(*pair, distinct), role) for pair in pairs)
             ends.append(whole)
             middles += partial
         return ends + middles
 
-    @cached_property
-    def _known(self) -> list[Fact]:
-        """The assumptions, and the results that are neither the goal nor built on it."""
-        return [*assumptions(self.model), *catalogue_results(self.model, self.goal)]
-
-    def _chains(self, chosen: Sequence[int]) -> list[Chain]:
+    def _chains(self, chosen: Sequence[int]) -> list[EqualMembers]:
         """Group the members that the chosen links make equal, each group with its restrictions."""
-        chains: dict[int, Chain] = {}  # by the last link that added to each
+        chains: dict[int, EqualMembers] = {}  # by the last link that added to each
         home: dict[Expr, int] = {}
         for at in chosen:
             link = self.links[at]
@@ -180,9 +185,9 @@ class Assessment:
         return list(chains.values())
 
     def _reaches_goal(self, chosen: Sequence[int]) -> bool:
-        assert self._likeness is not None
+        assert self._matcher is not None
         return any(
-            self._likeness.states_goal(Equation(first, second, distinct))
+            self._matcher.states_goal(Equation(first, second, distinct))
             for members, distinct in self._chains(chosen)
             for first, second in combinations(members, 2)
         )
@@ -191,7 +196,7 @@ class Assessment:
 @lru_cache(maxsize=5_000)
 def _standard_reasons(link: Equation, model: Model) -> tuple[str, ...] | None:
     """Explain a link without the student's other lines, so that a whole class shares the work."""
-    found = explain(link, [*assumptions(model), *catalogue_results(model, None)], model, _is_few, deep=False)
+    found = explain(link, assumptions(model), model, citable_results(model, None), _is_few, deep=False).answer
     return None if found is None else found.reasons
 
 
@@ -210,14 +215,9 @@ def _solved(chain: tuple[Expr, Expr]) -> tuple[Expr, Expr] | None:
 def _uses_only_written_definitions(found: Explanation) -> bool:
     """Some goals need no more than definitions. Writing each of those out is then the whole proof."""
     spoken = [fact for fact in found.facts if not fact.tacit]
-    return bool(spoken) and all(fact.label == EARLIER for fact in spoken) and found.ideas == 0
+    return bool(spoken) and all(fact.name == "above" for fact in spoken) and found.ideas == 0
 
 
 def _is_last_step(found: Explanation) -> bool:
     """Whether the goal may be concluded so, from the work before it."""
     return found.ideas == 0 or found.is_one_step or found.only_cites
-
-
-def assess(links: Sequence[Link], goal: Equation | None, model: Model) -> Assessment:
-    """Nothing is worked out until it is asked for."""
-    return Assessment(links, goal, model)

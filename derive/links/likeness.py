@@ -9,24 +9,25 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import MOMENTS, Expectation, Named, Negative, Transpose
 from derive.expression.shapes import Index, P, Place
 from derive.expression.traverse import reindex
-from derive.links.blinkers import ALGEBRAIC, Blinkers, blinkers, follows
-from derive.links.facts import Fact, definition
-from derive.links.trial import Trial
+from derive.links.abstraction import ALGEBRAIC, Abstraction, abstraction, follows
+from derive.links.premises import definition
+from derive.links.trial import LinkTrial
 from derive.links.vocabulary import ABBREVIATIONS, TACIT, all_parts, names, operators, words
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.fingerprint import alike, vanishes
 from derive.rules.terms import terms_of, tidy
+from derive.steps.facts import Fact
 
 MOST_TERMS = 4
 
 
-class Likeness:
+class GoalMatcher:
     def __init__(self, goal: Equation, model: Model) -> None:
         self.goal, self.model = goal, replace(model, intercept=False) if model.columns == P else model
-        self._plain = blinkers(frozenset())
-        self._spelt_out = blinkers(ABBREVIATIONS, (*ALGEBRAIC, *MOMENTS))
-        self._unfolded = blinkers(frozenset(quantities(model).table), (*ALGEBRAIC, *MOMENTS))
+        self._plain = abstraction(frozenset())
+        self._spelt_out = abstraction(ABBREVIATIONS, (*ALGEBRAIC, *MOMENTS))
+        self._unfolded = abstraction(frozenset(quantities(model).table), (*ALGEBRAIC, *MOMENTS))
 
     def shares_words(self, equation: Equation) -> bool:
         return words(all_parts(equation, ABBREVIATIONS)) == words(all_parts(self.goal, ABBREVIATIONS))
@@ -41,7 +42,7 @@ class Likeness:
 
     def keeps_subject(self, equation: Equation) -> bool:
         """Whether what the goal asks for still stands in it, not yet multiplied out or taken apart."""
-        view = blinkers(TACIT)
+        view = abstraction(TACIT)
         subject = tidy(view.hidden(self.goal.left))
         return any(alike(tidy(view.hidden(part)), subject) for part in all_parts(equation))
 
@@ -76,7 +77,7 @@ class Likeness:
         if named.isdisjoint(names(all_parts(link))):
             return False
         spelt = tuple(definition(name, self.model) for name in sorted(named & TACIT))
-        return self.is_goal(link) or Trial(self.goal, self.model).follows_from(facts + spelt)
+        return self.is_goal(link) or LinkTrial(self.goal, self.model).follows_from(facts + spelt)
 
     def _implies_goal(self, equation: Equation) -> bool:
         """Whether the goal is one step of plain algebra away, such as multiplying by an inverse."""
@@ -88,7 +89,7 @@ class Likeness:
             self._trivial(Equation(first, each), self._unfolded) for each in (second, Negative(second))
         )
 
-    def _trivial(self, equation: Equation, view: Blinkers) -> bool:
+    def _trivial(self, equation: Equation, view: Abstraction) -> bool:
         return follows(view.equation(equation), (), self.model)
 
     def _equivalent_with(self, equation: Equation, unfolded: frozenset[str]) -> bool:
@@ -96,12 +97,12 @@ class Likeness:
         ours, theirs = all_parts(self.goal, unfolded), all_parts(equation, unfolded)
         if words(ours) and words(ours).isdisjoint(words(theirs)):
             return False
-        if self._equivalent(equation, blinkers(unfolded, (*ALGEBRAIC, *MOMENTS))):
+        if self._equivalent(equation, abstraction(unfolded, (*ALGEBRAIC, *MOMENTS))):
             return True
         averaged = Expectation in operators(ours) & operators(theirs) and names(ours) == names(theirs)
-        return averaged and self._equivalent(equation, blinkers(unfolded, ALGEBRAIC))
+        return averaged and self._equivalent(equation, abstraction(unfolded, ALGEBRAIC))
 
-    def _equivalent(self, equation: Equation, view: Blinkers) -> bool:
+    def _equivalent(self, equation: Equation, view: Abstraction) -> bool:
         for variant in self._variants(equation):
             if variant == self.goal:
                 return True
@@ -135,3 +136,6 @@ def _terms(equation: Equation) -> list[Expr]:
         elif not vanishes(term):
             kept.append(term)
     return kept
+
+
+Likeness = GoalMatcher

@@ -6,28 +6,26 @@ from dataclasses import replace
 from derive.expression.equation import Equation
 from derive.expression.nodes import Sum
 from derive.expression.shapes import P
-from derive.links.blinkers import Blinkers, Operators, blinkers, follows
-from derive.links.facts import INTERCEPT, Fact, Instances
-from derive.links.vocabulary import SHORTHAND, all_parts, names, replaced
+from derive.expression.traverse import substituted
+from derive.links.abstraction import Abstraction, Operators, abstraction, follows, is_rearrangement
+from derive.links.premises import INTERCEPT, Instances
+from derive.links.vocabulary import SHORTHAND, all_parts, names
 from derive.model.model import Model
-from derive.rules.fingerprint import alike
-from derive.rules.terms import tidy
-
-MOST_TRIES = 70  # calls of the kernel in the search for one link's facts
+from derive.steps.facts import Fact
 
 
-class Trial:
+class LinkTrial:
     def __init__(self, link: Equation, model: Model) -> None:
         self.link, self.model = link, model
         self._outcomes: dict[frozenset[Fact], bool] = {}
 
     def unfolded(self, facts: tuple[Fact, ...]) -> frozenset[str]:
         """Also write out the abbreviations that the link lacks: a fact about e serves one about y - yhat."""
-        defined = frozenset(fact.unfolds for fact in facts if fact.unfolds)
+        defined = frozenset(fact.name for fact in facts if not fact.equations and fact != INTERCEPT)
         return defined | (SHORTHAND - names(all_parts(self.link, defined)))
 
     def follows_from(self, facts: tuple[Fact, ...], rigid: Operators = ()) -> bool:
-        view = blinkers(self.unfolded(facts), rigid)
+        view = abstraction(self.unfolded(facts), rigid)
         model = self.model if self.model.columns != P else replace(self.model, intercept=INTERCEPT in facts)
         if any(self._is_substitution(link, view, model) for link in self._substituted(facts)):
             return True
@@ -39,21 +37,24 @@ class Trial:
         """Yield the link with the facts put into it as they are written, forwards and then backwards."""
         pairs = [each.sides for fact in facts for each in fact.equations if not each.distinct]
         for values in (dict(pairs), {right: left for left, right in pairs}):
-            left, right = (replaced(side, values) for side in self.link.sides)
+            left, right = (substituted(side, values, inside_names=False) for side in self.link.sides)
             if (left, right) != self.link.sides:
                 yield Equation(left, right, self.link.distinct)
 
-    def _is_substitution(self, link: Equation, view: Blinkers, model: Model) -> bool:
+    def _is_substitution(self, link: Equation, view: Abstraction, model: Model) -> bool:
         """This mostly spares the kernel, which also cannot use a fact twice in one term of a sum."""
         hidden = view.equation(link)
         if any(isinstance(node, Sum) for node in all_parts(link)):
             return follows(hidden, (), model)
-        return alike(tidy(hidden.left), tidy(hidden.right))
+        return is_rearrangement(*hidden.sides)
+
+    def tries(self) -> int:
+        return len(self._outcomes)
 
     def suffice(self, facts: tuple[Fact, ...]) -> bool:
         key = frozenset(facts)
         if key not in self._outcomes:
-            self._outcomes[key] = len(self._outcomes) < MOST_TRIES and self.follows_from(facts)
+            self._outcomes[key] = self.follows_from(facts)
         return self._outcomes[key]
 
     def needed(self, facts: tuple[Fact, ...], kept: tuple[Fact, ...] = ()) -> tuple[Fact, ...]:

@@ -1,33 +1,18 @@
 """The names that an expression uses, which is what decides the facts that can bear on it."""
 
 from collections import Counter
-from collections.abc import Mapping
 from functools import lru_cache
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
+from derive.steps.facts import Fact
 
 # These only pick out entries or blocks, or take a root, so using their definitions is no step.
-SPELLINGS = frozenset(
-    {
-        *(
-            "x_i",
-            "x_ij",
-            "y_i",
-            "eps_i",
-            "e_i",
-            "yhat_i",
-            "h_ij",
-            "beta_j",
-            "betahat_j",
-            "C_jk",
-            "x",
-            "x_new",
-        ),
-        *("X_1", "X_2", "beta_1", "beta_2", "betahat_1", "betahat_2", "X_(i)", "y_(i)", "yhat_(i)"),
-        *("k", "p_2", "J", "s", "s_(i)"),
-    }
+SPELLINGS = (
+    {"x_i", "x_ij", "y_i", "eps_i", "e_i", "yhat_i", "h_ij", "beta_j", "betahat_j", "C_jk", "x", "x_new"}
+    | {"X_1", "X_2", "beta_1", "beta_2", "betahat_1", "betahat_2", "X_(i)", "y_(i)", "yhat_(i)"}
+    | {"k", "p_2", "J", "s", "s_(i)"}
 )
 
 # Names that people write short or in full, with no step between the two.
@@ -61,8 +46,10 @@ def changes(left: Expr, right: Expr, unfolded: frozenset[str]) -> Counter[Expr]:
     return (before - after) + (after - before)
 
 
-def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
-    return values[expr] if expr in values else expr.map(lambda child: replaced(child, values))
+@lru_cache(maxsize=20_000)
+def subjects(fact: Fact) -> frozenset[Expr]:
+    """Return what a fact gives a value for, read in either direction."""
+    return frozenset(parts(side)[0] for each in fact.equations for side in each.sides)
 
 
 def names(nodes: tuple[Expr, ...]) -> frozenset[str]:

@@ -1,10 +1,5 @@
-"""Every faulty rule, the most telling first: where several explain a line, the first one names it."""
+"""Every known mistake, the most telling first."""
 
-from derive.mistakes.confusions import CONFUSIONS, MISCOUNTS
-from derive.mistakes.copying import COPYING, LOST_PARTS
-from derive.mistakes.expanding import SHARING
-from derive.mistakes.matrices import LOST_MATRICES, MATRICES
+from derive.mistakes import confusions, copying, expanding, matrices
 
-TELLING = (*SHARING, *MATRICES, *COPYING, *MISCOUNTS, *CONFUSIONS)
-BROAD = (*LOST_MATRICES, *LOST_PARTS)
-SLIPS = (*TELLING, *BROAD)
+MISTAKES = (*expanding.mistake, *matrices.mistake, *copying.mistake, *confusions.mistake)

@@ -1,14 +1,11 @@
-"""What a known mistake is, and the pieces from which faulty rules are built."""
+"""How a known mistake is written: as a faulty rule that commits it, one that undoes it, or both."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import replace
+from typing import Any
 
-from derive.expression.base import Expr
-from derive.expression.nodes import Add, Product
-from derive.model.model import Model
-from derive.rules.rule import Rewrite, Rule
-from derive.rules.terms import Term, Word, join, letters, split, times
+from derive.rules.rule import Rule
+from derive.rules.scalars import cancelled
+from derive.rules.writing import Function, written
 
 # What `--hints` may say without giving the answer away.
 TRANSPOSES = "a transpose"
@@ -26,51 +23,27 @@ SYMBOLS = "one quantity taken for another"
 ASSUMING = "an assumption that was not given"
 SHAPES = "the shapes of the matrices"
 
+# Costs. A slip that is seen in the wrong line itself beats one that is imagined in the line before it.
+LIKELY, IMAGINED, SPECIAL_CASE, BROAD, FAR_FETCHED = range(5)
 
-@dataclass(frozen=True)
-class Mistake:
-    name: str
-    sentence: str
-    kind: str
-
-
-@dataclass(frozen=True)
-class Slip(Mistake):
-    """`commit` makes a right expression wrong in this way. `undo` yields what a wrong one may have been."""
-
-    commit: Rewrite | None = None
-    undo: Rewrite | None = None
-
-    def rule(self, rewrite: Rewrite) -> Rule:
-        return Rule(self.name, (self.sentence,), rewrite)
+Ways = str | Function | tuple[str | Function, ...]
+SAME = "the mistake undoes itself"
 
 
-def either(*rewrites: Rewrite) -> Rewrite:
-    return lambda node, model: (result for rewrite in rewrites for result in rewrite(node, model))
+class Mistakes(list[Rule]):
+    """The mistakes of one subject. Of equally costly ones that explain a line, the first names it."""
 
+    def __init__(self, **shared: Any) -> None:
+        self.shared = shared
 
-def on_terms(change: Callable[[Term, Model], Iterable[Term]]) -> Rewrite:
-    """Make a rewrite of a change to one term's number and scalars."""
+    def __call__(
+        self, name: str, sentence: str, hint: str, commit: Ways = (), undo: Ways = (), **fields: Any
+    ) -> None:
+        def faulty(ways: Ways) -> Rule:
+            rule = written(name, sentence, *(ways if isinstance(ways, tuple) else (ways,)), hint=hint)
+            return replace(rule, rewrite=lambda node, model: map(cancelled, rule.rewrite(node, model)))
 
-    def rewrite(node: Expr, model: Model) -> Iterator[Expr]:
-        return map(join, change(split(node), model))
-
-    return rewrite
-
-
-def on_words(change: Callable[[Word], Iterable[Word]]) -> Rewrite:
-    """Make a rewrite of a change to a run of matrices. Runs whose shapes do not fit are left out."""
-
-    def rewrite(node: Expr, model: Model) -> Iterator[Expr]:
-        factors = node.factors if isinstance(node, Product) else (node,)
-        scalars, word = [factor for factor in factors if factor.is_scalar], letters(node)
-        for changed in change(word) if word and not isinstance(node, Add) else ():
-            if _outline(changed) == _outline(word):
-                yield times(*scalars, *changed)
-
-    return rewrite
-
-
-def _outline(word: Word) -> tuple[object, object] | None:
-    conforms = all(left.shape.cols == right.shape.rows for left, right in pairwise(word))
-    return (word[0].shape.rows, word[-1].shape.cols) if word and conforms else None
+        fields = {"cost": IMAGINED if undo else LIKELY, **self.shared, **fields}
+        forwards, undoing_cost = faulty(commit), BROAD if fields["cost"] == BROAD else LIKELY
+        backwards = replace(forwards if undo == SAME else faulty(undo), cost=undoing_cost)
+        self.append(replace(forwards, undo=backwards, **fields))

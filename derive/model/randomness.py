@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
+from derive.expression.traverse import depends_on
 from derive.model.model import NEW_ERROR, Y
 
 LINEAR = (n.Variable, n.Named, n.Add, n.Negative, n.Transpose, n.Trace, n.Entry, n.DropRow, n.Sum, n.Grid)
@@ -25,6 +26,11 @@ def error_degree(expr: Expr) -> int:
 
 def is_random(expr: Expr) -> bool:
     return error_degree(expr) > 0
+
+
+def varies_with(expr: Expr, variable: Expr) -> bool:
+    """A moment averages over y and the new error, so it varies with neither."""
+    return depends_on(expr, variable, n.MOMENTS if variable in (Y, NEW_ERROR) else ())
 
 
 def is_affine(expr: Expr) -> bool:

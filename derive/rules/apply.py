@@ -1,10 +1,12 @@
 """Applying a rule inside an expression."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import islice
 
 from derive.errors import IllFormed
 from derive.expression.base import Expr
 from derive.model.model import Model
+from derive.rules.properties import unordered
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt, tidy
 
@@ -35,6 +37,16 @@ def _anywhere(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
     for k, child in enumerate(expr.args):
         for result in _anywhere(child, rule, model):
             yield with_child(expr, k, result)
+
+
+def at_each_place(expr: Expr, rule: Rule, model: Model, most: int | None = None) -> list[Expr]:
+    """Return the rule used at each one place, and then at all. The order of terms makes no variant."""
+    found = list(islice(rewrites(expr, rule, model), most))
+    found += [rewrite_all(expr, rule, model)] if len(found) > 1 else []
+    firsts: dict[Hashable, Expr] = {}
+    for each in found:
+        firsts.setdefault(unordered(each), each)
+    return list(firsts.values())
 
 
 def with_child(expr: Expr, position: int, child: Expr) -> Expr:

@@ -7,11 +7,11 @@ from derive.expression.nodes import Entry, Identity, Product, Transpose, Unit
 from derive.expression.shapes import Index, N, Place
 from derive.model.model import Model
 from derive.model.quantities import quantities
-from derive.rules.facts import flipped, marks
-from derive.rules.terms import Word, letters, remembered
+from derive.rules.properties import flipped, marks
+from derive.rules.terms import Word, letters, memoized
 
 
-@remembered
+@memoized
 def with_subscripts(expr: Expr, model: Model) -> Expr:
     """Return u_i'e as e_i, X'u_i as x_i, and u_i'Au_j as the entry of A."""
     if Unit not in marks(expr):

@@ -2,7 +2,8 @@
 
 Each scalar that cannot be taken apart, and each word of matrices, gets an arbitrary number, and the rest
 is arithmetic. So the order of terms, like terms, common denominators and cancelling make no difference,
-and neither does transposing a scalar or rotating a trace. It is never a proof: the kernel checks the link.
+and neither does transposing a scalar or rotating a trace. A fingerprint proposes a line, which the kernel
+then checks, or it rejects. Nothing is ever accepted on its word.
 """
 
 from collections.abc import Iterable
@@ -25,15 +26,15 @@ from derive.expression.nodes import (
 )
 from derive.expression.shapes import Index, Place, Size
 from derive.expression.traverse import reindex
-from derive.rules.facts import flipped
-from derive.rules.terms import remembered, split, tidy
+from derive.rules.properties import flipped
+from derive.rules.terms import memoized, split, tidy
 
 Fingerprint = str
 ROUNDING = 1e-11  # a sum this small beside its terms is zero
 LARGE = {"n": 40, "p": 9}  # so that n - p - 1 and p - p_1 are positive under a root
 
 
-@remembered
+@memoized
 def fingerprint(expr: Expr) -> Fingerprint:
     try:
         value = _value(expr)
@@ -57,7 +58,7 @@ def _arbitrary(label: str) -> complex:
     return complex(0.1 + 0.8 * (crc32(label.encode()) ** 2 % 4294967291) / 4294967291)
 
 
-@remembered
+@memoized
 def _value(expr: Expr) -> complex:
     if isinstance(expr, Add):
         values = [_value(term) for term in expr.terms]
@@ -110,7 +111,7 @@ def _sign(word: Iterable[Expr]) -> int:
     return -1 if sum(fingerprint(bracket).startswith("-") for bracket in brackets) % 2 else 1
 
 
-@remembered
+@memoized
 def _label(expr: Expr) -> str:
     match expr:
         case Variable(name):
@@ -138,6 +139,6 @@ def _place(place: Place) -> str:
     return f"{place.name if isinstance(place, Index) else place.number}/{_size(place.size)}"
 
 
-@remembered
+@memoized
 def _size(size: Size) -> str:
     return str(size.name) if size.is_Symbol else str(size)

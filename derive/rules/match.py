@@ -1,7 +1,7 @@
 """Matching a tidy pattern against a tidy expression.
 
 A variable matches anything of a fitting shape, and in a product it matches a run of factors. Terms and
-scalars match in any order, and a scalar word matches its transpose.
+scalars match in any order, and a scalar word matches its transpose. A role changes what a variable takes.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,31 +9,40 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import count, identity, ones, untransposed, zero
-from derive.expression.nodes import (
-    Add,
-    Dimension,
-    DropRow,
-    Gradient,
-    Identity,
-    Named,
-    Ones,
-    Product,
-    Sum,
-    Transpose,
-    Unit,
-    Variable,
-    Zero,
-)
 from derive.expression.shapes import ONE, Index, Place, Shape, Size
 from derive.expression.traverse import reindex
-from derive.rules.facts import flipped, is_invertible, is_symmetric, transposed
+from derive.model.randomness import is_random
 from derive.rules.fingerprint import alike
-from derive.rules.terms import UNIT, Scalars, Term, Word, join, multiply, plain, split, tidy, times
+from derive.rules.properties import flipped, is_invertible, is_symmetric, transposed
+from derive.rules.terms import (
+    UNIT,
+    Scalars,
+    Term,
+    Word,
+    join,
+    multiply,
+    over,
+    plain,
+    plus,
+    split,
+    terms_of,
+    tidy,
+    times,
+)
+from derive.rules.varying import bilinear, linear, scaled
 
 Binding = Mapping[Any, Any]  # variables to expressions, indices to places, size letters to sizes
 Matches = Iterator[Binding]
+ROLES = (
+    "single",  # one matrix, and no run
+    "sum",  # a whole sum, whose terms are then rewritten one by one
+    "rest",  # all the terms of a sum that the others leave
+    "constant part",  # all that is not random: the K of Kv, the c of cv, the T of v'Tw, the u of v + u
+    "symmetric part",  # the same, of the A in v'Av, made symmetric
+)
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,12 @@ class Matcher:
 
     variables: frozenset[Expr]
     sizes: frozenset[Size]
+    roles: Mapping[Expr, str]
 
     def whole(self, pattern: Expr, expr: Expr, binding: Binding) -> Matches:
+        if self.roles and (parts := self._around_constants(pattern, expr)) is not None:
+            yield from self._children(list(map(untransposed, pattern.args)), parts, binding) if parts else ()
+            return
         wanted = split(pattern)
         if pattern in self.variables or (wanted.coefficient == 1 and _single(wanted) == pattern):
             yield from self._atom(pattern, expr, binding)
@@ -52,6 +65,21 @@ class Matcher:
             for found, spare in self.multiple(pattern, expr, shaped, absorb=True):
                 if spare == UNIT:
                     yield found
+
+    def _around_constants(self, pattern: Expr, expr: Expr) -> tuple[Expr, ...] | None:
+        """Return the part of the expression for each of the pattern's, if a role asks for its constants."""
+        match pattern, [self.roles.get(part) for part in pattern.args]:
+            case n.Product((factor, _)), ["constant part", _]:
+                return scaled(expr) if factor.is_scalar else linear(expr)
+            case n.Product(), [_, "constant part", _]:
+                return bilinear(expr, is_random) or ()
+            case n.Product(), [_, "symmetric part", _]:
+                form = bilinear(expr, is_random)
+                return (form[0], _symmetric_part(form[1]), form[2]) if form else ()
+            case n.Add(), [_, "constant part"]:
+                kinds = ([t for t in terms_of(expr) if is_random(t) == random] for random in (True, False))
+                return tuple(plus(terms, expr.shape) for terms in kinds)
+        return None
 
     def multiple(
         self, pattern: Expr, expr: Expr, binding: Binding, absorb: bool = False
@@ -70,9 +98,8 @@ class Matcher:
             if wanted.coefficient == given.coefficient:
                 yield binding, UNIT
             return
-        free = next(
-            ((b, k) for b, k in wanted.scalars if k == 1 and b in self.variables and b not in binding), None
-        )
+        unbound = ((b, k) for b, k in wanted.scalars if k == 1 and b in self.variables and b not in binding)
+        free = next(unbound, None)
         fixed = tuple(power for power in wanted.scalars if power != free)
         for found, rest in self._scalars(fixed, given.scalars, binding):
             spare = Term(plain(Fraction(given.coefficient, wanted.coefficient)), rest)
@@ -96,6 +123,19 @@ class Matcher:
     def word(self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT) -> Matches:
         return (found for found, length in self.prefix(wanted, given, binding, scale) if length == len(given))
 
+    def starts(self, wanted: Word, given: Word) -> Sequence[int]:
+        """Return the places in a word where a match could start."""
+        if len(given) < len(wanted) or not self._could_be_among(wanted[-1], given[len(wanted) - 1 :]):
+            return ()
+        return [
+            k
+            for k in range(len(given) - len(wanted) + 1)
+            if self._could_be_among(wanted[0], given[k : k + 1])
+        ]
+
+    def _could_be_among(self, pattern: Expr, letters: Word) -> bool:
+        return type(pattern) in map(type, letters) or untransposed(pattern) in self.variables
+
     def prefix(
         self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT
     ) -> Iterator[tuple[Binding, int]]:
@@ -104,8 +144,10 @@ class Matcher:
             yield binding, 0
             return
         first = wanted[0]
-        stretches = untransposed(first) in self.variables
+        stretches = untransposed(first) in self.variables and self.roles.get(untransposed(first)) != "single"
         for length in range(1, min(len(given) - len(wanted) + 1, len(given) if stretches else 1) + 1):
+            if len(wanted) > 1 and not self._could_be_among(wanted[1], given[length : length + 1]):
+                continue
             run = given[0] if length == 1 and scale == UNIT else times(join(scale), *given[:length])
             for found in self._atom(first, run, binding):
                 for complete, more in self.prefix(wanted[1:], given[length:], found):
@@ -128,36 +170,39 @@ class Matcher:
             yield from self._variable(pattern, expr, binding)
             return
         match pattern, expr:
-            case Transpose(inner), _ if inner in self.variables:
-                if isinstance(expr, Transpose):
+            case n.Transpose(inner), _ if inner in self.variables:
+                if isinstance(expr, n.Transpose):
                     yield from self._variable(inner, expr.operand, binding)
                 elif inner in binding or inner.shape.cols == ONE:  # any row is a transposed column
                     yield from self._variable(inner, transposed(expr), binding)
             case _ if type(pattern) is not type(expr):
                 return
-            case Named(), Named() if (pattern.name, pattern.builtin) == (expr.name, expr.builtin):
+            case n.Named(), n.Named() if (pattern.name, pattern.builtin) == (expr.name, expr.builtin):
                 for found in self._places(pattern.indices, expr.indices, binding):
                     if pattern.builtin or reindex(pattern, _indices(found)) == expr:
                         yield found
-            case Unit(wanted), Unit(given):
+            case n.Unit(wanted), n.Unit(given):
                 yield from self._places([wanted], [given], binding)
-            case DropRow(), DropRow():
+            case n.DropRow(), n.DropRow():
                 for found in self._places([pattern.row], [expr.row], binding):
                     yield from self.whole(pattern.base, expr.base, found)
-            case Sum(), Sum():
+            case n.Sum(), n.Sum():
                 yield from self._sum(pattern, expr, binding)
-            case Product(wanted), Product(given) if not any(factor.is_scalar for factor in given):
+            case n.Product(wanted), n.Product(given) if not any(factor.is_scalar for factor in given):
                 for way in dict.fromkeys((given, flipped(given))) if expr.is_scalar else ():
                     yield from self.word(wanted, way, binding)
-            case Add(wanted), Add(given) if len(wanted) == len(given):
+            case n.Add((*firsts, last)), n.Add(given) if self.roles.get(last) == "rest":
+                for found, rest in self.terms(firsts, given, {**binding, pattern: expr}, UNIT):
+                    yield from self._variable(last, plus(rest, expr.shape), found) if rest else ()
+            case n.Add(wanted), n.Add(given) if len(wanted) == len(given):
                 yield from (found for found, _ in self.terms(wanted, given, binding, UNIT))
-            case Ones() | Identity() | Zero(), _:
+            case n.Ones() | n.Identity() | n.Zero(), _:
                 yield from self._shape(pattern.shape, expr.shape, binding)
-            case Dimension(wanted), Dimension(given):
+            case n.Dimension(wanted), n.Dimension(given):
                 yield from self._shape([wanted], [given], binding)
-            case Gradient(), Gradient() if pattern.wrt != expr.wrt:
+            case n.Gradient(), n.Gradient() if pattern.wrt != expr.wrt:
                 return
-            case Product() | Add(), _:
+            case n.Product() | n.Add(), _:
                 return
             case _ if pattern.args and len(pattern.args) == len(expr.args):
                 yield from self._children(pattern.args, expr.args, binding)
@@ -178,7 +223,7 @@ class Matcher:
         elif _has_traits(expr, variable):
             yield from self._shape(variable.shape, expr.shape, {**binding, variable: expr})
 
-    def _sum(self, pattern: Sum, expr: Sum, binding: Binding) -> Matches:
+    def _sum(self, pattern: n.Sum, expr: n.Sum, binding: Binding) -> Matches:
         if (pattern.without is None) != (expr.without is None):
             return
         outer = {key: value for key, value in binding.items() if key != pattern.index}
@@ -208,6 +253,10 @@ class Matcher:
 
     def fill(self, template: Expr, binding: Binding) -> Expr:
         """Return the template with what was matched in place of its letters."""
+        for letter, role in self.roles.items():
+            if role == "sum" and isinstance(total := binding[letter], n.Add):
+                terms = [self.fill(template, {**binding, letter: term}) for term in total.terms]
+                return plus(terms, terms[0].shape)
         sizes = {size: binding[size] for size in self.sizes if size in binding}
 
         def resized(size: Size) -> Size:
@@ -215,23 +264,31 @@ class Matcher:
 
         def filled(expr: Expr) -> Expr:
             match expr:
-                case Variable():
-                    value: Expr = binding.get(expr, expr)
+                case n.Variable() | n.Add() if expr in binding:
+                    value: Expr = binding[expr]
                     return value
-                case Identity(size):
+                case n.Transpose(letter) if self.roles.get(letter) == "constant part":
+                    return transposed(binding[letter])
+                case n.Covariance(left, right) if self.roles and filled(left) == filled(right):
+                    return n.Variance(filled(left))
+                case n.Identity(size):
                     return identity(resized(size))
-                case Ones(size):
+                case n.Ones(size):
                     return ones(resized(size))
-                case Zero(shape):
+                case n.Zero(shape):
                     return zero(Shape(*map(resized, shape)))
-                case Dimension(size):
+                case n.Dimension(size):
                     return count(resized(size))
-                case Product(factors):
+                case n.Product(factors):
                     return times(*map(filled, factors))
             return expr.map(filled)
 
         placed = reindex(template, _indices(binding))
         return tidy(filled(placed) if self.variables or sizes else placed)
+
+
+def _symmetric_part(matrix: Expr) -> Expr:
+    return matrix if is_symmetric(matrix) else over(n.Add((matrix, transposed(matrix))), n.Number(2))
 
 
 def _indices(binding: Binding) -> dict[Index, Place]:

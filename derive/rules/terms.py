@@ -40,7 +40,7 @@ Rational = int | Fraction
 Word = tuple[Expr, ...]
 Scalars = tuple[tuple[Expr, Rational], ...]
 
-remembered = lru_cache(maxsize=1 << 14)
+memoized = lru_cache(maxsize=1 << 14)
 LARGEST_EXPONENT = 64
 
 
@@ -64,12 +64,12 @@ class Term(NamedTuple):
 UNIT = Term(1)
 
 
-@remembered
+@memoized
 def tidy(expr: Expr) -> Expr:
     return join(split(expr))
 
 
-@remembered
+@memoized
 def _node(kind: Callable[..., Expr], *fields: object) -> Expr:
     """Equal nodes are then mostly one object, which spares building, hashing and comparing them again."""
     return kind(*fields)
@@ -82,7 +82,7 @@ def rebuilt(expr: Expr, children: Sequence[Expr]) -> Expr:
     return plus(children, expr.shape) if isinstance(expr, Add) else tidy(expr.func(*children))
 
 
-@remembered
+@memoized
 def times(*factors: Expr) -> Expr:
     """Return the tidy product. Scalars may stand anywhere."""
     return join(multiply([split(factor) for factor in factors]))
@@ -99,6 +99,10 @@ def plus(terms: Iterable[Expr], shape: Shape) -> Expr:
     return flat[0] if len(flat) == 1 else _node(Add, flat)
 
 
+def with_scalars(term: Term, scalars: Iterable[tuple[Expr, Rational]]) -> Expr:
+    return join(term._replace(scalars=tuple(scalars)))
+
+
 def terms_of(expr: Expr) -> tuple[Expr, ...]:
     return expr.terms if isinstance(expr, Add) else (expr,)
 
@@ -108,7 +112,7 @@ def plain(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
-@remembered
+@memoized
 def letters(expr: Expr) -> Word:
     """Return the matrices that are multiplied, left to right, also where they make a scalar."""
     return tuple(f for f in (expr.factors if isinstance(expr, Product) else (expr,)) if not f.is_scalar)
@@ -123,7 +127,7 @@ def names_an_entry(expr: Named) -> bool:
     return expr.builtin and bool(expr.indices) and isinstance(meaning, Entry)
 
 
-@remembered
+@memoized
 def split(expr: Expr) -> Term:
     match expr:
         case Number(value):
@@ -246,7 +250,7 @@ def _power(base: Expr, power: Rational, exponent: int) -> Term:
     return Term(1, ((base, total),))
 
 
-@remembered
+@memoized
 def join(term: Term) -> Expr:
     if term.coefficient == 0:
         return zero(term.shape)
@@ -273,11 +277,3 @@ def _product(scalars: list[Expr], word: Word) -> Expr:
     if not factors:
         return Number(1)
     return factors[0] if len(factors) == 1 else _node(Product, factors)
-
-
-def cancelled(term: Term) -> Term:
-    """Cancel the scalars that stand both above and below the line."""
-    powers: dict[Expr, Rational] = {}
-    for base, exponent in term.scalars:
-        powers[base] = powers.get(base, 0) + exponent
-    return term._replace(scalars=tuple((base, k) for base, k in powers.items() if k))

@@ -15,7 +15,7 @@ from derive.rules.rule import Path, Phrase, Rule
 from derive.steps.derivation import Kind, Step
 from derive.steps.reasons import combined, is_unspoken, shares_line
 
-Link = tuple[Rule, Expr]  # a rule, and what it gave
+Move = tuple[Rule, Expr]  # a rule, and what it gave
 
 
 class RefusedStep(NotationError):
@@ -30,25 +30,25 @@ class Engine:
     granted: Obligations = ()  # the claim's own. A line may need these, and what follows from them
     steps: list[Step] = field(default_factory=list)
     theorems: list[Theorem] = field(default_factory=list)  # one for each line that was written here
+    reasons: list[Rule] = field(default_factory=list)  # likewise
     intro: Phrase = ()  # for the next line
 
-    def chain(self, start: Expr, links: Sequence[Link], end: Expr | None = None) -> None:
+    def chain(self, start: Expr, links: Sequence[Move], end: Expr | None = None) -> None:
         """Write start = ... = end. `end` is the last link's result as the user wrote it."""
         lines = self._lines(links, start)
         if end is not None and lines:
             lines[-1] = (lines[-1][0], end)
         previous = start
         for k, (rules, shown) in enumerate(lines):
-            self._write(
-                previous, shown, "continues" if k else "opens", combined(rules), changed_part(previous, shown)
-            )
+            kind: Kind = "continues" if k else "opens"
+            self._write(previous, shown, kind, combined(rules), changed_part(previous, shown))
             previous = shown
 
     def equation(self, left: Expr, right: Expr, rule: Rule, implied: bool = True) -> None:
         left, right = (with_subscripts(side, self.model) for side in (left, right))
         self._write(left, right, "implied" if implied else "opens", rule, None)
 
-    def _lines(self, links: Sequence[Link], start: Expr) -> list[tuple[list[Rule], Expr]]:
+    def _lines(self, links: Sequence[Move], start: Expr) -> list[tuple[list[Rule], Expr]]:
         """Group the links into lines: one idea each, and each a visible change."""
         lines: list[tuple[list[Rule], Expr]] = []
         waiting: list[Rule] = []
@@ -76,18 +76,10 @@ class Engine:
         if unmet := [each for each in theorem.obligations if each not in granted]:
             raise RefusedStep(f"the line that {rule.name} gives is defined only if {unmet[0]}")
         self.theorems.append(theorem)
+        self.reasons.append(rule)
+        cites, also = next(iter(rule.cites), None), rule.cites[1:]
         self.steps.append(
-            Step(
-                equation,
-                self.model,
-                kind,
-                rule.sentence,
-                rule.name,
-                rule.cites,
-                changed,
-                self.intro,
-                rule.also_cites,
-            )
+            Step(equation, self.model, kind, rule.sentence, rule.name, cites, changed, self.intro, also)
         )
         self.intro = ()
 

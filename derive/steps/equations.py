@@ -1,8 +1,6 @@
 """Moves on a whole equation: multiplying both sides, and solving."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from math import gcd, lcm
 
 from derive.errors import Unreadable
 from derive.expression.base import Expr
@@ -13,50 +11,48 @@ from derive.rules.apply import rewrite_all
 from derive.rules.entries import with_subscripts
 from derive.rules.laws.matrices import cancel_inverse
 from derive.rules.rule import Phrase, Rule
-from derive.rules.terms import UNIT, cancelled, join, over, plus, split, terms_of, tidy, times
+from derive.rules.scalars import cancelled, common_numeral
+from derive.rules.terms import UNIT, join, over, plus, split, terms_of, tidy, times
 
-Line = tuple[Expr, Expr, Rule]
+EquationMove = tuple[Expr, Expr, Rule]
 
 
-def multiplied(left: Expr, right: Expr, factor: Expr, on_right: bool, model: Model) -> Line:
+def multiplied(left: Expr, right: Expr, factor: Expr, on_right: bool, model: Model) -> EquationMove:
     def scaled(side: Expr) -> Expr:
         terms = [times(term, factor) if on_right else times(factor, term) for term in terms_of(side)]
-        total = plus((join(cancelled(split(term))) for term in terms), terms[0].shape)
+        total = plus((cancelled(term) for term in terms), terms[0].shape)
         return rewrite_all(total, cancel_inverse, model)
 
     where = "both sides" if factor.is_scalar else f"on the {'right' if on_right else 'left'}"
-    return scaled(left), scaled(right), Rule.stated("multiply", (f"multiply {where} by ", factor))
+    return scaled(left), scaled(right), Rule("multiply", (f"multiply {where} by ", factor))
 
 
-def solved(left: Expr, right: Expr, unknown: Expr, model: Model) -> Iterator[Line]:
+def solved(left: Expr, right: Expr, unknown: Expr, model: Model) -> Iterator[EquationMove]:
     """Yield Au = b, unless that is the equation already, and then u = A⁻¹b."""
     target = tidy(unknown)
     terms = [term for term in (*terms_of(left), *map(Negative, terms_of(right))) if split(term).coefficient]
     multipliers = [multiplier for term in terms if (multiplier := _multiplier(term, target))]
     if not multipliers:
         raise Unreadable("no term of the equation is a multiple of this", "Multiply out its brackets first.")
-    numeral = _common_numeral(terms)
+    numeral = common_numeral(terms)
     common = number(numeral if split(multipliers[0]).coefficient > 0 else -numeral)
     matrix = plus((over(each, common) for each in multipliers), multipliers[0].shape)
     rest = plus((over(Negative(term), common) for term in terms if not _multiplier(term, target)), left.shape)
     if {times(matrix, target), rest} != {left, right}:
         divided: Phrase = () if numeral == 1 else (", and divide by ", number(numeral))
-        yield (
-            times(matrix, target),
-            rest,
-            Rule.stated("isolate", ("keep the terms in ", unknown, " on the left", *divided)),
-        )
+        isolate = Rule("isolate", ("keep the terms in ", unknown, " on the left", *divided))
+        yield times(matrix, target), rest, isolate
     if matrix.is_scalar and split(matrix) != UNIT:
         yield (
             target,
-            join(cancelled(split(over(rest, matrix)))),
-            Rule.stated("solve", ("divide by ", with_subscripts(matrix, model))),
+            cancelled(over(rest, matrix)),
+            Rule("solve", ("divide by ", with_subscripts(matrix, model))),
         )
     elif split(matrix).word:
         yield (
             target,
             times(Inverse(matrix), rest),
-            Rule.stated("solve", ("multiply on the left by ", Inverse(matrix))),
+            Rule("solve", ("multiply on the left by ", Inverse(matrix))),
         )
 
 
@@ -64,13 +60,8 @@ def _multiplier(expr: Expr, unknown: Expr) -> Expr | None:
     """Return A, if the term is A times the unknown."""
     term = split(expr)
     if unknown.is_scalar:
-        rest = cancelled(split(over(expr, unknown)))
+        rest = split(cancelled(over(expr, unknown)))
         return join(rest) if len(rest.scalars) < len(term.scalars) else None
     if term.word[-1:] != (unknown,):
         return None
     return times(join(term.factor), *term.word[:-1], identity(unknown.shape.rows))
-
-
-def _common_numeral(terms: list[Expr]) -> Fraction:
-    coefficients = [split(term).coefficient for term in terms]
-    return Fraction(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))

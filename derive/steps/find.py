@@ -14,31 +14,26 @@ from derive.kernel.theorem import Theorem, transitive, with_fewest_hypotheses
 from derive.model.hypotheses import narrowed
 from derive.model.model import Model
 from derive.model.quantities import quantities
-from derive.rules import book
+from derive.rules.book import rules_for
 from derive.rules.entries import with_subscripts
-from derive.rules.facts import marks, names_in, size
 from derive.rules.fingerprint import alike
+from derive.rules.properties import marks, names_in, only_reordered, size
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Detail, Step
 from derive.steps.engine import Engine, RefusedStep
-from derive.steps.lemmas import Lemma, hypotheses, lemmas_for
+from derive.steps.facts import Fact, hypotheses
+from derive.steps.results import results_for
 from derive.steps.script import after_lemmas, derive_entry, with_lemmas
 from derive.steps.search.moves import Moves
 from derive.steps.search.prover import KERNEL, TIDY, Prover, forwards
-from derive.steps.search.rearranging import only_reordered
 from derive.steps.search.simplifying import simpler_trail
-
-# Rules that only say the same thing in other symbols.
-RESTATING = frozenset(
-    {"unfold", "fold", "sum-as-matrix", "norm-squared", "reorder", "rearrange", "transpose-product"}
-)
 
 
 def find_steps(theorem: Theorem, detail: Detail = "brief", catalogue: Catalogue | None = None) -> Derivation:
     equation, model, catalogue = _equation_of(theorem), theorem.model, catalogue or built_in()
     assumed = with_fewest_hypotheses(theorem).hypotheses
     needed = narrowed(model, assumed)
-    known = lemmas_for(equation.sides, needed, catalogue.entries.values())
+    known = results_for(equation.sides, needed, catalogue.entries.values())
     itself = next((result for result in reversed(known) if result.states(equation)), None)
     own = itself is not None and itself.home == model and _same_sides(itself, equation, alike)
     if itself is not None and own and _same_sides(itself, equation, only_reordered):
@@ -46,8 +41,8 @@ def find_steps(theorem: Theorem, detail: Detail = "brief", catalogue: Catalogue 
     else:
         if itself is not None and not own:  # the result in other letters: prove it afresh
             known = known[known.index(itself) + 1 :]
-        steps = _searched(equation, model, needed, known)
-        steps = _with_substance(steps, catalogue) if detail == "brief" else steps
+        engine = _searched(equation, model, needed, known)
+        steps = _with_substance(engine, catalogue) if detail == "brief" else tuple(engine.steps)
     derivation = Derivation(equation, model, steps, assumed)
     return with_lemmas(derivation, catalogue) if detail == "full" else derivation
 
@@ -57,8 +52,8 @@ def simplify(
 ) -> Derivation:
     """The statement equates the expression with the simplest form found, which may take no steps."""
     catalogue = catalogue or built_in()
-    facts = [*hypotheses(model), *lemmas_for([expr], model, catalogue.entries.values())]
-    moves = Moves(model, facts, _foldable(tidy(expr), model), more=book.FOR_SIMPLIFYING)
+    facts = [*hypotheses(model), *results_for([expr], model, catalogue.entries.values())]
+    moves = Moves(model, facts, _foldable(tidy(expr), model), more=rules_for("for simplifying"))
     trail = simpler_trail(expr, moves)
     links = forwards(trail)
     if not links and size(trail.expr) < size(expr) and with_subscripts(trail.expr, model) != expr:
@@ -86,24 +81,27 @@ def _foldable(expr: Expr, model: Model) -> list[Named]:
     return [*names_in(expr), *map(q, plain)]
 
 
-def _same_sides(result: Lemma, claim: Equation, same: Callable[[Expr, Expr], bool]) -> bool:
+def _same_sides(result: Fact, claim: Equation, same: Callable[[Expr, Expr], bool]) -> bool:
     sides = [tidy(side) for side in claim.sides]
     return any(all(map(same, way, result.literal.sides)) for way in (sides, sides[::-1]))
 
 
-def _searched(equation: Equation, model: Model, needed: Model, known: list[Lemma]) -> tuple[Step, ...]:
+def _searched(equation: Equation, model: Model, needed: Model, known: list[Fact]) -> Engine:
     engine = Engine(model, needed, equation.distinct, obligations(equation))
     try:
-        Prover(needed, [*hypotheses(needed, equation.distinct), *known]).prove(equation, engine)
+        Prover(needed, [*hypotheses(needed), *known], equation.distinct).prove(equation, engine)
     except RefusedStep:  # the kernel proves the claim, but not some line on the way
         engine = Engine(model, needed, equation.distinct, obligations(equation))
         engine.chain(equation.left, [(KERNEL, tidy(equation.right))], equation.right)
-    return tuple(engine.steps)
+    return engine
 
 
-def _with_substance(steps: tuple[Step, ...], catalogue: Catalogue) -> tuple[Step, ...]:
+def _with_substance(engine: Engine, catalogue: Catalogue) -> tuple[Step, ...]:
     """A claim that is one result in other words gets that result's derivation too."""
-    ideas = [step for step in steps if step.cites or step.rule not in RESTATING]
+    steps = tuple(engine.steps)
+    ideas = [
+        step for step, rule in zip(steps, engine.reasons, strict=True) if rule.cites or not rule.restates
+    ]
     if len(ideas) != 1 or ideas[0].cites is None:
         return steps
     result = derive_entry(ideas[0].cites, catalogue)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.catalogue.entry import Entry
+from derive.catalogue.entry import CatalogueEntry
 from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
@@ -15,7 +15,7 @@ from derive.model.model import Model
 from derive.notation.reader import read_expression
 from derive.rules.rule import Phrase
 from derive.steps.derivation import Derivation, Detail, Step, introduced
-from derive.steps.follower import Follower
+from derive.steps.interpreter import ScriptInterpreter
 
 
 def derive_entry(name: str, catalogue: Catalogue | None = None, detail: Detail = "brief") -> Derivation:
@@ -45,17 +45,17 @@ def after_lemmas(lemmas: Sequence[Derivation], main: tuple[Step, ...]) -> tuple[
 
 
 @lru_cache(maxsize=512)
-def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
+def _derive(entry: CatalogueEntry, catalogue: Catalogue) -> Derivation:
     context, statement = context_of(entry), statement_of(entry)
     with entry.reading("statement"):
         certified = [_certified(statement, context.model)] if statement else []
     needed = narrowed(context.model, certified[0].hypotheses) if certified else context.model
-    follower = Follower(entry, catalogue, needed, lambda earlier: _derive(earlier, catalogue))
+    interpreter = ScriptInterpreter(entry, catalogue, needed, lambda earlier: _derive(earlier, catalogue))
     for k, step in enumerate(entry.steps, start=1):
         with entry.reading(f'step {k} ("{step}")'):
-            follower.follow(step)
+            interpreter.follow(step)
     with entry.reading("steps"):
-        steps = follower.finish()
+        steps = interpreter.finish()
     certified = certified or [_certified(step.equation, context.model) for step in steps]
 
     def phrase(key: str) -> Phrase:
@@ -69,7 +69,7 @@ def _derive(entry: Entry, catalogue: Catalogue) -> Derivation:
         statement,
         context.model,
         steps,
-        united(*(each.hypotheses for each in certified), cited_theorem, follower.provisos),
+        united(*(each.hypotheses for each in certified), cited_theorem, interpreter.provisos),
         name=entry.name,
         title=entry.title,
         topic=entry.topic,

@@ -1,6 +1,6 @@
 import pytest
 
-from derive.links.goal import Link, assess
+from derive.links.goal import Assessment, TrueLink
 from derive.notation.context import read_context
 from derive.notation.reader import read_chain, read_equation
 
@@ -171,8 +171,8 @@ NOT_SHOWN = [
 def assessed(chains, goal=None, lines=()):
     context = read_context(lines)
     equations = [link.equation for chain in chains for link in read_chain(chain, context)]
-    links = [Link(each.left, each.right, each.distinct) for each in equations]
-    return assess(links, goal and read_equation(goal, context), context.model)
+    links = [TrueLink(each.left, each.right, each.distinct) for each in equations]
+    return Assessment(links, goal and read_equation(goal, context), context.model)
 
 
 @pytest.mark.parametrize(("lines", "goal", "chains"), SHOWN, ids=[case[1] for case in SHOWN])

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from strategies import CONTEXT, expressions
 
+from derive.catalogue.library import built_in
 from derive.expression.build import product
 from derive.expression.equation import Equation
 from derive.expression.nodes import Inverse, Transpose
@@ -18,7 +19,8 @@ from derive.rules.fingerprint import alike
 from derive.rules.letters import A, B
 from derive.rules.pattern import pattern_rule
 from derive.rules.terms import tidy
-from derive.steps.lemmas import Fact, lemmas
+from derive.steps.facts import Fact
+from derive.steps.results import result_of
 
 MODEL = CONTEXT.model
 
@@ -41,7 +43,7 @@ def read(text):
     ],
 )
 def test_an_equation_applies_inside_an_expression(equation, before, after):
-    forwards = Fact("fact", read_equation(equation, CONTEXT), MODEL).forwards
+    forwards = Fact.above(read_equation(equation, CONTEXT)).forwards
     assert [alike(result, read(after)) for result in rewrites(read(before), forwards, MODEL)] == [True]
 
 
@@ -50,7 +52,7 @@ def test_an_equation_applies_inside_an_expression(equation, before, after):
     [("H X = X", "H A X"), ("x_i'(X'X)^-1 x_i = h_ii", "x_i'(X'X)^-1 x_j"), ("y - yhat = e", "y + yhat")],
 )
 def test_an_equation_does_not_apply_to_what_only_looks_like_it(equation, expression):
-    forwards = Fact("fact", read_equation(equation, CONTEXT), MODEL).forwards
+    forwards = Fact.above(read_equation(equation, CONTEXT)).forwards
     assert not list(rewrites(read(expression), forwards, MODEL))
 
 
@@ -67,7 +69,7 @@ def test_rewrites_gives_each_place_and_rewrite_all_gives_them_together():
 
 
 def test_a_result_never_brings_in_an_inverse_that_does_not_exist():
-    (formula,) = (result for result in lemmas(MODEL) if result.name == "sherman-morrison")
+    formula = result_of(built_in()["sherman-morrison"], MODEL)
     assert list(rewrites(read("(W + a a')^-1"), formula.forwards, MODEL))
     assert not list(rewrites(read("(M + a a')^-1"), formula.forwards, MODEL))
 
@@ -75,7 +77,7 @@ def test_a_result_never_brings_in_an_inverse_that_does_not_exist():
 @pytest.mark.parametrize("intercept", [True, False])
 def test_a_result_applies_only_under_its_assumptions(intercept):
     model = Model(intercept=intercept)
-    (result,) = (result for result in lemmas(model) if result.name == "hat-ones")
+    result = result_of(built_in()["hat-ones"], model)
     assert bool(list(rewrites(read("H 1_n"), result.forwards, model))) == intercept
 
 

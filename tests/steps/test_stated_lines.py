@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from derive.catalogue.library import built_in
 from derive.expression.equation import Equation
-from derive.steps.lemmas import Fact, hypotheses, lemmas_for
+from derive.steps.facts import Fact, hypotheses
+from derive.steps.results import results_for
 from derive.steps.script import derive_entry
 from derive.steps.search.prover import Prover
 
@@ -25,8 +26,8 @@ def test_the_rules_reach_every_stated_line_but_an_argued_conclusion():
         model, earlier = derivation.model, [catalogue[each] for each in catalogue.before(name)]
         for k, step in enumerate(derivation.steps):
             if step.rule == "stated" and not (k and step.equation == derivation.statement):
-                facts = [Fact("above", shown, model) for shown in shown_above(derivation.steps[: k + 1])]
-                facts += [*hypotheses(model), *lemmas_for(step.equation.sides, model, earlier)]
+                facts = [Fact.above(shown) for shown in shown_above(derivation.steps[: k + 1])]
+                facts += [*hypotheses(model), *results_for(step.equation.sides, model, earlier)]
                 meeting, _ = Prover(model, facts).meet(*step.equation.sides)
-                leaps += [] if meeting.met else [(name, k + 1)]
+                leaps += [(name, k + 1)] if meeting.gave_up else []
     assert leaps == []

@@ -8,7 +8,7 @@ from strategies import CONTEXT, expressions
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named
 from derive.kernel.theorem import is_certified
-from derive.mistakes.book import SLIPS
+from derive.mistakes.book import MISTAKES
 from derive.notation.reader import read_equation
 from derive.rules.apply import rewrites
 from derive.rules.book import RULES
@@ -40,7 +40,7 @@ def test_a_sound_rewrite_is_never_refuted(expr, rng):
 @settings(max_examples=40)
 @given(expressions(), st.randoms(use_true_random=False))
 def test_a_mutation_that_the_kernel_certifies_is_not_refuted(expr, rng):
-    mutants = [wrong for slip in SLIPS for wrong in variants(expr, slip, slip.commit, MODEL)]
+    mutants = [wrong for slip in MISTAKES for wrong in variants(expr, slip, MODEL)]
     for mutant in rng.sample(mutants, min(6, len(mutants))):
         equation = Equation(expr, mutant)
         assert not (is_certified(equation, MODEL) and judging.on_designs(equation, MODEL).name == "refuted")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from derive.expression.equation import Equation
-from derive.mistakes.book import SLIPS
+from derive.mistakes.book import MISTAKES
 from derive.notation.context import read_context
 from derive.notation.reader import read_equation, read_expression
 from olsproof import prove
@@ -87,6 +87,7 @@ EXAMPLES = [
     ("stray-matrix", "Cov(y, e) = sigma^2 A M", SQUARE),
     ("factor-lost", "b_1^2 S_xx = b_1^2", SIMPLE),
     ("stray-factor", "b_1 = b_0 S_xy / S_xx", SIMPLE),
+    ("absolute-value-lost", "sqrt(R^2) = r", SIMPLE),
     ("term-lost", "SSE + n sigma + 1 = SSE + 1", []),
     ("stray-term", "Var(yhat_0) = sigma^2 (1 + x_0'(X'X)^-1 x_0)", []),
     ("assumed-intercept", "1'e = 0", ["assume no intercept"]),
@@ -166,7 +167,7 @@ def test_what_a_budget_affords_does_not_depend_on_what_ran_before():
 
 
 def test_every_known_mistake_has_an_example():
-    assert {mistake.name for mistake in (*SLIPS, *USUAL, *SPECIAL, *MISSHAPES)} == {
+    assert {mistake.name for mistake in (*MISTAKES, *USUAL, *SPECIAL, *MISSHAPES)} == {
         name for name, *_ in EXAMPLES
     }
 
@@ -190,4 +191,5 @@ def test_planted_lines_are_wrong_varied_and_repeatable(text):
 
 def test_the_manual_lists_every_mistake():
     page = (Path(__file__).parents[2] / "docs/mistakes.md").read_text(encoding="utf-8")
-    assert all(f"`{each.name}` | {each.sentence}" in page for each in (*SLIPS, *USUAL, *SPECIAL, *MISSHAPES))
+    assert all(f"`{each.name}` | {each.words}" in page for each in MISTAKES)
+    assert all(f"`{each.name}` | {each.sentence}" in page for each in (*USUAL, *SPECIAL, *MISSHAPES))

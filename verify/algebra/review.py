@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from derive.catalogue.entry import NAME, CatalogueError, Entry
+from derive.catalogue.entry import NAME, CatalogueEntry, CatalogueError
 from derive.catalogue.library import built_in
 from derive.errors import NotationError
 from derive.expression.equation import Equation
-from derive.links.goal import Link, assess
+from derive.links.goal import Assessment, TrueLink
 from derive.model.model import Model, Notation
 from derive.notation.context import Context, read_context
 from derive.notation.errors import UnknownName
@@ -43,7 +43,7 @@ class Task:
         return task
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> CatalogueEntry | None:
         if self.goal is None or not NAME.fullmatch(self.goal):
             return None
         entry = built_in()[self.goal]
@@ -61,7 +61,7 @@ class Task:
             context = context if _is_form(line) else context.with_line(line)
         return context
 
-    def _entry_context(self, entry: Entry) -> Context:
+    def _entry_context(self, entry: CatalogueEntry) -> Context:
         return read_context([*entry.context, *filter(_is_form, self.lines)])
 
     def aim(self, context: Context) -> Equation:
@@ -146,27 +146,32 @@ def _goal(task: Task, given: Context, final: Context, seed: int) -> tuple[Equati
 def _assessed(found: Review, model: Model, seed: int, rules: bool, allowance: Allowance) -> Review:
     facts = [mark for mark in found.marks if mark.fact]
     if found.goal and not allowance.affords(EXPLAINING * len(facts)):  # any link may bear on the goal
-        doubts = [
-            replace(_unjudged(mark), source="the goal", equation=found.goal, opens=True)
-            for mark in facts[-1:]
-        ]
-        return replace(found, marks=(*found.marks, *doubts), goal_note=REASON)
-    links: dict[int, Link] = {}
+        return _goal_undecided(found, REASON)
+    links: dict[int, TrueLink] = {}
     for number, mark in enumerate(found.marks):
         fact = mark.fact
         if fact and (fact.model == model or _holds_in(fact.equation, fact.model, model, seed)):
             equation = fact.equation
-            links[number] = Link(equation.left, equation.right, equation.distinct, fact.premise)
-    assessment = assess(list(links.values()), found.goal, model)
+            links[number] = TrueLink(equation.left, equation.right, equation.distinct, fact.premise)
+    assessment = Assessment(list(links.values()), found.goal, model)
     marks = list(found.marks)
     for at, number in enumerate(links if rules else ()):
         if marks[number].holds and (found.goal or allowance.affords(EXPLAINING)):
             reason = assessment.reason(at)
-            marks[number] = replace(marks[number], rules=reason or (), is_leap=reason is None)
+            is_leap = reason is None and at not in assessment.undecided
+            marks[number] = replace(marks[number], rules=reason or (), is_leap=is_leap)
     note = assessment.why
+    if found.goal and assessment.goal_shown is None:
+        return _goal_undecided(replace(found, marks=tuple(marks)), note)
     if found.goal and not assessment.goal_shown and not (verdict := judged(found.goal, model, seed)).holds:
         note = f"The goal itself is {verdict.name} in this context."
     return replace(found, marks=tuple(marks), goal_shown=assessment.goal_shown, goal_note=note)
+
+
+def _goal_undecided(found: Review, why: str) -> Review:
+    last = [mark for mark in found.marks if mark.fact][-1:]
+    doubts = [Mark(mark.place, "the goal", "undecided", why, found.goal) for mark in last]
+    return replace(found, marks=(*found.marks, *doubts), goal_note=why)
 
 
 def _holds_in(equation: Equation, own: Model, model: Model, seed: int) -> bool:

@@ -9,14 +9,14 @@ from derive.expression.base import Expr
 from derive.expression.build import count, identity, inner, product, zero
 from derive.expression.equation import Equation
 from derive.expression.shapes import N, P, Shape
-from derive.links.likeness import Likeness
-from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS, Mistake
+from derive.links.likeness import GoalMatcher
+from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS
 from derive.model.model import LAMBDA, SPHERICAL, Model, Y
 from derive.model.quantities import quantities
 from verify.claims.spot_checks import SpotChecker
 from verify.designs.sizes import floors_of
 from verify.evaluation.survey import has_moment, variables_in
-from verify.mistakes.mends import is_confirmed
+from verify.mistakes.mends import Mistake, is_confirmed
 
 LARGEST_SIZE = 12  # a line that needs a larger design, as with beta_30, is slow to put under new givens
 
@@ -31,7 +31,9 @@ class NarrowerClaim(NamedTuple):
 
     def restates(self, claim: Equation) -> bool:
         """Whether the assumption is the claim itself, but for moving terms and factors about."""
-        return self.given is not None and Likeness(self.given, replace(self.model, givens=())).is_goal(claim)
+        return self.given is not None and GoalMatcher(self.given, replace(self.model, givens=())).is_goal(
+            claim
+        )
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,23 @@
 """What a suggestion must pass before anyone is told of it: it is true, and it says something."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 from derive.expression.equation import Equation
 from derive.model.model import Model
+from derive.rules.properties import only_reordered
 from derive.rules.terms import tidy
-from derive.steps.search.rearranging import only_reordered
 from verify.claims.judge import judge
 from verify.claims.spot_checks import SpotChecker
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A mistake as it is reported."""
+
+    name: str
+    sentence: str
+    kind: str  # what `--hints` may say
 
 
 def is_confirmed(equation: Equation, model: Model, checker: SpotChecker) -> bool:

@@ -13,7 +13,7 @@ from derive.errors import NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Product, Transpose
-from derive.mistakes.mistake import INVERSES, ORDER, SHAPES, TRANSPOSES, Mistake
+from derive.mistakes.mistake import INVERSES, ORDER, SHAPES, TRANSPOSES
 from derive.model.model import Model
 from derive.notation.context import Context
 from derive.notation.parsing.syntax import Tree
@@ -21,7 +21,7 @@ from derive.notation.reader import dialect_of, syntax_of
 from derive.steps.search.best_first import Search
 from verify.claims.spot_checks import WORK, SpotChecker
 from verify.mistakes.diagnosis import Diagnosis
-from verify.mistakes.mends import is_confirmed, worth_saying
+from verify.mistakes.mends import Mistake, is_confirmed, worth_saying
 
 Edit = list[tuple[Tree, str]]  # parts of the text, and what to write in their place
 MAX_EDITS = 60  # of one kind
@@ -245,7 +245,7 @@ def diagnose_text(
             return None
         if not links or not all(is_confirmed(link, model, checker) for link in links):
             return None
-        return Diagnosis.of(mistake, worth_saying(links[-1])), 0
+        return Diagnosis(mistake.name, mistake.sentence, mistake.kind, worth_saying(links[-1])), 0
 
     search = Search[Diagnosis](WORK, checker.work)
     for mistake in MISSHAPES if len(text) <= MAX_LENGTH else ():

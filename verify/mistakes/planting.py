@@ -6,13 +6,13 @@ from random import Random
 
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.mistakes.book import SLIPS
-from derive.mistakes.mistake import Mistake
+from derive.mistakes.book import MISTAKES
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
 from verify.claims.judge import on_designs
 from verify.claims.verdicts import Refuted
 from verify.mistakes.diagnosis import variants
+from verify.mistakes.mends import Mistake
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ def plant(expr: Expr, model: Model, rng: Random) -> Iterator[Planted]:
     A design shows each to differ from the expression.
     """
     ranked = []
-    for slip in SLIPS:
-        faulty = variants(expr, slip, slip.commit, model)
+    for slip in MISTAKES:
+        faulty = variants(expr, slip, model)
         rng.shuffle(faulty)
         ranked += [(turn + rng.random(), slip, wrong) for turn, wrong in enumerate(faulty)]
     seen = set()
@@ -37,4 +37,4 @@ def plant(expr: Expr, model: Model, rng: Random) -> Iterator[Planted]:
             on_designs(Equation(expr, wrong), model, confirming=True), Refuted
         ):
             seen.add(wrong)
-            yield Planted(Mistake(slip.name, slip.sentence, slip.kind), with_subscripts(wrong, model))
+            yield Planted(Mistake(slip.name, slip.words, slip.hint), with_subscripts(wrong, model))

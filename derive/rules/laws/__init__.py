@@ -1,1 +1,1 @@
-"""The rules themselves, by subject. `derive.rules.book` lists them all."""
+"""The sound rules, by subject."""

@@ -3,75 +3,60 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.build import minus
-from derive.expression.nodes import (
-    Add,
-    Determinant,
-    Dimension,
-    Grid,
-    Inverse,
-    Named,
-    Negative,
-    Number,
-    Ones,
-    Product,
-    Transpose,
-    Variable,
-)
-from derive.expression.shapes import N, Position
 from derive.model.model import Model
-from derive.model.quantities import quantities
-from derive.rules.laws.algebra import TERMS
-from derive.rules.rule import rule
-from derive.rules.terms import UNIT, join, over, plus, split, times
+from derive.rules.terms import UNIT, join, plus, split, times
+from derive.rules.writing import Laws
+
+law = Laws()
+
+law(
+    "write-in-blocks",
+    "write the design and the coefficients in blocks",
+    "for blocks",
+    "X -> [1_n, x] if simple; intercept",
+    "beta -> [beta_0; beta_1] if simple; intercept",
+    "betahat -> [betahat_0; betahat_1] if simple; intercept",
+    "X -> [X_1, X_2] if partitioned",
+    "beta -> [beta_1; beta_2] if partitioned",
+    "betahat -> [betahat_1; betahat_2] if partitioned",
+)
 
 
-def _rows(grid: Grid) -> list[tuple[Expr, ...]]:
+def _rows(grid: n.Grid) -> list[tuple[Expr, ...]]:
     return [grid.cells[start : start + grid.width] for start in range(0, len(grid.cells), grid.width)]
 
 
-def _columns(grid: Grid) -> list[tuple[Expr, ...]]:
+def _columns(grid: n.Grid) -> list[tuple[Expr, ...]]:
     return [grid.cells[start :: grid.width] for start in range(grid.width)]
 
 
-@rule("write-in-blocks", "write the design and the coefficients in blocks", Variable, Named)
-def write_in_blocks(node: Expr, model: Model) -> Iterator[Expr]:
-    q = quantities(model)
-    simple = model.structure == "simple" and model.intercept
-    if not simple and model.structure != "partitioned":
-        return
-    if node == model.X:
-        yield Grid((Ones(N), q("x")) if simple else (q("X_1"), q("X_2")), width=2)
-    for vector, key in ((model.beta, "beta"), (q("betahat"), "betahat")):
-        if node == vector:
-            cells = (
-                q(f"{key}_j", Position(k, model.columns)) if simple else q(f"{key}_{k + 1}") for k in (0, 1)
-            )
-            yield Grid(tuple(cells), width=1)
+@law.function("transpose-blocks", "transpose block by block", "always")
+def transpose_blocks(node: n.Transpose, model: Model) -> Iterator[Expr]:
+    if isinstance(grid := node.operand, n.Grid) and not _selects(grid):
+        yield n.Grid(
+            tuple(n.Transpose(cell) for column in _columns(grid) for cell in column), len(grid.heights)
+        )
 
 
-@rule("transpose-blocks", "transpose block by block", Transpose)
-def transpose_blocks(node: Transpose, model: Model) -> Iterator[Expr]:
-    if isinstance(grid := node.operand, Grid) and not _selects(grid):
-        yield Grid(tuple(Transpose(cell) for column in _columns(grid) for cell in column), len(grid.heights))
-
-
-def _selects(grid: Grid) -> bool:
+def _selects(grid: n.Grid) -> bool:
     """Whether it only picks a block, as in the definition of X_1."""
-    return not any(isinstance(node, Variable | Named | Number | Ones | Dimension) for node in grid.walk())
+    return not any(
+        isinstance(node, n.Variable | n.Named | n.Number | n.Ones | n.Dimension) for node in grid.walk()
+    )
 
 
-@rule("multiply-blocks", "multiply block by block", Product)
-def multiply_blocks(node: Product, model: Model) -> Iterator[Expr]:
+@law.function("multiply-blocks", "multiply block by block", "always")
+def multiply_blocks(node: n.Product, model: Model) -> Iterator[Expr]:
     for k, (left, right) in enumerate(pairwise(node.factors)):
-        if isinstance(left, Grid) and isinstance(right, Grid) and left.widths == right.heights:
+        if isinstance(left, n.Grid) and isinstance(right, n.Grid) and left.widths == right.heights:
             cells = [_inner(row, column) for row in _rows(left) for column in _columns(right)]
-            result = Grid(tuple(cells), right.width) if len(cells) > 1 else cells[0]
-        elif isinstance(left, Grid) and left.width == 1 and not _selects(left):
-            result = Grid(tuple(times(cell, right) for cell in left.cells), 1)
-        elif isinstance(right, Grid) and len(right.heights) == 1 and not left.is_scalar:
-            result = Grid(tuple(times(left, cell) for cell in right.cells), right.width)
+            result = n.Grid(tuple(cells), right.width) if len(cells) > 1 else cells[0]
+        elif isinstance(left, n.Grid) and left.width == 1 and not _selects(left):
+            result = n.Grid(tuple(times(cell, right) for cell in left.cells), 1)
+        elif isinstance(right, n.Grid) and len(right.heights) == 1 and not left.is_scalar:
+            result = n.Grid(tuple(times(left, cell) for cell in right.cells), right.width)
         else:
             continue
         yield times(*node.factors[:k], result, *node.factors[k + 2 :])
@@ -82,38 +67,30 @@ def _inner(row: tuple[Expr, ...], column: tuple[Expr, ...]) -> Expr:
     return plus(terms, terms[0].shape)
 
 
-@rule("scale-blocks", "multiply each block by the scalar", *TERMS)
-def scale_blocks(node: Expr, model: Model) -> Iterator[Expr]:
+@law.function("scale-blocks", "multiply each block by the scalar", "for blocks")
+def scale_blocks(node: n.Product | n.Quotient | n.Negative, model: Model) -> Iterator[Expr]:
     term = split(node)
-    if len(term.word) == 1 and isinstance(term.word[0], Grid) and term.factor != UNIT:
+    if len(term.word) == 1 and isinstance(term.word[0], n.Grid) and term.factor != UNIT:
         yield term.word[0].map(lambda cell: times(join(term.factor), cell))
 
 
-@rule("add-blocks", "add block by block", Add)
-def add_blocks(node: Add, model: Model) -> Iterator[Expr]:
-    grids = [term for term in node.terms if isinstance(term, Grid)]
+@law.function("add-blocks", "add block by block", "always")
+def add_blocks(node: n.Add, model: Model) -> Iterator[Expr]:
+    grids = [term for term in node.terms if isinstance(term, n.Grid)]
     if len(grids) == len(node.terms) and len({(grid.heights, grid.widths) for grid in grids}) == 1:
         alike = zip(*(grid.cells for grid in grids), strict=True)
-        yield Grid(tuple(plus(cells, cells[0].shape) for cells in alike), grids[0].width)
+        yield n.Grid(tuple(plus(cells, cells[0].shape) for cells in alike), grids[0].width)
 
 
-def _two_by_two(expr: Expr) -> tuple[Expr, ...]:
-    small = isinstance(expr, Grid) and len(expr.cells) == 4 and all(cell.is_scalar for cell in expr.cells)
-    return expr.args if small else ()
-
-
-@rule("determinant-two-by-two", "the determinant of [a b; c d] is ad − bc", Determinant)
-def determinant_two_by_two(node: Determinant, model: Model) -> Iterator[Expr]:
-    if cells := _two_by_two(node.operand):
-        yield _determinant(*cells)
-
-
-def _determinant(a: Expr, b: Expr, c: Expr, d: Expr) -> Expr:
-    return minus(times(a, d), times(b, c))
-
-
-@rule("inverse-two-by-two", "the inverse of [a b; c d] is [d −b; −c a]/(ad − bc)", Inverse)
-def inverse_two_by_two(node: Inverse, model: Model) -> Iterator[Expr]:
-    if cells := _two_by_two(node.operand):
-        a, b, c, d = cells
-        yield over(Grid((d, Negative(b), Negative(c), a), width=2), _determinant(*cells))
+law(
+    "determinant-two-by-two",
+    "the determinant of [a b; c d] is ad − bc",
+    "always",
+    "det([c, d; f, g]) -> c g - d f",
+)
+law(
+    "inverse-two-by-two",
+    "the inverse of [a b; c d] is [d −b; −c a]/(ad − bc)",
+    "always",
+    "[c, d; f, g]^-1 -> [g, -d; -f, c]/(c g - d f)",
+)

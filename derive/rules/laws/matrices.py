@@ -1,237 +1,215 @@
-"""Rules for transposes, inverses, traces and determinants."""
+"""Rules for entries, lengths, transposes, powers and inverses."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import pairwise
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.build import add, count, identity, minus, power, product
-from derive.expression.equation import Equation
-from derive.expression.nodes import (
-    Add,
-    Determinant,
-    Identity,
-    Inverse,
-    Named,
-    Negative,
-    Number,
-    Product,
-    Quotient,
-    Rank,
-    Trace,
-    Transpose,
-    Variable,
+from derive.expression.build import (
+    identity,
+    minus,
+    number,
+    power,
+    rational_value,
+    untransposed,
 )
-from derive.expression.shapes import ONE, SCALAR
-from derive.kernel.theorem import is_certified
+from derive.expression.proposition import Distinct
+from derive.expression.shapes import Position
 from derive.model.model import Model
-from derive.rules.facts import flipped, is_diagonal, is_invertible, is_symmetric
-from derive.rules.fingerprint import alike
-from derive.rules.letters import INVERTIBLE, A, B, M, U, V, a, b, c
-from derive.rules.pattern import pattern_rule
-from derive.rules.rule import rule
-from derive.rules.terms import Term, join, letters, over, plus, split, times
+from derive.rules.apply import at_root
+from derive.rules.laws.algebra import multiplied_out
+from derive.rules.properties import flipped, is_symmetric
+from derive.rules.rule import Rule
+from derive.rules.terms import (
+    Term,
+    is_unit,
+    join,
+    letters,
+    split,
+    times,
+)
+from derive.rules.writing import Laws, written
+
+law = Laws()
+
+HIGHEST_POWER = 24  # of a matrix that is written out as a product
 
 
-@rule("transpose-product", "(AB)ᵀ = BᵀAᵀ", Transpose)
-def transpose_product(node: Transpose, model: Model) -> Iterator[Expr]:
-    """The symmetry of a named matrix, such as H, is left for a reason of its own."""
-    yield from _reversed(node, stays=lambda letter: is_symmetric(letter) and not isinstance(letter, Named))
+@law.function("entry", "take the entry", "always, unspoken, both ways")
+def entry(node: n.Product, model: Model) -> Iterator[Expr]:
+    """An entry of a sum is the sum of the entries, and those of I and of the ones vector are known."""
+    word = letters(node)
+    scalars = node.factors[: len(node.factors) - len(word)]
+    match word:
+        case (n.Transpose(n.Unit()), n.Ones()) | (n.Transpose(n.Ones()), n.Unit()):
+            yield times(*scalars)
+        case n.Transpose(n.Unit(row)), n.Unit(col) if row == col or type(row) is type(col) is Position:
+            yield times(*scalars, n.Number(int(row == col)))
+        case _ if len(word) > 1 and sum(not is_unit(letter) for letter in word) == 1:
+            yield from (times(*scalars, total) for total in multiplied_out(word))
 
 
-@rule("transpose-symmetric", "(AB)ᵀ = BᵀAᵀ, and the inverse of a symmetric matrix is symmetric", Transpose)
-def transpose_symmetric(node: Transpose, model: Model) -> Iterator[Expr]:
-    if any(isinstance(letter, Inverse) and is_symmetric(letter) for letter in split(node.operand).word):
+def off_diagonal(distinct: Distinct) -> Rule:
+    """Return the rule for an entry of I at two places that are known to differ."""
+
+    def vanishes(node: n.Product, model: Model) -> Iterator[Expr]:
+        if (
+            len(word := letters(node)) == 2
+            and all(map(is_unit, word))
+            and n.Product(word).free_indices in distinct
+        ):
+            yield n.Number(0) if node.is_scalar else node
+
+    return written("distinct", "I is 0 off its diagonal", vanishes, traits="always")
+
+
+@law.function("norm-squared", "‖v‖² = vᵀv", "always, both ways, restates, explains")
+def norm_squared(node: n.Power, model: Model) -> Iterator[Expr]:
+    if (exponent := rational_value(node.exponent)) is not None and exponent % 2 == 0:
+        yield from (n.Power(root, node.exponent) for root in at_root(node.base, norm, model))
+
+
+norm = law(
+    "norm",
+    "‖v‖ = √(vᵀv)",
+    "worth trying, both ways",
+    "||v|| -> sqrt(v'v)",
+    "||U|| -> sqrt(tr(U'U)) if U not column",
+)
+symmetric = law(
+    "symmetric",
+    "a symmetric matrix is its own transpose",
+    "always, shares line, both ways",
+    "A' -> A if A single; A symmetric",
+    in_passing="symmetry",
+)
+
+
+@law.function(
+    "transpose-symmetric",
+    "(AB)ᵀ = BᵀAᵀ, and the inverse of a symmetric matrix is symmetric",
+    "always, shares line, both ways",
+    in_passing="transpose",
+)
+def transpose_symmetric(node: n.Transpose, model: Model) -> Iterator[Expr]:
+    if any(isinstance(letter, n.Inverse) and is_symmetric(letter) for letter in split(node.operand).word):
         yield from transpose_product.rewrite(node, model)
 
 
-@rule("transpose-each", "(AB)ᵀ = BᵀAᵀ", Transpose)
-def transpose_each(node: Transpose, model: Model) -> Iterator[Expr]:
+@law.function(
+    "transpose-product",
+    "(AB)ᵀ = BᵀAᵀ",
+    "always, shares line, both ways, restates, explains",
+    in_passing="transpose",
+)
+def transpose_product(node: n.Transpose, model: Model) -> Iterator[Expr]:
+    """The symmetry of a named matrix, such as H, is left for a reason of its own."""
+    yield from _reversed(node, stays=lambda letter: is_symmetric(letter) and not isinstance(letter, n.Named))
+
+
+@law.function("transpose-each", "(AB)ᵀ = BᵀAᵀ", "on request")
+def transpose_each(node: n.Transpose, model: Model) -> Iterator[Expr]:
     yield from _reversed(node, stays=lambda letter: False)
 
 
-def _reversed(node: Transpose, stays: Callable[[Expr], bool]) -> Iterator[Expr]:
+def _reversed(node: n.Transpose, stays: Callable[[Expr], bool]) -> Iterator[Expr]:
     if node.is_scalar:
         yield node.operand
-    elif isinstance(node.operand, Product | Quotient | Negative):
+    elif isinstance(node.operand, n.Product | n.Quotient | n.Negative):
         term = split(node.operand)
-        word = (letter if stays(letter) else Transpose(letter) for letter in reversed(term.word))
+        word = (letter if stays(letter) else n.Transpose(letter) for letter in reversed(term.word))
         yield times(join(term.factor), *word, identity(node.shape.cols))
 
 
-@rule("transpose-sum", "(A + B)ᵀ = Aᵀ + Bᵀ", Transpose)
-def transpose_sum(node: Transpose, model: Model) -> Iterator[Expr]:
-    if isinstance(node.operand, Add):
-        yield plus(map(Transpose, node.operand.terms), node.shape)
-
-
-transpose_inverse = pattern_rule(
-    "transpose-inverse", "(A⁻¹)ᵀ = (Aᵀ)⁻¹", Transpose(Inverse(A)), Inverse(Transpose(A))
-)
-
-
-@rule("symmetric", "a symmetric matrix is its own transpose", Transpose)
-def symmetric(node: Transpose, model: Model) -> Iterator[Expr]:
-    if not isinstance(node.operand, Product) and is_symmetric(node.operand):
-        yield node.operand
-
-
-@rule("transpose-scalar", "a scalar equals its transpose", Product)
-def transpose_scalar(node: Product, model: Model) -> Iterator[Expr]:
+@law.function("transpose-scalar", "a scalar equals its transpose", "on request")
+def transpose_scalar(node: n.Product, model: Model) -> Iterator[Expr]:
     if node.is_scalar and (word := letters(node)):
         yield times(*node.factors[: -len(word)], *flipped(word))
 
 
-@rule("cancel-inverse", "A⁻¹A = I", Product)
-def cancel_inverse(node: Product, model: Model) -> Iterator[Expr]:
-    """Patterns could say this, but it is tried on every product, and looking beside an inverse is quicker."""
-    factors = node.factors
-    for k, letter in enumerate(factors):
-        if not isinstance(letter, Inverse):
-            continue
-        inverted = letter.operand.factors if isinstance(letter.operand, Product) else (letter.operand,)
-        for start in (k + 1, k - len(inverted)):
-            run = factors[max(start, 0) : start + len(inverted)]
-            if len(run) == len(inverted) and all(map(alike, run, inverted)):
-                first = min(start, k)
-                yield times(*factors[:first], Identity(letter.shape.rows), *factors[first + len(run) + 1 :])
+law("transpose-sum", "(A + B)ᵀ = Aᵀ + Bᵀ", "worth trying, both ways, explains", "(U + ...)' -> U' + ...")
+law("transpose-inverse", "(A⁻¹)ᵀ = (Aᵀ)⁻¹", "always, shares line, explains", "(A^-1)' -> (A')^-1")
 
 
-inverse_twice = pattern_rule("inverse-twice", "(A⁻¹)⁻¹ = A", Inverse(Inverse(A)), A)
-inverse_identity = pattern_rule("inverse-identity", "I⁻¹ = I", Inverse(Identity(M)), Identity(M))
-combine_inverses = pattern_rule(
-    "combine-inverses", "A⁻¹B⁻¹ = (BA)⁻¹", product(Inverse(A), Inverse(B)), Inverse(product(B, A))
-)
+@law.function("write-out-power", "write the power as a product", "always, unspoken, both ways")
+def write_out_power(node: n.Power, model: Model) -> Iterator[Expr]:
+    exponent = rational_value(node.exponent)
+    if node.is_scalar or exponent is None or exponent.denominator != 1 or abs(exponent) > HIGHEST_POWER:
+        return
+    base = node.base if exponent > 0 else n.Inverse(node.base)
+    yield times(n.Identity(node.shape.rows), *[base] * abs(int(exponent)))
 
 
-@rule("inverse-multiple", "(cA)⁻¹ = A⁻¹/c", Inverse)
-def inverse_multiple(node: Inverse, model: Model) -> Iterator[Expr]:
-    term = split(node.operand)
-    if term.coefficient and term.factor != Term(1):
-        yield over(Inverse(times(*term.word)) if term.word else Identity(node.shape.rows), join(term.factor))
+@law.function("add-exponents", "powers of one matrix multiply by adding their exponents", "always")
+def add_exponents(node: n.Product, model: Model) -> Iterator[Expr]:
+    for k, (left, right) in enumerate(pairwise(node.factors)):
+        (base, first), (other, second) = _as_power(left), _as_power(right)
+        if base == other and not base.is_scalar and max(first.denominator, second.denominator) > 1:
+            yield times(*node.factors[:k], power(base, number(first + second)), *node.factors[k + 2 :])
 
 
-@rule("inverse-product", "(AB)⁻¹ = B⁻¹A⁻¹ for square A and B", Inverse)
-def inverse_product(node: Inverse, model: Model) -> Iterator[Expr]:
+def _as_power(letter: Expr) -> tuple[Expr, Fraction]:
+    match letter:
+        case n.Inverse(operand):
+            base, exponent = _as_power(operand)
+            return base, -exponent
+        case n.Power(base, written) if (value := rational_value(written)) is not None:
+            return base, value
+    return letter, Fraction(1)
+
+
+@law.function("inverse-product", "(AB)⁻¹ = B⁻¹A⁻¹ for square A and B", "worth trying, both ways, explains")
+def inverse_product(node: n.Inverse, model: Model) -> Iterator[Expr]:
     """Split the product wherever both parts are square."""
     word = letters(node.operand)
     cuts = [k + 1 for k, letter in enumerate(word) if letter.shape.cols == node.shape.rows]
     if len(cuts) > 1 and split(node.operand).factor == Term(1):
         parts = [times(*word[start:stop]) for start, stop in pairwise([0, *cuts])]
-        yield times(*map(Inverse, reversed(parts)))
+        yield times(*map(n.Inverse, reversed(parts)))
 
 
-@rule("complete-inverse", "(A + B)⁻¹A = I − (A + B)⁻¹B", Product)
-def complete_inverse(node: Product, model: Model) -> Iterator[Expr]:
-    factors = node.factors
-    for k, letter in enumerate(factors):
-        if not (isinstance(letter, Inverse) and isinstance(total := letter.operand, Add)):
-            continue
-        longest = max(total.terms, key=lambda term: len(split(term).word))
-        word, rest = split(longest).word, plus((term for term in total.terms if term != longest), total.shape)
-        scale, unit = join(split(longest).factor), Identity(total.shape.rows)
-        if word and factors[k + 1 : k + 1 + len(word)] == word:
-            yield times(
-                *factors[:k], over(minus(unit, times(letter, rest)), scale), *factors[k + 1 + len(word) :]
-            )
-        if word and factors[max(k - len(word), 0) : k] == word:
-            yield times(
-                *factors[: k - len(word)], over(minus(unit, times(rest, letter)), scale), *factors[k + 1 :]
-            )
-
-
-@rule("idempotent", "the matrix is idempotent", Product)
-def idempotent(node: Product, model: Model) -> Iterator[Expr]:
-    for k, (left, right) in enumerate(pairwise(node.factors)):
-        if left == right and isinstance(left, Variable) and "idempotent" in left.traits:
-            yield times(*node.factors[:k], *node.factors[k + 1 :])
-
-
-@rule("diagonals-commute", "diagonal matrices commute", Product)
-def diagonals_commute(node: Product, model: Model) -> Iterator[Expr]:
-    for k, (left, right) in enumerate(pairwise(node.factors)):
-        if is_diagonal(left) and is_diagonal(right):
-            yield times(*node.factors[:k], right, left, *node.factors[k + 2 :])
-
-
-@rule("trace-constant", "constants come out of the trace", Trace)
-def trace_constant(node: Trace, model: Model) -> Iterator[Expr]:
-    term = split(node.operand)
-    yield times(join(term.factor), Trace(join(term._replace(coefficient=1, scalars=()))))
-
-
-@rule("trace-linear", "the trace is linear", Trace)
-def trace_linear(node: Trace, model: Model) -> Iterator[Expr]:
-    yield _trace(node.operand)
-
-
-def _trace(matrix: Expr) -> Expr:
-    if matrix.is_scalar:
-        return matrix
-    if isinstance(matrix, Add):
-        return plus(map(_trace, matrix.terms), SCALAR)
-    term = split(matrix)
-    inside = times(*term.word, Identity(matrix.shape.rows))
-    return times(join(term.factor), _trace(inside) if isinstance(inside, Add) else Trace(inside))
-
-
-trace_identity = pattern_rule("trace-identity", "the trace of I is its order", Trace(Identity(M)), count(M))
-trace_transpose = pattern_rule("trace-transpose", "tr(Aᵀ) = tr(A)", Trace(Transpose(A)), Trace(A))
-
-
-trace_cycle = pattern_rule("trace-cycle", "tr(AB) = tr(BA)", Trace(product(U, V)), Trace(product(V, U)))
-
-
-@rule("trace-outer", "tr(abᵀ) = bᵀa", Trace)
-def trace_outer(node: Trace, model: Model) -> Iterator[Expr]:
-    term = split(node.operand)
-    for k, letter in enumerate(term.word):
-        if letter.shape.rows == ONE:
-            yield times(join(term.factor), *term.word[k:], *term.word[:k])
-
-
-@rule("scalar-as-trace", "a scalar is its own trace, and tr(AB) = tr(BA)", Product)
-def scalar_as_trace(node: Product, model: Model) -> Iterator[Expr]:
-    if node.is_scalar and (word := letters(node)):
-        yield times(*node.factors[: -len(word)], Trace(times(*word[1:], word[0])))
-
-
-@rule("rank-idempotent", "the rank of an idempotent matrix is its trace", Rank)
-def rank_idempotent(node: Rank, model: Model) -> Iterator[Expr]:
-    matrix = node.operand
-    if matrix.shape.rows == matrix.shape.cols and is_certified(
-        Equation(times(matrix, matrix), matrix), model
-    ):
-        yield Trace(matrix)
-
-
-@rule("rank-full", "the matrix has full rank", Rank)
-def rank_full(node: Rank, model: Model) -> Iterator[Expr]:
-    if is_invertible(node.operand) or node.operand == model.X:
-        yield count(node.operand.shape.cols)
-
-
-determinant_rules = (
-    pattern_rule(
-        "determinant-update",
-        "det(A + abᵀ) = det(A)(1 + bᵀA⁻¹a)",
-        Determinant(add(INVERTIBLE, product(a, Transpose(b)))),
-        product(Determinant(INVERTIBLE), add(Number(1), product(Transpose(b), Inverse(INVERTIBLE), a))),
-    ),
-    pattern_rule(
-        "determinant-product",
-        "det(AB) = det(A) det(B)",
-        Determinant(product(A, B)),
-        product(Determinant(A), Determinant(B)),
-    ),
-    pattern_rule("determinant-transpose", "det(Aᵀ) = det(A)", Determinant(Transpose(A)), Determinant(A)),
-    pattern_rule(
-        "determinant-inverse", "det(A⁻¹) = 1/det(A)", Determinant(Inverse(A)), Inverse(Determinant(A))
-    ),
-    pattern_rule(
-        "determinant-multiple",
-        "det(cA) = cᵐ det(A) for A of order m",
-        Determinant(product(c, A)),
-        product(power(c, count(M)), Determinant(A)),
-    ),
-    pattern_rule("determinant-identity", "det(I) = 1", Determinant(Identity(M)), Number(1)),
+law("inverse-identity", "I⁻¹ = I", "always", "I_m^-1 -> I_m")
+law("inverse-twice", "(A⁻¹)⁻¹ = A", "always", "(A^-1)^-1 -> A")
+law("inverse-multiple", "(cA)⁻¹ = A⁻¹/c", "always, explains", "(c A)^-1 -> A^-1/c", "(c I_m)^-1 -> I_m/c")
+cancel_inverse = law("cancel-inverse", "A⁻¹A = I", "always, explains", "A^-1 A -> I_m", "A A^-1 -> I_m")
+law("combine-inverses", "A⁻¹B⁻¹ = (BA)⁻¹", "worth trying, both ways", "A^-1 B^-1 -> (B A)^-1")
+law(
+    "complete-inverse",
+    "(A + B)⁻¹A = I − (A + B)⁻¹B",
+    "worth trying",
+    "(A + R)^-1 A -> I_m - (A + R)^-1 R if R rest",
+    "A (A + R)^-1 -> I_m - R (A + R)^-1 if R rest",
+    "(c A + R)^-1 A -> (I_m - (c A + R)^-1 R)/c if R rest",
+    "A (c A + R)^-1 -> (I_m - R (c A + R)^-1)/c if R rest",
 )
+law("idempotent", "the matrix is idempotent", "always", "A A -> A if A single; A declared idempotent")
+law(
+    "diagonals-commute",
+    "diagonal matrices commute",
+    "worth trying",
+    "A B -> B A if A, B single; A, B diagonal",
+)
+law("count-ones", "1ᵀ1 counts the entries", "always, shares line, explains", "1_m'1_m -> m")
+law(
+    "trace-constant",
+    "constants come out of the trace",
+    "always, shares line, both ways, explains",
+    "tr(c A) -> c tr(A)",
+    "tr(c I_m) -> c tr(I_m)",
+    in_passing="constants come out",
+)
+
+
+@law.function("delete-case", "a cross product without one case loses that case's term", "always")
+def delete_case(node: n.Product, model: Model) -> Iterator[Expr]:
+    for k, (row, column) in enumerate(pairwise(node.factors)):
+        left, right = _meaning(untransposed(row)), _meaning(column)
+        if isinstance(left, n.DropRow) and isinstance(right, n.DropRow) and left.row == right.row:
+            case, first = n.Unit(left.row), n.Transpose(left.base)
+            difference = minus(times(first, right.base), times(first, case, n.Transpose(case), right.base))
+            yield times(*node.factors[:k], difference, *node.factors[k + 2 :])
+
+
+def _meaning(letter: Expr) -> Expr:
+    return letter.definition if isinstance(letter, n.Named) else letter

@@ -1,22 +1,89 @@
-"""Rules for sums over an index, and for entries."""
+"""Rules for sums over an index."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import count, identity, minus, number, power
-from derive.expression.nodes import Add, Number, Ones, Product, Sum, Trace, Transpose, Unit
-from derive.expression.shapes import ONE, Index, Position
+from derive.expression.shapes import ONE, Index
 from derive.expression.traverse import fresh_index, reindex
 from derive.model.model import Model
-from derive.rules.facts import flipped, is_diagonal, transposed
-from derive.rules.laws.algebra import multiplied_out, summands
-from derive.rules.rule import rule
-from derive.rules.terms import Term, Word, is_unit, join, letters, plus, split, terms_of, times
+from derive.rules.laws.algebra import summands
+from derive.rules.properties import flipped, is_diagonal, transposed
+from derive.rules.terms import (
+    Term,
+    Word,
+    is_unit,
+    join,
+    letters,
+    plus,
+    split,
+    terms_of,
+    times,
+    with_scalars,
+)
+from derive.rules.writing import Laws
+
+law = Laws()
 
 
-@rule("sum-constant", "constants come out of the sum", Sum)
-def sum_constant(node: Sum, model: Model) -> Iterator[Expr]:
+@law.function("sum-complete", "add and take away the term that is left out", "always")
+def sum_complete(node: n.Sum, model: Model) -> Iterator[Expr]:
+    if node.without is not None:
+        yield minus(n.Sum(node.body, node.index), reindex(node.body, {node.index: node.without}))
+
+
+@law.function("sum-transpose", "transpose term by term", "always")
+def sum_transpose(node: n.Transpose, model: Model) -> Iterator[Expr]:
+    if isinstance(node.operand, n.Sum):
+        yield node.operand.map(transposed)
+
+
+@law.function("sum-absorb", "multiply term by term", "always")
+def sum_absorb(node: n.Product, model: Model) -> Iterator[Expr]:
+    """A sum of unit vectors, as diag(v) is, takes in the matrix that they will pick from."""
+    for k, (left, right) in enumerate(pairwise(node.factors)):
+        if left.is_scalar:
+            continue
+        if isinstance(right, n.Sum) and _edge(right, 0) == n.Unit(right.index):
+            total = _apart(right, left)
+            yield times(*node.factors[:k], total.func(times(left, total.body)), *node.factors[k + 2 :])
+        elif isinstance(left, n.Sum) and _edge(left, -1) == n.Transpose(n.Unit(left.index)):
+            total = _apart(left, right)
+            yield times(*node.factors[:k], total.func(times(total.body, right)), *node.factors[k + 2 :])
+
+
+def _edge(total: n.Sum, end: int) -> Expr | None:
+    word = split(total.body).word
+    return word[end] if word else None
+
+
+def _apart(total: n.Sum, other: Expr) -> n.Sum:
+    """Rename the index of the sum if the other expression uses it too."""
+    taken = {*other.free_indices, *(node.index for node in other.walk() if isinstance(node, n.Sum))}
+    if total.index not in taken:
+        return total
+    index = fresh_index(total.index.size, taken | total.body.free_indices)
+    return n.Sum(reindex(total.body, {total.index: index}), index, total.without)
+
+
+@law.function("sum-diagonal", "I is 0 off its diagonal, so one term is left", "always")
+def sum_diagonal(node: n.Sum, model: Model) -> Iterator[Expr]:
+    for base, exponent in split(node.body).scalars if node.without is None else ():
+        match letters(base):
+            case n.Transpose(n.Unit(row)), n.Unit(col) if exponent > 0 and (row, col).count(node.index) == 1:
+                yield reindex(node.body, {node.index: col if row == node.index else row})
+
+
+@law.function(
+    "sum-constant",
+    "constants come out of the sum",
+    "always, shares line, both ways, explains",
+    backwards="take the constant into the sum",
+    in_passing="constants come out",
+)
+def sum_constant(node: n.Sum, model: Model) -> Iterator[Expr]:
     if node.without is not None:
         return
     if node.index not in node.body.free_indices:
@@ -25,10 +92,8 @@ def sum_constant(node: Sum, model: Model) -> Iterator[Expr]:
     term = split(node.body)
     fixed, moving = term.apart(lambda base: node.index in base.free_indices)
     start, stop = _varying_run(term.word, node.index)
-    inside = times(join(Term(1, moving)), *term.word[start:stop])
-    yield times(
-        join(fixed), *term.word[:start], Sum(inside, node.index), *term.word[stop:], identity(node.shape.cols)
-    )
+    total = n.Sum(times(join(Term(1, moving)), *term.word[start:stop]), node.index)
+    yield times(join(fixed), *term.word[:start], total, *term.word[stop:], identity(node.shape.cols))
 
 
 def _varying_run(word: Word, index: Index) -> tuple[int, int]:
@@ -40,87 +105,28 @@ def _varying_run(word: Word, index: Index) -> tuple[int, int]:
     return max(start - is_unit(word[start]), 0), stop + is_unit(word[stop - 1])
 
 
-@rule("sum-split", "sum term by term", Sum)
-def sum_split(node: Sum, model: Model) -> Iterator[Expr]:
-    yield plus((Sum(term, node.index, node.without) for term in terms_of(node.body)), node.shape)
+law(
+    "sum-as-mean",
+    "a sum is n times the mean",
+    "worth trying, both ways",
+    "sum_i y_i -> n ybar",
+    "sum_i x_i -> n xbar if simple",
+)
+law(
+    "length-as-sum",
+    "a squared length is the sum of the squared entries",
+    "on request",
+    "a'a -> sum_i a_i^2 if a single; a by case",
+)
 
 
-@rule("sum-gather", "write as one sum", Add)
-def sum_gather(node: Add, model: Model) -> Iterator[Expr]:
-    """Gather sums over the same places, and with them any multiple of the number of places."""
-    first = next(
-        (base for term in node.terms for base, _ in split(term).scalars if isinstance(base, Sum)), None
-    )
-    if first is None or not node.is_scalar or first.index in node.free_indices:
-        return
-    bodies = [body for term in node.terms if (body := _summand(term, first.index))]
-    if len(bodies) == len(node.terms):
-        yield Sum(plus(bodies, node.shape), first.index)
-
-
-def _summand(expr: Expr, index: Index) -> Expr | None:
-    term = split(expr)
-    for base, exponent in term.scalars:
-        rest = join(term._replace(scalars=tuple(pair for pair in term.scalars if pair != (base, 1))))
-        if exponent == 1 and isinstance(base, Sum) and base.without is None and base.index.size == index.size:
-            return times(rest, reindex(base.body, {base.index: index}))
-        if exponent == 1 and base == count(index.size):
-            return rest
-    return None
-
-
-@rule("sum-transpose", "transpose term by term", Transpose)
-def sum_transpose(node: Transpose, model: Model) -> Iterator[Expr]:
-    if isinstance(node.operand, Sum):
-        yield node.operand.map(transposed)
-
-
-@rule("sum-absorb", "multiply term by term", Product)
-def sum_absorb(node: Product, model: Model) -> Iterator[Expr]:
-    """A sum of unit vectors, as diag(v) is, takes in the matrix that they will pick from."""
-    for k, (left, right) in enumerate(pairwise(node.factors)):
-        if left.is_scalar:
-            continue
-        if isinstance(right, Sum) and _edge(right, 0) == Unit(right.index):
-            total = _apart(right, left)
-            yield times(*node.factors[:k], total.func(times(left, total.body)), *node.factors[k + 2 :])
-        elif isinstance(left, Sum) and _edge(left, -1) == Transpose(Unit(left.index)):
-            total = _apart(left, right)
-            yield times(*node.factors[:k], total.func(times(total.body, right)), *node.factors[k + 2 :])
-
-
-def _edge(total: Sum, end: int) -> Expr | None:
-    word = split(total.body).word
-    return word[end] if word else None
-
-
-def _apart(total: Sum, other: Expr) -> Sum:
-    """Rename the index of the sum if the other expression uses it too."""
-    taken = {*other.free_indices, *(node.index for node in other.walk() if isinstance(node, Sum))}
-    if total.index not in taken:
-        return total
-    index = fresh_index(total.index.size, taken | total.body.free_indices)
-    return Sum(reindex(total.body, {total.index: index}), index, total.without)
-
-
-@rule("sum-diagonal", "I is 0 off its diagonal, so one term is left", Sum)
-def sum_diagonal(node: Sum, model: Model) -> Iterator[Expr]:
-    for base, exponent in split(node.body).scalars if node.without is None else ():
-        match letters(base):
-            case Transpose(Unit(row)), Unit(col) if exponent > 0 and (row == node.index) != (
-                col == node.index
-            ):
-                yield reindex(node.body, {node.index: col if row == node.index else row})
-
-
-@rule("sum-complete", "add and take away the term that is left out", Sum)
-def sum_complete(node: Sum, model: Model) -> Iterator[Expr]:
-    if node.without is not None:
-        yield minus(Sum(node.body, node.index), reindex(node.body, {node.index: node.without}))
-
-
-@rule("sum-as-matrix", "write the sum as a matrix product", Sum)
-def sum_as_matrix(node: Sum, model: Model) -> Iterator[Expr]:
+@law.function(
+    "sum-as-matrix",
+    "write the sum as a matrix product",
+    "worth trying, both ways, restates, explains",
+    backwards="write the product as a sum",
+)
+def sum_as_matrix(node: n.Sum, model: Model) -> Iterator[Expr]:
     """Read each factor that depends on i as row i of something. Then Σ (u_i'A)'(u_i'B) is A'B."""
     index, term = node.index, split(node.body)
     if node.without is not None:
@@ -146,27 +152,27 @@ def _summed(column: Expr, entries: list[Expr], weight: Expr, row: Expr, index: I
     """Sum column × entries × weight_i × row, where at most two of them besides the weight depend on i."""
     plain = index not in column.free_indices | row.free_indices
     if plain and len(entries) == 1 and (matrix := _diagonal_entry(entries[0], index)) is not None:
-        return times(Trace(times(weight, matrix)), column, row)
+        return times(n.Trace(times(weight, matrix)), column, row)
     if index not in column.free_indices and entries:
         outside, column, entries = column, entries[0], entries[1:]
     else:
-        outside = Number(1)
+        outside = n.Number(1)
     if index not in row.free_indices and len(entries) == 1:
         row, entries = times(entries[0], row), []
-    if row == Number(1) and column.is_scalar:
+    if row == n.Number(1) and column.is_scalar:
         column, row = row, column
     if entries or row.shape.rows != ONE:
         return None
     left, right = rows_of(transposed(column), index), rows_of(row, index)
     if left is None or right is None:
         return None
-    return times(outside, Transpose(left) if isinstance(left, Add) else transposed(left), weight, right)
+    return times(outside, n.Transpose(left) if isinstance(left, n.Add) else transposed(left), weight, right)
 
 
 def _diagonal_entry(scalar: Expr, index: Index) -> Expr | None:
     """Return A, if the scalar is A_ii."""
     word = letters(scalar)
-    if len(word) < 3 or (word[0], word[-1]) != (Transpose(Unit(index)), Unit(index)):
+    if len(word) < 3 or (word[0], word[-1]) != (n.Transpose(n.Unit(index)), n.Unit(index)):
         return None
     matrix = times(*word[1:-1])
     return None if index in matrix.free_indices else matrix
@@ -175,7 +181,7 @@ def _diagonal_entry(scalar: Expr, index: Index) -> Expr | None:
 def rows_of(row: Expr, index: Index) -> Expr | None:
     """Return the vector or matrix whose row i is this scalar or row."""
     if index not in row.free_indices:
-        return times(Ones(index.size), row)
+        return times(n.Ones(index.size), row)
     if len(summands(row)) > 1:
         stacked = [rows for term in summands(row) if (rows := rows_of(term, index)) is not None]
         return plus(stacked, stacked[0].shape) if len(stacked) == len(summands(row)) else None
@@ -187,10 +193,10 @@ def rows_of(row: Expr, index: Index) -> Expr | None:
     if len(moving) > 1 or moving[0][1] != 1:
         return None
     word = letters(moving[0][0])
-    if isinstance(moving[0][0], Add):
+    if isinstance(moving[0][0], n.Add):
         column = rows_of(moving[0][0], index)
     elif word:
-        column = _without_unit(Number(1), word if index in word[0].free_indices else flipped(word), index)
+        column = _without_unit(n.Number(1), word if index in word[0].free_indices else flipped(word), index)
     else:
         return None
     result = column and times(scale, column, *term.word)
@@ -198,7 +204,7 @@ def rows_of(row: Expr, index: Index) -> Expr | None:
 
 
 def _without_unit(scale: Expr, word: Word, index: Index) -> Expr | None:
-    if word[0] == Transpose(Unit(index)):
+    if word[0] == n.Transpose(n.Unit(index)):
         first: Expr | None = identity(index.size)
     else:
         first = rows_of(word[0], index) if len(summands(word[0])) > 1 else None
@@ -206,15 +212,36 @@ def _without_unit(scale: Expr, word: Word, index: Index) -> Expr | None:
     return None if result is None or index in result.free_indices else result
 
 
-@rule("entry", "take the entry", Product)
-def entry(node: Product, model: Model) -> Iterator[Expr]:
-    """An entry of a sum is the sum of the entries, and those of I and of the ones vector are known."""
-    word = letters(node)
-    scalars = node.factors[: len(node.factors) - len(word)]
-    match word:
-        case (Transpose(Unit()), Ones()) | (Transpose(Ones()), Unit()):
-            yield times(*scalars)
-        case Transpose(Unit(row)), Unit(col) if row == col or type(row) is type(col) is Position:
-            yield times(*scalars, Number(int(row == col)))
-        case _ if len(word) > 1 and sum(not is_unit(letter) for letter in word) == 1:
-            yield from (times(*scalars, total) for total in multiplied_out(word))
+@law.function(
+    "sum-split", "sum term by term", "worth trying, both ways, explains", backwards="write as one sum"
+)
+def sum_split(node: n.Sum, model: Model) -> Iterator[Expr]:
+    yield plus((n.Sum(term, node.index, node.without) for term in terms_of(node.body)), node.shape)
+
+
+@law.function("sum-gather", "write as one sum", "worth trying, both ways", backwards="sum term by term")
+def sum_gather(node: n.Add, model: Model) -> Iterator[Expr]:
+    """Gather sums over the same places, and with them any multiple of the number of places."""
+    sums = (base for term in node.terms for base, _ in split(term).scalars if isinstance(base, n.Sum))
+    first = next(sums, None)
+    if first is None or not node.is_scalar or first.index in node.free_indices:
+        return
+    bodies = [body for term in node.terms if (body := _summand(term, first.index))]
+    if len(bodies) == len(node.terms):
+        yield n.Sum(plus(bodies, node.shape), first.index)
+
+
+def _summand(expr: Expr, index: Index) -> Expr | None:
+    term = split(expr)
+    for base, exponent in term.scalars:
+        rest = with_scalars(term, (pair for pair in term.scalars if pair != (base, 1)))
+        if (
+            exponent == 1
+            and isinstance(base, n.Sum)
+            and base.without is None
+            and base.index.size == index.size
+        ):
+            return times(rest, reindex(base.body, {base.index: index}))
+        if exponent == 1 and base == count(index.size):
+            return rest
+    return None

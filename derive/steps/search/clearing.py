@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.expression.base import Expr
 from derive.expression.build import identity
 from derive.expression.nodes import Inverse, Named
-from derive.rules.facts import marks
+from derive.rules.properties import marks
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import Word, join, split, terms_of, tidy, times
 
@@ -62,4 +62,4 @@ def _undo(first: Inverse | None, last: Inverse | None) -> Rule:
         (f" on the {side} by ", inverse) for side, inverse in (("left", first), ("right", last)) if inverse
     ]
     sentence = ("multiply", *sides[0], *((" and", *sides[1]) if len(sides) > 1 else ()))
-    return Rule.stated("multiply", sentence)
+    return Rule("multiply", sentence)

@@ -18,8 +18,8 @@ from derive.expression.nodes import (
     Trace,
     Variable,
 )
-from derive.rules.facts import depth
-from derive.rules.terms import letters, remembered
+from derive.rules.properties import depth
+from derive.rules.terms import letters, memoized
 
 
 def distance(left: Expr, right: Expr) -> float:
@@ -32,7 +32,7 @@ def _only_in(these: dict[Hashable, float], those: dict[Hashable, float]) -> floa
     return sum(weight for feature, weight in these.items() if feature not in those)
 
 
-@remembered
+@memoized
 def _features(expr: Expr) -> dict[Hashable, float]:
     features: dict[Hashable, float] = {}
     for child in expr.args:

@@ -4,21 +4,19 @@ The first way that is found is rarely the neatest, so the search goes on for a w
 nodes examined, so the same claim gets the same proof on any machine.
 """
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 
 from derive.expression.base import Expr
 from derive.rules.apply import rewrite_all
-from derive.rules.facts import brackets, size
 from derive.rules.fingerprint import Fingerprint, fingerprint
 from derive.rules.laws.algebra import MOST_TERMS, expand
+from derive.rules.properties import brackets, only_reordered, size
 from derive.rules.rule import Rule
+from derive.steps.search.best_first import Attempts, Ending, Search
 from derive.steps.search.distance import distance
 from derive.steps.search.moves import Moves, Option
-from derive.steps.search.rearranging import only_reordered
 from derive.steps.search.trail import Trail, line_cost, most_terms
 
 MOST_WORK = 8000
@@ -26,12 +24,11 @@ POLISH = 40  # the work spent on finding a neater proof, for each line of the be
 NEAT_ENOUGH = 2.5  # a proof that costs no more is kept
 WIDEST = 80  # symbols in a line, unless the claim itself is wider
 # Two orders take turns. Each weighs the lines so far, and the symbols left, against the distance to go.
-CAREFUL = (1.0, 0.1)  # finds the neatest of the short proofs
-GREEDY = (0.15, 0.35)  # finds a long one at all
+ORDERS = ((1.0, 0.1), (0.15, 0.35))  # one finds the neatest of the short proofs, the other a long one at all
 
 
 @dataclass(frozen=True, eq=False)
-class Goal:
+class Target:
     left: Expr
     right: Expr
     handicap: float = 0
@@ -39,10 +36,10 @@ class Goal:
 
 @dataclass(frozen=True)
 class Meeting:
-    goal: Goal
+    goal: Target
     left: Trail
     right: Trail
-    met: bool  # otherwise these are only the closest forms that were found
+    gave_up: Ending | None = None  # why, if these are only the closest forms that were found
 
     @property
     def cost(self) -> float:
@@ -53,46 +50,33 @@ class Meeting:
         return self.goal.handicap + self.left.cost + self.right.cost + bridge
 
 
-class Search:
-    def __init__(self, moves: Moves, goals: Sequence[Goal]) -> None:
+class MeetingSearch:
+    def __init__(self, moves: Moves, goals: Sequence[Target]) -> None:
         """Any one of the goals will do. The first is the claim itself."""
         self.moves, self.goals = moves, goals
         self.widest = max(WIDEST, 2 * size(goals[0].left), 2 * size(goals[0].right))
         self.longest = max(MOST_TERMS, most_terms(goals[0].left) + most_terms(goals[0].right))
-        self.best: Meeting | None = None
-        self._best_cost, self._stop = float("inf"), float(MOST_WORK)
-        self._queues: list[list[tuple[float, int, Goal, Trail, Trail]]] = [[], []]
-        self._tried: set[int] = set()
-        self._order = count()
+        self.search = Search[Meeting](MOST_WORK, lambda: moves.work, orders=2)
+        self._closest = Meeting(goals[0], Trail.start(goals[0].left), Trail.start(goals[0].right))
+        self._nearness = distance(goals[0].left, goals[0].right)
         self._queued: dict[tuple[Expr, Expr], float] = {}
         self._next: dict[Trail, list[tuple[Rule, Trail]]] = {}
-        self._reached: dict[tuple[Goal, int, Fingerprint], dict[Expr, Trail]] = defaultdict(dict)
+        self._reached: dict[tuple[Target, int, Fingerprint], dict[Expr, Trail]] = defaultdict(dict)
 
     def run(self) -> Meeting:
         for goal in self.goals:
-            if goal.handicap < self._best_cost:
+            if goal.handicap < self.search.cost:
                 left, right = Trail.start(goal.left), Trail.start(goal.right)
                 self._push(goal, self._settled(goal, 0, left), self._settled(goal, 1, right))
                 self._push(goal, left, right)  # a result may be about the claim just as it is written
-        claim = self.goals[0]
-        closest = Meeting(claim, Trail.start(claim.left), Trail.start(claim.right), met=False)
-        nearness = distance(claim.left, claim.right)
-        for turn in count():
-            queue = self._queues[0 if self.best else turn % 2]
-            if not queue or self._best_cost <= NEAT_ENOUGH or self.moves.work >= self._stop:
-                break
-            score, order, goal, left, right = heapq.heappop(queue)
-            if order in self._tried or goal.handicap + left.cost + right.cost + 1 >= self._best_cost:
-                continue
-            self._tried.add(order)
-            self.moves.work += 1
-            if goal is claim and score < nearness and _no_wider(goal, left, right):
-                nearness, closest = score, Meeting(goal, left, right, met=False)
-            self._advance(goal, left, right)
-        return self.best or closest
+        found = self.search.run(good_enough=NEAT_ENOUGH)
+        return found.answer or replace(self._closest, gave_up=found.ending)
 
-    def _advance(self, goal: Goal, left: Trail, right: Trail) -> None:
+    def _advance(self, goal: Target, left: Trail, right: Trail, rank: float) -> Attempts[Meeting]:
         """Try each move on one side, and each rule that applies to both sides on both."""
+        self.moves.work += 1
+        if goal is self.goals[0] and rank < self._nearness and _no_wider(goal, left, right):
+            self._nearness, self._closest = rank, Meeting(goal, left, right)
         lefts, rights = self._successors(goal, 0, left), self._successors(goal, 1, right)
         for _, trail in lefts:
             self._push(goal, trail, right)
@@ -102,22 +86,17 @@ class Search:
         for rule, trail in first_left.items():
             if rule in first_right:
                 self._push(goal, trail, first_right[rule])
+        yield None
 
-    def _push(self, goal: Goal, left: Trail, right: Trail) -> None:
+    def _push(self, goal: Target, left: Trail, right: Trail) -> None:
         cost = goal.handicap + left.cost + right.cost
-        if cost < self._queued.get((left.expr, right.expr), self._best_cost):
+        if cost < self._queued.get((left.expr, right.expr), self.search.cost):
             self._queued[left.expr, right.expr] = cost
-            apart, symbols, order = (
-                distance(left.expr, right.expr),
-                size(left.expr) + size(right.expr),
-                next(self._order),
-            )
-            for queue, (per_line, per_symbol) in zip(self._queues, (CAREFUL, GREEDY), strict=True):
-                heapq.heappush(
-                    queue, (apart + per_line * cost + per_symbol * symbols, order, goal, left, right)
-                )
+            apart, symbols = distance(left.expr, right.expr), size(left.expr) + size(right.expr)
+            ranks = tuple(apart + per_line * cost + per_symbol * symbols for per_line, per_symbol in ORDERS)
+            self.search.plan(self._advance(goal, left, right, min(ranks)), cost + 1, ranks)
 
-    def _successors(self, goal: Goal, side: int, trail: Trail) -> list[tuple[Rule, Trail]]:
+    def _successors(self, goal: Target, side: int, trail: Trail) -> list[tuple[Rule, Trail]]:
         if trail not in self._next:
             options = self.moves.options(trail.expr)
             self._next[trail] = [
@@ -125,17 +104,14 @@ class Search:
             ]
         return self._next[trail]
 
-    def _after(self, goal: Goal, side: int, trail: Trail, option: Option) -> Iterator[Trail]:
+    def _after(self, goal: Target, side: int, trail: Trail, option: Option) -> Iterator[Trail]:
         """Yield where a move leads. A new bracket looks worse until it is multiplied out, so try that too."""
         moved = trail.then(*option)
-        if (
-            size(moved.expr) > self.widest
-            or most_terms(moved.expr) > self.longest
-            or moved.cost >= self._best_cost
-        ):
+        is_wall = size(moved.expr) > self.widest or most_terms(moved.expr) > self.longest
+        if is_wall or moved.cost >= self.search.cost:
             return
         settled = self._settled(goal, side, moved)
-        if self._cheapest(goal, side, settled) is not settled:
+        if self._reached[goal, side, fingerprint(settled.expr)][settled.expr] is not settled:
             return
         yield settled
         if brackets(settled.expr) > brackets(trail.expr) and not option[2]:
@@ -143,7 +119,7 @@ class Search:
             if expanded != settled.expr and brackets(expanded) < brackets(settled.expr):
                 yield from self._after(goal, side, settled, (expand, expanded, 0))
 
-    def _settled(self, goal: Goal, side: int, trail: Trail) -> Trail:
+    def _settled(self, goal: Target, side: int, trail: Trail) -> Trail:
         """Use the rules that always help. A form that the next line only collects is no place to meet."""
         for rule, result in self.moves.settle(trail.expr):
             if trail.before is None or fingerprint(result) != fingerprint(trail.expr):
@@ -152,10 +128,7 @@ class Search:
         self._note(goal, side, trail)
         return trail
 
-    def _cheapest(self, goal: Goal, side: int, trail: Trail) -> Trail:
-        return self._reached[goal, side, fingerprint(trail.expr)][trail.expr]
-
-    def _note(self, goal: Goal, side: int, trail: Trail) -> None:
+    def _note(self, goal: Target, side: int, trail: Trail) -> None:
         """Record a form that one side has reached, and see whether the other has reached it too."""
         key = fingerprint(trail.expr)
         forms = self._reached[goal, side, key]
@@ -163,12 +136,11 @@ class Search:
             return
         forms[trail.expr] = trail
         for other in self._reached.get((goal, 1 - side, key), {}).values():
-            meeting = Meeting(goal, *((other, trail) if side else (trail, other)), met=True)
-            if (cost := meeting.cost) < self._best_cost:
-                self._stop = self._stop if self.best else self.moves.work + POLISH * cost
-                self.best, self._best_cost = meeting, cost
+            meeting = Meeting(goal, other, trail) if side else Meeting(goal, trail, other)
+            cost = meeting.cost
+            self.search.offer(meeting, cost, None if self.search.best else POLISH * cost)
 
 
-def _no_wider(goal: Goal, left: Trail, right: Trail) -> bool:
+def _no_wider(goal: Target, left: Trail, right: Trail) -> bool:
     """Lines that lead only to the kernel's word must at least not add to the reading."""
     return size(left.expr) + size(right.expr) <= 2 * (size(goal.left) + size(goal.right))

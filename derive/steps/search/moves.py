@@ -8,38 +8,22 @@ from derive.expression.nodes import Grid, Named, Product, Unit
 from derive.expression.shapes import Position
 from derive.model.model import Model
 from derive.model.quantities import quantities
-from derive.rules import book
 from derive.rules.apply import at_root, rewrite_all, rewrites, with_child
-from derive.rules.facts import marks
-from derive.rules.laws.columns import Part, parts
-from derive.rules.names import folds, unfold
+from derive.rules.book import rules_for
+from derive.rules.names import DesignPart, design_parts, folds, unfold
+from derive.rules.properties import marks
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt
-from derive.steps.lemmas import Fact
+from derive.steps.engine import Move
+from derive.steps.facts import Fact
 from derive.steps.reasons import combined
-from derive.steps.search.trail import AFTERTHOUGHTS
 
-Move = tuple[Rule, Expr]
 Option = tuple[Rule, Expr, float]  # with what it costs beyond its line
 
 LONGEST_RUN = 24  # of rules that always help, after one move
 MOST_PLACES = 4  # at which one rule is tried singly
 PIECEMEAL = 0.5  # the cost of using a rule at one place, when it applies at more
-ALWAYS_FOLDED = (
-    "H",
-    "M",
-    "betahat",
-    "yhat",
-    "e",
-    "ybar",
-    "SSE",
-    "SSR",
-    "SST",
-    "xbar",
-    "S_xx",
-    "S_xy",
-    "S_yy",
-)
+FOLDED = ("H", "M", "betahat", "yhat", "e", "ybar", "SSE", "SSR", "SST", "xbar", "S_xx", "S_xy", "S_yy")
 
 
 class Rulebook:
@@ -52,35 +36,29 @@ class Rulebook:
     def candidates(self, node: Expr) -> list[tuple[int, Rule]]:
         kind = type(node)
         if kind not in self._by_kind:
-            self._by_kind[kind] = [
-                (k, rule) for k, rule in enumerate(self.rules) if issubclass(kind, rule.heads)
-            ]
+            self._by_kind[kind] = [(k, r) for k, r in enumerate(self.rules) if issubclass(kind, r.heads)]
         present = marks(node)
-        return [(k, rule) for k, rule in self._by_kind[kind] if rule.needs <= present]
+        return [(k, rule) for k, rule in self._by_kind[kind] if rule.marks <= present]
 
 
 class Moves:
     """Remembers what it has found about each node, for the length of one search."""
 
     def __init__(
-        self, model: Model, facts: Sequence[Fact], wanted: Iterable[Named], more: Iterable[Rule] = ()
+        self, model: Model, facts: Sequence[Fact], wanted: Iterable[Named], more: Sequence[Rule]
     ) -> None:
+        """It can fold the `wanted` names and those in FOLDED. `more` are rules for this search alone."""
         self.model, self.work = model, 0
-        sure = [fact.at_once for fact in facts if fact.at_once]
-        self._at_once = Rulebook([book.AT_ONCE[0], *sure, *book.AT_ONCE[1:]])
+        entry, *always = rules_for("always")
+        sure = [*(fact.at_once for fact in facts if fact.at_once), *(r for r in more if r.use == "always")]
+        self._at_once = Rulebook([entry, *sure, *always])
         q = quantities(model)
-        self._parts = {part.symbol for part in parts(model)}
-        folded = dict.fromkeys([*wanted, *(q(key) for key in ALWAYS_FOLDED if key in q.table)])
-        cited = (rule for fact in facts for rule in fact.worth_trying)
-        self._worth_trying = Rulebook(
-            [
-                *cited,
-                *(rule for name in folded if name not in self._parts for rule in folds(name, model)),
-                *(part.closed for part in parts(model)),
-                *book.WORTH_TRYING,
-                *more,
-            ]
-        )
+        self._parts = {part.symbol for part in design_parts(model)}
+        folded = dict.fromkeys([*wanted, *(q(key) for key in FOLDED if key in q.table)])
+        rules = [rule for fact in facts for rule in fact.worth_trying]
+        rules += [rule for name in folded if name not in self._parts for rule in folds(name, model)]
+        rules += [*(part.closed for part in design_parts(model)), *rules_for("worth trying")]
+        self._worth_trying = Rulebook([*rules, *(rule for rule in more if rule.use != "always")])
         self._first: dict[Expr, tuple[int, Expr]] = {}
         self._options: dict[Expr, dict[Rule, list[Expr]]] = {}
         self._roots: dict[Expr, dict[Rule, list[Expr]]] = {}
@@ -121,7 +99,7 @@ class Moves:
         """Return each rule that is worth trying, used everywhere at once and at single places."""
         found: dict[Expr, Option] = {}
         ways = self._anywhere(expr).items()
-        for rule, results in sorted(ways, key=lambda way: way[0].name not in ("fold", "unfold")):
+        for rule, results in sorted(ways, key=lambda way: way[0].defines is None):
             several = len(results) > 1
             if several:
                 everywhere = self._everywhere(expr, rule)
@@ -132,16 +110,16 @@ class Moves:
 
     def _through_parts(self, expr: Expr) -> Iterator[Option]:
         """Yield what helps once a part, such as the ones vector, is seen as a part of its whole."""
-        present = (part for part in parts(self.model) if part.opened.needs <= marks(expr))
+        present = (part for part in design_parts(self.model) if part.opened.marks <= marks(expr))
         for part in () if self.settle(expr) else present:
             for opened in islice(rewrites(expr, part.opened, self.model), MOST_PLACES):
                 yield from islice(self._closed_again(expr, part, opened), 1)
 
-    def _closed_again(self, expr: Expr, part: Part, opened: Expr) -> Iterator[Option]:
+    def _closed_again(self, expr: Expr, part: DesignPart, opened: Expr) -> Iterator[Option]:
         ideas = [part.opened]
         for rule, closed in self.settle(opened):
-            ideas += [] if rule.name in AFTERTHOUGHTS else [rule]
-            for each in (part, *parts(self.model)):
+            ideas += [] if rule.shares_line else [rule]
+            for each in (part, *design_parts(self.model)):
                 closed = rewrite_all(closed, each.closed, self.model)
             if len(ideas) > 1 and closed != expr and _selectors(closed) <= _selectors(expr):
                 yield combined(ideas), closed, len(ideas) - 2

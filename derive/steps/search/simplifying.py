@@ -1,12 +1,12 @@
 """Best-first search for a simpler form of one expression. Its work is limited, so it may miss one."""
 
-import heapq
-from itertools import count
+from math import inf
 
 from derive.expression.base import Expr
 from derive.expression.nodes import MOMENTS, Gradient, Named, Sum, Trace, Transpose
-from derive.rules.facts import depth, size
-from derive.rules.terms import remembered
+from derive.rules.properties import depth, size
+from derive.rules.terms import memoized
+from derive.steps.search.best_first import Attempts, Search
 from derive.steps.search.moves import Moves
 from derive.steps.search.trail import Trail
 
@@ -16,7 +16,7 @@ EFFORT = 0.3  # the weight of the lines so far, against the weight of the expres
 TIE = 0.01
 
 
-@remembered
+@memoized
 def weight(expr: Expr) -> float:
     """Count symbols. A moment or a derivative that is not worked out outweighs any number of them."""
     extra = {**dict.fromkeys((*MOMENTS, Gradient), 30), Trace: 2.5, Sum: 1, Transpose: 0.2}
@@ -28,20 +28,20 @@ def _obscurity(node: Expr) -> float:
 
 
 def simpler_trail(expr: Expr, moves: Moves) -> Trail:
-    best = Trail.start(expr)
-    order, costs = count(), {best.expr: 0.0}
-    queue, gained_at = [(0.0, next(order), best)], 0
-    while queue and moves.work < min(MOST_WORK, gained_at + PATIENCE):
-        _, _, trail = heapq.heappop(queue)
+    start, search = Trail.start(expr), Search[Trail](MOST_WORK, lambda: moves.work)
+    costs = {start.expr: 0.0}
+
+    def advance(trail: Trail) -> Attempts[Trail]:
         moves.work += 1
-        options = [trail.then(*option) for option in moves.options(trail.expr)]
-        for option in (trail, *options):
+        for option in (trail, *(trail.then(*each) for each in moves.options(trail.expr))):
             for rule, result in moves.settle(option.expr):
                 option = option.then(rule, result)
-            if option.cost >= costs.get(option.expr, float("inf")):
-                continue
-            costs[option.expr] = option.cost
-            heapq.heappush(queue, (weight(option.expr) + EFFORT * option.cost, next(order), option))
-            if weight(option.expr) + TIE * option.cost < weight(best.expr) + TIE * best.cost:
-                best, gained_at = option, moves.work
-    return best
+            if option.cost < costs.get(option.expr, inf):
+                costs[option.expr] = option.cost
+                search.plan(advance(option), ranks=(weight(option.expr) + EFFORT * option.cost,))
+                search.offer(option, weight(option.expr) + TIE * option.cost, PATIENCE)
+        yield None
+
+    search.offer(start, weight(start.expr), PATIENCE)
+    search.plan(advance(start))
+    return search.run().answer or start

@@ -5,27 +5,15 @@ from typing import Optional
 
 from derive.expression.base import Expr
 from derive.expression.nodes import Add
-from derive.rules.facts import size
+from derive.rules.properties import size
 from derive.rules.rule import Rule
-from derive.rules.terms import remembered, tidy
+from derive.rules.terms import memoized, tidy
 
-# Too slight to be given as a reason.
-UNSPOKEN = frozenset({"entry", "reorder", "write-out-power"})
-# These share the line of whatever came before them.
-AFTERTHOUGHTS = frozenset(
-    {
-        "transpose-product",
-        "transpose-symmetric",
-        "transpose-inverse",
-        "symmetric",
-    }
-    | {"drop-brackets", "trace-identity", "trace-constant", "count-ones", "cancel", "sum-constant"}
-)
 SYMBOLS_PER_LINE = 20  # reading this many symbols costs as much as reading one more line
 EASY_TERMS = 4  # each further term of a sum costs more than the one before
 
 
-@remembered
+@memoized
 def most_terms(expr: Expr) -> int:
     return max([len(expr.terms) if isinstance(expr, Add) else 1, *map(most_terms, expr.args)])
 
@@ -46,12 +34,7 @@ class Trail:
         return cls(tidy(expr))
 
     def then(self, rule: Rule, expr: Expr, surcharge: float = 0) -> "Trail":
-        if rule.name in UNSPOKEN or rule is self.rule:
-            share = 0.0
-        elif rule.name in AFTERTHOUGHTS:
-            share = 0.15
-        else:
-            share = 0.6 if rule.name in ("unfold", "fold") else 1
+        share = 0 if rule is self.rule else rule.cost
         return Trail(expr, rule, self, self.cost + share * line_cost(expr) + surcharge)
 
     def links(self) -> list[tuple[Expr, Rule, Expr]]:

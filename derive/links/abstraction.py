@@ -19,8 +19,8 @@ from derive.kernel.theorem import is_certified
 from derive.links.vocabulary import is_spelling, parts
 from derive.model.model import NEW_ERROR, Model, Y
 from derive.model.randomness import is_random
-from derive.rules.facts import is_symmetric
 from derive.rules.fingerprint import alike, fingerprint
+from derive.rules.properties import is_symmetric, only_reordered
 from derive.rules.terms import tidy
 
 NOISE = n.Variable("noise", Shape(N, ONE))  # stands for itself inside a moment, unlike every other name
@@ -31,12 +31,13 @@ Operators = tuple[type[Expr], ...]
 ALGEBRAIC: Operators = (n.Inverse, n.Trace, n.Gradient, n.Rank)
 
 
-class Blinkers:
+class Abstraction:
     """The `rigid` operators are hidden too, so that none of their laws can be used."""
 
     def __init__(self, unfolded: frozenset[str], rigid: Operators = ()) -> None:
         self.unfolded, self.rigid = unfolded, rigid
         self._seen: dict[tuple[Expr, bool], Expr] = {}
+        self._operands: dict[str, list[Expr]] = {}
 
     def equation(self, equation: Equation) -> Equation:
         return Equation(self.hidden(equation.left), self.hidden(equation.right), equation.distinct)
@@ -65,15 +66,24 @@ class Blinkers:
     def _opaque(self, operator: Expr) -> Expr:
         places = sorted(operator.free_indices, key=lambda index: index.name)
         formal: dict[Index, Place] = {index: Index(f"#{k}", index.size) for k, index in enumerate(places)}
-        inside = [fingerprint(tidy(self.hidden(child))) for child in reindex(operator, formal).args]
+        inside = [self._label(tidy(self.hidden(child))) for child in reindex(operator, formal).args]
         wrt = operator.wrt if isinstance(operator, n.Gradient) else None
         key = (type(operator).__name__, *inside, wrt)
         if isinstance(operator, n.Inverse) and is_symmetric(tidy(operator)):
             return n.Variable(f"?{key}{places}", operator.shape, frozenset({"symmetric"}))
         return _stand_in(key, operator.shape, tuple(places))
 
+    def _label(self, operand: Expr) -> str:
+        """Return one label for operands that algebra on scalars makes equal, and for no others."""
+        known = self._operands.setdefault(fingerprint(operand), [operand])
+        same = next((each for each in known if is_rearrangement(each, operand)), operand)
+        known += [] if same in known else [same]
+        return f"{fingerprint(operand)}#{known.index(same)}"
 
-blinkers: Callable[..., Blinkers] = lru_cache(maxsize=256)(Blinkers)  # shared, with what each has seen
+
+abstraction: Callable[..., Abstraction] = lru_cache(maxsize=256)(
+    Abstraction
+)  # shared, with what each has seen
 
 
 def _sum_of_diagonal(total: n.Sum) -> Expr | None:
@@ -103,6 +113,11 @@ def _random_stand_in(name: str, shape: Shape, places: tuple[Place, ...]) -> Expr
 @lru_cache(maxsize=5_000)
 def follows(claim: Equation, facts: tuple[Equation, ...], model: Model) -> bool:
     """Whether plain algebra gets a hidden claim from hidden facts. Of the model, only X is known."""
-    if not facts and alike(tidy(claim.left), tidy(claim.right)):
+    if only_reordered(tidy(claim.left), tidy(claim.right)):
         return True
     return is_certified(claim, replace(model, normal=True, covariance=n.Identity(N), givens=facts), WORK)
+
+
+def is_rearrangement(left: Expr, right: Expr) -> bool:
+    """Whether two hidden expressions differ only by algebra on scalars. The fingerprint can only say no."""
+    return alike(tidy(left), tidy(right)) and follows(Equation(left, right), (), Model(intercept=False))

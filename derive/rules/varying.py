@@ -7,8 +7,9 @@ from derive.expression.base import Expr
 from derive.expression.build import identity
 from derive.expression.nodes import Number, Product
 from derive.expression.shapes import ONE
-from derive.rules.facts import flipped
-from derive.rules.terms import Term, Word, join, letters, plus, split, terms_of, times
+from derive.model.randomness import is_random
+from derive.rules.properties import flipped
+from derive.rules.terms import Term, Word, join, letters, split, times
 
 Varies = Callable[[Expr], bool]
 
@@ -50,9 +51,19 @@ def _trimmed(word: Word, varies: Varies) -> tuple[Word, Expr, Word]:
     return word[: places[0]], times(*word[places[0] : places[-1] + 1]), word[places[-1] + 1 :]
 
 
-def varying_part(expr: Expr, varies: Varies) -> Expr:
-    """Drop the constant terms."""
-    return plus(filter(varies, terms_of(expr)), expr.shape)
+def linear(column: Expr) -> tuple[Expr, Expr]:
+    """Return A and v, where the column is Av and A is all of it that is not random."""
+    parts = sandwich(column, is_random) if is_random(column) else None
+    if parts is None or parts.right:
+        return identity(column.shape.rows), column
+    return times(parts.scale, *parts.left, identity(parts.core.shape.rows)), parts.core
+
+
+def scaled(expr: Expr, varies: Varies = is_random) -> tuple[Expr, Expr]:
+    """Return c and v, where the term is cv and c is all its scalars that do not vary."""
+    term = split(expr)
+    fixed, moving = term.apart(varies)
+    return join(fixed), join(term._replace(coefficient=1, scalars=moving))
 
 
 def bilinear(expr: Expr, varies: Varies) -> tuple[Expr, Expr, Expr] | None:

@@ -1,10 +1,10 @@
-"""Following the steps that a catalogue entry lists."""
+"""Carrying out the steps that a catalogue entry lists."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.catalogue.entry import Entry
+from derive.catalogue.entry import CatalogueEntry
 from derive.catalogue.library import Catalogue
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
@@ -21,33 +21,38 @@ from derive.printing.text import ascii
 from derive.rules.apply import rewrite_all
 from derive.rules.book import RULES
 from derive.rules.entries import with_subscripts
-from derive.rules.facts import names_in
 from derive.rules.laws.algebra import expand_keeping
-from derive.rules.laws.calculus import substituted
-from derive.rules.laws.sums import entry as take_entry
+from derive.rules.laws.calculus import at_value
+from derive.rules.laws.matrices import entry as take_entry
 from derive.rules.names import fold, unfold
 from derive.rules.pattern import pattern_rule
+from derive.rules.properties import names_in
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Step, introduced
-from derive.steps.engine import Engine, Link
-from derive.steps.equations import Line, multiplied, solved
-from derive.steps.lemmas import Fact, hypotheses, lemma, lemmas_for
+from derive.steps.engine import Engine, Move
+from derive.steps.equations import EquationMove, multiplied, solved
+from derive.steps.facts import Fact, hypotheses
 from derive.steps.reasons import combined
-from derive.steps.search.moves import Moves
+from derive.steps.results import result_of, results_for
 from derive.steps.search.prover import Prover
 from derive.wording import did_you_mean
 
 OPENINGS = {"unfold": unfold, "fold": fold}
 KEEPING = "expand keeping "
+ONE_WAY = "It cannot be used in this direction: the side that it starts from does not settle the other."
 LIST_COMMA = re.compile(r",(?![^()]*\))")  # one that is not inside brackets
 
 
-class Follower:
+class ScriptInterpreter:
     """Stands either in a chain, which has a start and links, or at an equation."""
 
     def __init__(
-        self, entry: Entry, catalogue: Catalogue, model: Model, derive: Callable[[Entry], Derivation]
+        self,
+        entry: CatalogueEntry,
+        catalogue: Catalogue,
+        model: Model,
+        derive: Callable[[CatalogueEntry], Derivation],
     ) -> None:
         self.catalogue, self.model, self.derive = catalogue, model, derive
         self.context, self.statement = context_of(entry), statement_of(entry)
@@ -59,7 +64,7 @@ class Follower:
         self.provisos: list[Condition] = []  # what the entry's own lines need, and its statement does not
         self.shown: list[Fact] = []  # what the finished chains and equations have established
         self.start: Expr | None = self.statement.left if self.statement else None
-        self.links: list[Link] = []
+        self.links: list[Move] = []
         self.proved: set[str] = set()  # the earlier results that were given in place
         self.sides: tuple[Expr, Expr] | None = None
         self.reason: Phrase = ()  # that the entry gives for the current step
@@ -126,7 +131,7 @@ class Follower:
         self.engine.intro, self.intro = self.intro or self.engine.intro, ()
 
     def _remember(self, left: Expr, right: Expr) -> None:
-        self.shown.insert(0, Fact("above", Equation(left, right), self.model, preface=("from above, ",)))
+        self.shown.insert(0, Fact.above(Equation(left, right)))
 
     def _say(self, text: str) -> None:
         """Introduce the next chain or equation."""
@@ -140,8 +145,8 @@ class Follower:
         self.start = self._read(text)
 
     def _prover(self, *sides: Expr) -> Prover:
-        earlier = lemmas_for(sides, self.model, (self.catalogue[name] for name in self.earlier))
-        return Prover(self.model, [*self.shown, *hypotheses(self.model, self.engine.distinct), *earlier])
+        earlier = results_for(sides, self.model, (self.catalogue[name] for name in self.earlier))
+        return Prover(self.model, [*self.shown, *hypotheses(self.model), *earlier], self.engine.distinct)
 
     def _reach_written(self, text: str) -> None:
         written, _, name = text.partition(" by ")
@@ -151,9 +156,9 @@ class Follower:
         if not self.reason and not name:
             self._reach(target)
             return
-        cites = self._earlier(name).name if name else None
+        cites = (self._earlier(name).name,) if name else ()
         sentence = self.reason or self._results(name)[0].forwards.sentence
-        self.links.append((replace(Rule.stated("stated", sentence), cites=cites, own_line=True), target))
+        self.links.append((Rule("stated", sentence, cites=cites, own_line=True), target))
 
     def _reach(self, target: Expr) -> None:
         """Find the lines to the target, and show it as it is written."""
@@ -162,7 +167,7 @@ class Follower:
             self.links[-1] = (self.links[-1][0], target)
 
     def _clean(self) -> None:
-        moves = Moves(self.model, self._prover(*self.sides or [self._current]).facts, ())
+        moves = self._prover(*self.sides or [self._current]).moves()
         if self.sides is None:
             self.links += moves.settle(self._current)
             return
@@ -180,11 +185,11 @@ class Follower:
             found = next(((rule, new) for rule, new in tried if new != sides), None)
             if found is None:
                 lines = " = ".join(ascii(with_subscripts(side, self.model)) for side in sides)
-                raise Unreadable(f"{choices[0].name} changes nothing in {lines}")
+                hint = "" if any(rule.heads for rule in choices) else ONE_WAY
+                raise Unreadable(f"{choices[0].name} changes nothing in {lines}", hint)
             used.append(found[0])
             sides = found[1]
-        rule = combined(used)
-        rule = replace(rule, sentence=self.reason or rule.sentence, own_line=True)
+        rule = replace(combined(used).saying(self.reason), own_line=True)
         if self.sides is None:
             self.links.append((rule, sides[0]))
         else:
@@ -226,7 +231,7 @@ class Follower:
             if facts := self.shown if name == "above" else hypotheses(self.model):
                 return facts
             raise Unreadable(f"there is nothing {name} to use")
-        found = lemma(self.catalogue[name], self.model)
+        found = result_of(self.catalogue[name], self.model)
         if found is None:
             raise Unreadable(f"{name} is no equation that holds in this context")
         return [found.literal, found]
@@ -243,7 +248,7 @@ class Follower:
             raise Unreadable(f"{text} is not a name that has a definition")
         return names[0]
 
-    def _earlier(self, name: str) -> Entry:
+    def _earlier(self, name: str) -> CatalogueEntry:
         if name not in self.earlier:
             raise Unreadable(f"{name} is no earlier result", did_you_mean(name, self.earlier))
         return self.catalogue[name]
@@ -267,10 +272,7 @@ class Follower:
         fact = self._results(name)[0]
         self.sides = fact.sides
         self._grant(*fact.equation.sides)
-        rule = replace(
-            fact.forwards,
-            sentence=self.reason or (_in_a_sentence(title),),
-        )
+        rule = fact.forwards.saying(self.reason or (_in_a_sentence(title),))
         self.engine.equation(fact.equation.left, fact.equation.right, rule, implied=False)
 
     def _set_to_zero(self, text: str) -> None:
@@ -280,8 +282,8 @@ class Follower:
         if value.shape != variable.shape:
             raise Unreadable("the whole vector must be given its value")
         self._close()
-        self.sides = tidy(substituted(slope, variable, value)), zero(slope.shape)
-        rule = Rule.stated("set-to-zero", self.reason or ("the derivative is zero at ", place))
+        self.sides = tidy(at_value(slope, variable, value)), zero(slope.shape)
+        rule = Rule("set-to-zero", self.reason or ("the derivative is zero at ", place))
         self.engine.equation(*self.sides, rule, implied=False)
 
     def _equation(self) -> tuple[Expr, Expr]:
@@ -301,10 +303,10 @@ class Follower:
             self._grant(*line[:2])
             self._imply(line)
 
-    def _imply(self, line: Line) -> None:
+    def _imply(self, line: EquationMove) -> None:
         left, right, rule = line
         self.sides = left, right
-        self.engine.equation(left, right, replace(rule, sentence=self.reason or rule.sentence))
+        self.engine.equation(left, right, rule.saying(self.reason))
 
 
 def _in_a_sentence(title: str) -> str:

@@ -1,60 +1,27 @@
-"""What a link may lean on: definitions, the model's assumptions, known results and the student's own."""
+"""The definitions and the model's assumptions as facts, and any fact as the premises of one link."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import product
-from typing import Literal, get_args
 
-from derive.expression.base import Expr
 from derive.expression.build import power, zero
 from derive.expression.equation import Equation
-from derive.expression.nodes import (
-    MOMENTS,
-    Covariance,
-    Expectation,
-    Number,
-    Product,
-    Sum,
-    Transpose,
-    Unit,
-    Variance,
-)
-from derive.expression.shapes import ONE, Index, Place, Position
+from derive.expression.nodes import MOMENTS, Covariance, Expectation, Product, Sum, Transpose, Unit, Variance
+from derive.expression.shapes import ONE, SCALAR, Index, Place, Position
 from derive.expression.traverse import reindex
-from derive.links.blinkers import NOISE, Blinkers
+from derive.links.abstraction import NOISE, Abstraction
 from derive.links.vocabulary import TACIT, all_parts, parts, words
 from derive.model.model import NEW_ERROR, SIGMA, Model, Y
 from derive.model.quantities import quantities
 from derive.model.randomness import error_degree, is_random
-from derive.rules.rule import Rule
-
-Kind = Literal["definition", "errors", "assumption", "result", "own"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-
-
-@dataclass(frozen=True)
-class Fact:
-    kind: Kind
-    label: str
-    equations: tuple[Equation, ...] = ()
-    unfolds: str = ""  # the name that a definition is of
-    tacit: bool = False  # people use it without a word, as they do the symmetry of H
-    is_citable: Callable[[], bool] = field(default=lambda: True, compare=False)  # it may be slow to say
-    rule: Rule | None = field(default=None, compare=False)  # if it holds for any value of its letters
-
-    @cached_property
-    def subjects(self) -> frozenset[Expr]:
-        """What it gives a value for, read in either direction."""
-        return frozenset(parts(side)[0] for each in self.equations for side in each.sides)
-
+from derive.steps.facts import Fact, hypotheses
 
 INTERCEPT = Fact("assumption", "the intercept")
 
 
 def definition(name: str, model: Model) -> Fact:
     label = f"the definition of {quantities(model).table[name].meaning}"
-    return Fact("definition", label, unfolds=name, tacit=name in TACIT)
+    return Fact("definition", label, name=name, tacit=name in TACIT)
 
 
 @lru_cache(maxsize=64)
@@ -63,7 +30,7 @@ def assumptions(model: Model) -> list[Fact]:
     outer = Expectation(Product((eps, Transpose(eps))))
     error_covariance = (Equation(Variance(eps), model.covariance), Equation(outer, model.covariance))
     new_error = (
-        Equation(Expectation(NEW_ERROR), Number(0)),
+        Equation(Expectation(NEW_ERROR), zero(SCALAR)),
         Equation(Variance(NEW_ERROR), power(SIGMA, 2)),
     )
     facts = [
@@ -76,19 +43,19 @@ def assumptions(model: Model) -> list[Fact]:
     for vector in (eps, Y, quantities(model)("betahat")):
         independent = Equation(Covariance(vector, NEW_ERROR), zero(vector.shape))
         facts.append(Fact("errors", "the new error is independent", (independent,)))
-    return facts + [Fact("assumption", "the hypothesis", (given,)) for given in model.givens]
+    return facts + hypotheses(model)
 
 
 class Instances:
     """States a fact wherever one link could use it: at its indices, inside its sums, inside its moments."""
 
-    def __init__(self, link: Equation, blinkers: Blinkers) -> None:
-        self.link, self.blinkers = link, blinkers
-        self._parts = all_parts(link, blinkers.unfolded)
+    def __init__(self, link: Equation, view: Abstraction) -> None:
+        self.link, self.view = link, view
+        self._parts = all_parts(link, view.unfolded)
         moments = [node for node in self._parts if isinstance(node, MOMENTS)]
         self._spread = any(isinstance(moment, Variance | Covariance) for moment in moments)
         self._second = self._spread or any(error_degree(moment.args[0]) > 1 for moment in moments)
-        self._averaged = words(tuple(part for moment in moments for part in parts(moment, blinkers.unfolded)))
+        self._averaged = words(tuple(part for moment in moments for part in parts(moment, view.unfolded)))
 
     @cached_property
     def _places(self) -> list[Place]:
@@ -97,12 +64,12 @@ class Instances:
 
     def of(self, fact: Equation) -> Iterator[Equation]:
         for equation in self._placed(fact):
-            yield from map(self.blinkers.equation, [*self._moments_of(equation), equation])
+            yield from map(self.view.equation, [*self._moments_of(equation), equation])
 
     def _moments_of(self, fact: Equation) -> Iterator[Equation]:
         """Equal things have equal moments, and a linear one is known by its mean and its covariances."""
         left, right = fact.sides
-        random = tuple(node for node in all_parts(fact, self.blinkers.unfolded) if is_random(node))
+        random = tuple(node for node in all_parts(fact, self.view.unfolded) if is_random(node))
         if not words(random) & self._averaged:
             return
         yield Equation(Expectation(left), Expectation(right))

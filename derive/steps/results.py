@@ -1,0 +1,100 @@
+"""The catalogue's results as facts, and the choice of those that may bear on some expressions."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from derive.catalogue.entry import CatalogueEntry, CatalogueError
+from derive.catalogue.reading import context_of, statement_of
+from derive.expression.base import Expr
+from derive.expression.nodes import MOMENTS, DropRow, Gradient, Named, Sum, Transpose, Variable
+from derive.expression.traverse import reach
+from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, SPHERICAL, Model, Y
+from derive.rules.properties import names_in
+from derive.steps.facts import Fact, Role
+
+# Other books define the names so. To recall one of these takes no more than to recall a definition.
+DEFINING = {
+    "beta-estimate",
+    "hat-fitted",
+    "residuals-from-response",
+    "leverage",
+    "sst-sum",
+    "ssr-sum",
+    "sse-sum",
+} | {"sxx-shortcut", "syy-shortcut", "sxy-shortcut", "sxx-weights", "sxy-weights", "deviations-sum"}
+IN_STATEMENT = {
+    "moments": re.compile(r"\b(E|Var|Cov)[(\[]"),
+    "derivatives": re.compile(r"\bd/d"),
+    "cases": re.compile(r"_[ij]"),
+    "deletion": re.compile(r"_\(i\)"),
+}
+STRUCTURE = re.compile(r"assume (simple|partitioned)")
+DEFINED = re.compile(r"let (\w+)[^:]*=")
+
+
+@lru_cache(maxsize=4096)
+def result_of(entry: CatalogueEntry, model: Model) -> Fact | None:
+    """Return the result as it reads under this model, unless it is about another kind of model."""
+    if entry.statement is None:
+        return None
+    home = context_of(entry).model
+    if home.structure not in ("general", model.structure):
+        return None
+    if home.covariance not in (SPHERICAL, model.covariance):
+        return None
+    equation = statement_of(entry)
+    if equation is not None and model.structure == "simple" and home.X != model.X:
+        simple = ("assume simple regression",) + (() if model.intercept else ("assume no intercept",))
+        try:
+            equation = statement_of(entry, simple)
+        except CatalogueError:  # x_i is a scalar here, and so on
+            return None
+    if equation is None:
+        return None
+    fixed = {model.X, model.beta, model.new_row, Y, SIGMA, LAMBDA, NEW_ERROR, *reach(home.covariance)}
+    variables = {node for node in reach(equation.left, equation.right) if isinstance(node, Variable)}
+    role: Role = "definition" if entry.name in DEFINING else "result"
+    label, tacit = f"the result {entry.name}", equation.left == Transpose(equation.right)
+    return Fact(role, label, (equation,), entry.name, tacit, frozenset(variables - fixed), entry, False)
+
+
+def results_for(claim: Iterable[Expr], model: Model, entries: Iterable[CatalogueEntry]) -> list[Fact]:
+    """Return the results that may bear on these expressions, the most particular first.
+
+    That is judged from their text, so that the rest need not be read. A wrong guess costs only time or a
+    neater proof. One about a name of its own is cited only for that very name, or its reason would puzzle.
+    """
+    subjects = {model.structure, *(subject for node in reach(*claim) for subject in _subjects(node))}
+    subjects |= {"cases"} if model.structure == "simple" else set()
+    found = filter(None, (result_of(entry, model) for entry in entries if _needs(entry) <= subjects))
+    return [fact.literal if _has_own_names(fact) else fact for fact in found][::-1]
+
+
+def _has_own_names(fact: Fact) -> bool:
+    return any(not name.builtin for side in fact.equation.sides for name in names_in(side))
+
+
+@lru_cache(maxsize=4096)
+def _needs(entry: CatalogueEntry) -> set[str]:
+    statement = entry.statement or ""
+    needs = {subject for subject, sign in IN_STATEMENT.items() if sign.search(statement)}
+    for line in entry.context:
+        if structure := STRUCTURE.match(line):
+            needs.add(structure[1])
+        if (defined := DEFINED.match(line)) and defined[1] in re.findall(r"\w+", statement):
+            needs.add("definitions")
+    return needs
+
+
+def _subjects(node: Expr) -> Iterator[str]:
+    if isinstance(node, MOMENTS):
+        yield "moments"
+    if isinstance(node, Gradient):
+        yield "derivatives"
+    if isinstance(node, DropRow):
+        yield "deletion"
+    if isinstance(node, Sum) or node.free_indices:
+        yield "cases"
+    if isinstance(node, Named) and not node.builtin:
+        yield "definitions"
