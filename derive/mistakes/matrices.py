@@ -39,8 +39,13 @@ def _not_reversed(operator: type[n.Transpose | n.Inverse]) -> tuple[Function, Fu
     return commit, undo
 
 
-INVERTED = ("A -> A^-1 if A single; A not inverse", "U V -> (U V)^-1 if U, V not unit")
-DROPPED = "A -> I_m if A single"
+INVERTED = ("A -> A^-1 if A single; A not inverse", "U V -> (U V)^-1 if U, V not unit; U not row")
+DROPPED = ("A -> I_m if A single; A not sum", "A U -> U if A single", "V A -> V if A single")
+TRANSPOSED = (
+    "A -> A' if A single; A not symmetric; A not sum",
+    "A U -> A'U if A single; A not symmetric",
+    "V A -> V A' if A single; A not symmetric",
+)
 
 mistake(
     "transpose-not-reversed",
@@ -104,7 +109,7 @@ mistake(
     "transpose-lost",
     "A transpose was lost or added.",
     TRANSPOSES,
-    "A -> A' if A single; A not symmetric",
+    TRANSPOSED,
     SAME,
 )
 mistake(

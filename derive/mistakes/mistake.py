@@ -1,8 +1,12 @@
 """How a known mistake is written: as a faulty rule that commits it, one that undoes it, or both."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from derive.expression.base import Expr
+from derive.model.model import Model
 from derive.rules.rule import Rule
 from derive.rules.scalars import cancelled
 from derive.rules.writing import Function, written
@@ -41,9 +45,14 @@ class Mistakes(list[Rule]):
     ) -> None:
         def faulty(ways: Ways) -> Rule:
             rule = written(name, sentence, *(ways if isinstance(ways, tuple) else (ways,)), hint=hint)
-            return replace(rule, rewrite=lambda node, model: map(cancelled, rule.rewrite(node, model)))
+            return replace(rule, rewrite=partial(_with_new_factors_cancelled, rule))
 
         fields = {"cost": IMAGINED if undo else LIKELY, **self.shared, **fields}
         forwards, undoing_cost = faulty(commit), BROAD if fields["cost"] == BROAD else LIKELY
         backwards = replace(forwards if undo == SAME else faulty(undo), cost=undoing_cost)
         self.append(replace(forwards, undo=backwards, **fields))
+
+
+def _with_new_factors_cancelled(rule: Rule, node: Expr, model: Model) -> Iterable[Expr]:
+    results = rule.rewrite(node, model)
+    return map(cancelled, results) if cancelled(node) == node else results

@@ -6,7 +6,7 @@ from itertools import islice
 from derive.errors import IllFormed
 from derive.expression.base import Expr
 from derive.model.model import Model
-from derive.rules.properties import unordered
+from derive.rules.properties import marks, unordered
 from derive.rules.rule import Rule
 from derive.rules.terms import rebuilt, tidy
 
@@ -33,6 +33,8 @@ def rewrites(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
 
 
 def _anywhere(expr: Expr, rule: Rule, model: Model) -> Iterator[Expr]:
+    if not rule.heads or not rule.marks <= marks(expr):
+        return
     yield from at_root(expr, rule, model)
     for k, child in enumerate(expr.args):
         for result in _anywhere(child, rule, model):

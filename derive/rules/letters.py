@@ -43,6 +43,7 @@ PROJECTIONS = ("H", "M", "H_1", "M_1", "H_2", "M_2")
 ON_LETTERS: dict[str, Callable[[Expr, Model], bool]] = {
     "scalar": lambda e, _: e.is_scalar,
     "column": lambda e, _: e.shape.cols == 1,
+    "row": lambda e, _: e.shape.rows == 1,
     "numeral": lambda e, _: rational_value(e) is not None,
     "negative": lambda e, _: isinstance(e, n.Negative),
     "even": lambda e, _: split(e).coefficient.numerator % 2 == 0,
@@ -50,7 +51,7 @@ ON_LETTERS: dict[str, Callable[[Expr, Model], bool]] = {
     "sum": lambda e, _: isinstance(e, n.Add),
     "inverse": lambda e, _: isinstance(e, n.Inverse | n.Identity),
     "unit": lambda e, _: is_unit(e),
-    "by case": lambda e, _: e.shape.rows == N and not e.free_indices,
+    "by case": lambda e, _: e.shape.rows == N and not e.free_indices and not isinstance(e, n.Ones),
     "symmetric": lambda e, _: is_symmetric(e),
     "diagonal": lambda e, _: is_diagonal(e),
     "invertible": lambda e, _: is_invertible(e),

@@ -125,13 +125,9 @@ class Matcher:
 
     def starts(self, wanted: Word, given: Word) -> Sequence[int]:
         """Return the places in a word where a match could start."""
-        if len(given) < len(wanted) or not self._could_be_among(wanted[-1], given[len(wanted) - 1 :]):
-            return ()
-        return [
-            k
-            for k in range(len(given) - len(wanted) + 1)
-            if self._could_be_among(wanted[0], given[k : k + 1])
-        ]
+        possible = self._could_be_among(wanted[-1], given[len(wanted) - 1 :])
+        places = range(len(given) - len(wanted) + 1) if possible else ()
+        return [k for k in places if self._could_be_among(wanted[0], given[k : k + 1])]
 
     def _could_be_among(self, pattern: Expr, letters: Word) -> bool:
         return type(pattern) in map(type, letters) or untransposed(pattern) in self.variables
@@ -149,6 +145,8 @@ class Matcher:
             if len(wanted) > 1 and not self._could_be_among(wanted[1], given[length : length + 1]):
                 continue
             run = given[0] if length == 1 and scale == UNIT else times(join(scale), *given[:length])
+            if length > 1 and isinstance(first, n.Transpose) and first.operand in wanted:  # as in U'U
+                run = n.Transpose(transposed(run))
             for found in self._atom(first, run, binding):
                 for complete, more in self.prefix(wanted[1:], given[length:], found):
                     yield complete, length + more

@@ -13,12 +13,13 @@ ValueError: tr(A) -> tr(B): nothing on the left gives a value to B
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import product
+from functools import lru_cache, partial
+from itertools import product, takewhile
+from operator import eq
 from typing import Any, get_args
 
 from derive.expression.base import Expr
-from derive.expression.nodes import Dimension, Variable
+from derive.expression.nodes import Dimension, Product, Variable
 from derive.expression.shapes import P
 from derive.expression.traverse import reach, substituted
 from derive.model.model import Model
@@ -26,6 +27,7 @@ from derive.notation.reader import read_equation
 from derive.rules.letters import CONTEXT, COVARIANCE, LETTERS, ON_LETTERS, ON_THE_MODEL
 from derive.rules.match import ROLES
 from derive.rules.pattern import Pattern
+from derive.rules.properties import marks
 from derive.rules.rule import Rule, Use
 
 Function = Callable[..., Iterable[Expr]]  # of a node and the model; the node's annotation says which kinds
@@ -74,7 +76,7 @@ def _pattern(clause: Clause, model: Model) -> Pattern | None:
             roles[letter] = quality
     text = f"{clause.before} = {clause.after}".replace(MORE_TERMS, "")
     before, after = read_equation(text, replace(CONTEXT, model=model)).sides
-    letters = frozenset(reach(before, after)).intersection(LETTERS.values())
+    letters = frozenset(LETTERS.values()) & {*reach(before, after), *roles, *(test[0] for test in tests)}
     return Pattern(before, substituted(after, {COVARIANCE: model.covariance}), letters, tuple(tests), roles)
 
 
@@ -93,7 +95,9 @@ def _needs(clause: Clause) -> Iterator[tuple[Expr | None, str, bool]]:
 def clauses(text: str) -> Iterator[Clause]:
     """Read "BEFORE -> AFTER or AFTER if NEED; NEED". With <-> it also goes from right to left."""
     picture, _, needs = text.partition(" if ")
-    left, arrow, right = re.split(" (<?->) ", picture)
+    if len(parts := re.split(" (<?->) ", picture)) != 3:
+        raise ValueError(f"{text}: a clause has one arrow, with a space on each side")
+    left, arrow, right = parts
     for pair in product([left], right.split(" or ")):
         for before, after in (pair, pair[::-1]) if arrow == "<->" else (pair,):
             yield Clause(before, after, tuple(filter(None, needs.split("; "))))
@@ -117,8 +121,12 @@ def _of_function(function: Function) -> Rule:
     return Rule("", (), function, get_args(kinds) or (kinds,))
 
 
+def _first_change(node: Expr, result: Expr) -> int:
+    return sum(takewhile(bool, map(eq, node.args, result.args)))
+
+
 def written(name: str, sentence: str, *ways: str | Function, traits: str = "", **fields: Any) -> Rule:
-    """Make one rule of clauses and functions, which are tried in order."""
+    """Make one rule of clauses and functions, which are tried in order, and in a product from the left."""
     parts: list[Rule] = []
     for way in ways:
         sound = "hint" not in fields
@@ -130,13 +138,14 @@ def written(name: str, sentence: str, *ways: str | Function, traits: str = "", *
             raise ValueError(f"{name}: {trait!r} is no trait. They are: {', '.join(TRAITS)}")
         fields = TRAITS[trait] | fields
 
-    def each_way(node: Expr, model: Model) -> Iterator[Expr]:
-        for part in parts:
-            yield from part.rewrite(node, model) if isinstance(node, part.heads) else ()
+    def each_way(node: Expr, model: Model) -> Iterable[Expr]:
+        fitting = (part for part in parts if isinstance(node, part.heads) and part.marks <= marks(node))
+        results = [result for part in fitting for result in part.rewrite(node, model)]
+        return sorted(results, key=partial(_first_change, node)) if isinstance(node, Product) else results
 
     heads = tuple(dict.fromkeys(head for part in parts for head in part.heads))
-    marks = frozenset.intersection(*(part.marks for part in parts)) if parts else frozenset()
-    return Rule(name, (sentence,), parts[0].rewrite if len(parts) == 1 else each_way, heads, marks, **fields)
+    shared = frozenset.intersection(*(part.marks for part in parts)) if parts else frozenset()
+    return Rule(name, (sentence,), parts[0].rewrite if len(parts) == 1 else each_way, heads, shared, **fields)
 
 
 class Laws(list[Rule]):

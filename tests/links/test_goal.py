@@ -1,6 +1,9 @@
 import pytest
 
+from derive.links import explain
+from derive.links.abstraction import ALGEBRAIC, Abstraction
 from derive.links.goal import Assessment, TrueLink
+from derive.links.trial import follows_from
 from derive.notation.context import read_context
 from derive.notation.reader import read_chain, read_equation
 
@@ -202,3 +205,37 @@ def test_a_link_is_explained_by_the_rule_that_it_uses(link, reason):
     (reasons,) = assessed([link]).reasons
     assert len(reasons) == 1
     assert reason in reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("link", "premises", "follows"),
+    [
+        ("10000000001 y = 10000000000 y", [], False),
+        ("10000000001 e = 10000000000 y", ["e = y"], False),
+        ("2 X'e + X'y = X'y", ["X'e = 0"], True),
+        ("2 X'e + X'y = X'y", [], False),
+        ("sqrt(MSE (1 - h_ii)) = sqrt(MSE) sqrt(1 - h_ii)", [], True),
+        ("sqrt(MSE/SST) = sqrt(MSE)/sqrt(SST)", [], True),
+        ("SSE/sqrt(SSE) = sqrt(SSE)", [], True),
+    ],
+)
+def test_what_follows_with_names_opaque(link, premises, follows):
+    context = read_context([])
+    given = [read_equation(text, context) for text in premises]
+    assert follows_from(read_equation(link, context), given, context.model) == follows
+
+
+def test_operands_with_one_fingerprint_stay_apart():
+    view, context = Abstraction(frozenset(), ALGEBRAIC), read_context([])
+    near, same = (
+        view.equation(read_equation(text, context))
+        for text in ("tr(10000000001 H) = tr(10000000000 H)", "tr(H + H) = tr(2 H)")
+    )
+    assert (near.left == near.right, same.left == same.right) == (False, True)
+
+
+def test_a_goal_is_undecided_when_the_search_runs_out(monkeypatch):
+    monkeypatch.setattr(explain, "MOST_TRIES", 0)
+    assessment = assessed([f"H H = X {G} X'X {G} X' = X {G} X' = H"], "H H = H")
+    assert assessment.goal_shown is None
+    assert "limit" in assessment.why

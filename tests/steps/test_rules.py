@@ -1,5 +1,7 @@
 """The matcher finds what it should, and no rule proposes a false line."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from strategies import CONTEXT, expressions
@@ -16,9 +18,11 @@ from derive.rules.apply import rewrite_all, rewrites
 from derive.rules.book import RULES
 from derive.rules.entries import with_subscripts
 from derive.rules.fingerprint import alike
-from derive.rules.letters import A, B
+from derive.rules.letters import ON_LETTERS, ON_THE_MODEL, A, B
+from derive.rules.match import ROLES
 from derive.rules.pattern import pattern_rule
 from derive.rules.terms import tidy
+from derive.rules.writing import TRAITS, written
 from derive.steps.facts import Fact
 from derive.steps.results import result_of
 
@@ -110,6 +114,9 @@ def test_fingerprints_see_scalar_algebra_and_nothing_else(left, right, same):
         ("", "variance-linear", "Var(X'y)", "X' Var(y) X"),
         ("", "gradient-form", "d/dbeta ((y - X beta)'(y - X beta))", "-2 X'(y - X beta)"),
         ("", "factor", "y'y - y'H y", "y'(I - H)y"),
+        ("", "combine", "1 + p/(n - p)", "n/(n - p)"),
+        ("", "factor", "sigma^2 y - sigma^3 e", "sigma^2 (y - sigma e)"),
+        ("", "cancel-inverse", "X'X (X'X)^-1 X'J X (X'J X)^-1", "X'J X (X'J X)^-1"),
         ("", "combine", "1 + h_ii/(1 - h_ii)", "1/(1 - h_ii)"),
         ("assume partitioned", "by-columns", "X beta", "X_1 beta_1 + X_2 beta_2"),
         ("assume simple regression", "by-columns", "X betahat", "b_0 1 + b_1 x"),
@@ -128,3 +135,47 @@ def test_tidying_and_every_rule_keep_the_value(expr):
     assert tidy(tidied) == tidied
     for result in {tidied, *(rewrite_all(tidied, rule, MODEL) for rule in RULES.values())}:
         assert is_certified(Equation(expr, with_subscripts(result, MODEL)), MODEL)
+
+
+@pytest.mark.parametrize(
+    ("clause", "problem"),
+    [
+        ("tr(A) -> tr(B)", "gives a value to B"),
+        ("tr(A) -> tr(A') if B symmetric", "gives a value to B"),
+        ("tr(A) -> tr(A') if A pretty", "no known condition"),
+        ("tr(A) -> tr(A') if symmetric", "no known condition"),
+        ("tr(A) -> 0 if simple; partitioned", "no model"),
+        ("A -> A'", "nothing on the left to look for"),
+        ("SSE -> e_i", "an index that the left lacks"),
+        ("tr(A) <-> m", "gives a value|nothing on the left"),
+        ("tr(U) -> 0", "not square"),
+        ("tr(A) = tr(A')", "one arrow"),
+    ],
+)
+def test_a_clause_that_cannot_be_used_is_refused_when_loaded(clause, problem):
+    with pytest.raises(ValueError, match=problem):
+        written("careless", "", clause)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["assume no intercept"],
+        ["assume simple regression"],
+        ["assume simple regression", "assume no intercept"],
+        ["assume partitioned"],
+        ["assume Var(eps) = sigma^2 Omega"],
+    ],
+    ids=", ".join,
+)
+def test_rules_about_the_model_hold_under_every_kind_of_model(lines):
+    context = read_context(lines)
+    for text in ("Var(y) + Var(eps) + E(eps eps')", "E(y) + yhat + X betahat + e_i 1_n", "sum_j y_j + e'e"):
+        expr = read_expression(text, context)
+        for result in {rewrite_all(expr, rule, context.model) for rule in RULES.values()}:
+            assert is_certified(Equation(expr, with_subscripts(result, context.model)), context.model)
+
+
+def test_the_manual_has_every_condition_and_trait():
+    manual = (Path(__file__).parents[2] / "docs/adding.md").read_text(encoding="utf-8")
+    assert [word for word in (*ON_LETTERS, *ON_THE_MODEL, *ROLES, *TRAITS) if f"`{word}`" not in manual] == []

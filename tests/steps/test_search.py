@@ -1,6 +1,9 @@
 """Found proofs read like a textbook's: no gaps, no walls, no idle lines and no vague reasons."""
 
+import ast
 import json
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +19,7 @@ from derive.rules.terms import tidy
 from derive.steps.find import find_steps, simplify
 from derive.steps.script import derive_entry
 from derive.steps.search import meeting
+from derive.steps.search.bridging import bridge
 from derive.steps.search.trail import most_terms
 
 CASES = Path(__file__).parents[1] / "cases" / "claims.jsonl"
@@ -139,7 +143,39 @@ def test_when_the_search_runs_out_the_reason_says_so(monkeypatch):
     monkeypatch.setattr(meeting, "MOST_WORK", 0)
     (step,) = proof("e'(e + 2 X beta) = e'eps").steps
     assert step.rule == "kernel"
-    assert "normal form" in words(step.reason)
+    assert "reached its limit" in words(step.reason)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ("y'X beta + n", "beta'X'y + n", "a scalar equals its transpose"),
+        ("tr(H J)", "tr(J H)", "tr(AB) = tr(BA)"),
+        ("sum_i e_i^3", "sum_j e_j^3", "rename the index of the sum"),
+        ("(y - e)'(y - e) + n", "(e - y)'(e - y) + n", "take −1 out of the brackets"),
+        ("sqrt(n SSE)", "sqrt(n) sqrt(SSE)", "the root of a product is the product of the roots"),
+        ("(SSE + SSR)/n", "SSE/n + SSR/n", "split the fraction"),
+        ("SSE/n + SSR/n", "(SSE + SSR)/n", "put over a common denominator"),
+        ("n SSE - p SSE", "(n - p) SSE", "take out the common factor"),
+        ("(n - p)^2", "n^2 - 2 n p + p^2", "multiply out, and collect like terms"),
+        ("SSR/SST", "(SSR/n)/(SST/n)", "multiply above and below by the same factor"),
+    ],
+)
+def test_a_rearrangement_is_named_by_what_makes_it(before, after, reason):
+    context = read_context([])
+    sides = (tidy(read_expression(text, context)) for text in (before, after))
+    assert bridge(*sides, context.model).words == reason
+
+
+def test_proofs_and_mistakes_do_not_depend_on_what_ran_before():
+    claims = ["tr(M M) + 1 = n - p + 1", "Var(y'H y) = 2 p sigma^4", "Var(e) = sigma^2 H", "e'y = y'M y"]
+    program = "import olsproof, sys; print({c: olsproof.prove(c).render('text') for c in sys.argv[1:]})"
+    runs = (
+        subprocess.run([sys.executable, "-X", "utf8", "-c", program, *order], capture_output=True, check=True)
+        for order in (claims, claims[::-1])
+    )
+    forwards, backwards = (ast.literal_eval(run.stdout.decode()) for run in runs)
+    assert forwards == backwards
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ from olsproof import prove
 from verify.claims.judge import judge
 from verify.claims.spot_checks import SpotChecker, same_value
 from verify.evaluation.errors import Budget
+from verify.mistakes import diagnosis as diagnosing
 from verify.mistakes.conditions import SPECIAL, USUAL
-from verify.mistakes.diagnosis import diagnose
+from verify.mistakes.diagnosis import diagnose, find_mistake
 from verify.mistakes.misshapen import MISSHAPES
 from verify.mistakes.planting import plant
 
@@ -164,6 +165,14 @@ def test_what_a_budget_affords_does_not_depend_on_what_ran_before():
     assert SpotChecker().agrees(claim, context.model)
     assert (cold, SpotChecker(Budget(300)).agrees(claim, context.model)) == (None, None)
     assert not same_value(*claim.sides, context.model, budget=Budget(300))
+
+
+def test_finding_no_mistake_differs_from_running_out_of_work(monkeypatch):
+    context = read_context([])
+    link = read_equation("SSE = 7 h_ii + exp(lambda)", context)
+    assert not find_mistake(link, context.model).is_undecided
+    monkeypatch.setattr(diagnosing, "WORK", 50)
+    assert find_mistake(link, context.model).is_undecided
 
 
 def test_every_known_mistake_has_an_example():
