@@ -10,7 +10,7 @@ from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.pattern import Pattern
 from derive.rules.properties import transposed
-from derive.rules.terms import is_unit, memoized, plus, times
+from derive.rules.terms import is_unit, memoized, plus, tidy, times
 from derive.rules.writing import Laws
 
 law = Laws()
@@ -54,7 +54,7 @@ def _by_columns(model: Model) -> list[Pattern]:
         if model.structure == "partitioned":
             pairs.append((times(model.X, vector), [times(q(f"X_{k}"), q(f"{key}_{k}")) for k in (1, 2)]))
         for row in (model.X, n.Transpose(model.new_row)) if model.structure == "simple" else ():
-            parts = _by_place(transposed(row), model).items()
+            parts = _by_place(transposed(tidy(row)), model).items()
             pairs.append((times(row, vector), [times(q(f"{key}_j", j), part) for j, part in parts]))
     return [Pattern(before, add(*terms), frozenset()) for before, terms in pairs]
 
