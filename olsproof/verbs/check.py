@@ -15,7 +15,7 @@ from olsproof.reports import check as reports
 from olsproof.result import Result, Status
 from verify.algebra.marks import Mark
 from verify.algebra.review import Review, Task, review
-from verify.documents.files import SUFFIXES, Script, UnreadableFile, read_file
+from verify.documents.files import SUFFIXES, Script, UnreadableFile, read_file, read_macros
 
 Verdict = Literal["correct", "wrong", "review"]
 AnyPath = str | os.PathLike[str]
@@ -126,19 +126,22 @@ def check(
     context: Iterable[str] = (),
     goal: str | None = None,
     *,
+    macros: AnyPath | Sequence[AnyPath] = (),
     hints: bool = False,
     seed: int = 0,
 ) -> Check | Checks:
     """Check one file, or a folder or list of files, under the context lines.
 
     `goal` is a claim or the name of a catalogue result. With `hints`, a wrong line is given its
-    place and the kind of mistake, and nothing that would give the answer away.
+    place and the kind of mistake, and nothing that would give the answer away. `macros` names
+    one or more TeX files whose definitions the work uses.
     """
     if not isinstance(path, str | os.PathLike):
-        return check_many(path, context, goal, hints=hints, seed=seed)
+        return check_many(path, context, goal, macros=macros, hints=hints, seed=seed)
     if Path(path).is_dir():
-        return check_many([path], context, goal, hints=hints, seed=seed)
-    return checked(partial(read_file, Path(path)), str(path), Task.of(context, goal), hints=hints, seed=seed)
+        return check_many([path], context, goal, macros=macros, hints=hints, seed=seed)
+    read = partial(read_file, Path(path), macro_texts(macros))
+    return checked(read, str(path), Task.of(context, goal), hints=hints, seed=seed)
 
 
 def check_script(
@@ -160,6 +163,7 @@ def check_many(
     context: Iterable[str] = (),
     goal: str | None = None,
     *,
+    macros: AnyPath | Sequence[AnyPath] = (),
     hints: bool = False,
     seed: int = 0,
     details: bool = True,
@@ -169,7 +173,8 @@ def check_many(
     files = [file for path in paths for file in _files(Path(path))]
     if not files:
         raise UsageError("there is no file to check: " + ", ".join(map(str, paths)))
-    job = partial(_one_of_many, task=Task.of(context, goal), hints=hints, seed=seed, rules=details)
+    task, texts = Task.of(context, goal), macro_texts(macros)
+    job = partial(_one_of_many, task=task, macros=texts, hints=hints, seed=seed, rules=details)
     return Checks(tuple(progress(on_all_cores(job, files), len(files))), details)
 
 
@@ -181,6 +186,13 @@ def checked(
     except UnreadableFile as error:
         return Check(name, Review(), str(error))
     return Check(name, replace(found, marks=tuple(map(Mark.as_hint, found.marks))) if hints else found)
+
+
+def macro_texts(paths: AnyPath | Sequence[AnyPath]) -> tuple[str, ...]:
+    try:
+        return read_macros(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    except (OSError, UnreadableFile) as error:
+        raise UsageError(f"cannot read the macros: {error}") from None
 
 
 def _files(path: Path) -> list[Path]:
@@ -195,9 +207,9 @@ def _files(path: Path) -> list[Path]:
     ]
 
 
-def _one_of_many(path: Path, task: Task, hints: bool, seed: int, rules: bool) -> Check:
+def _one_of_many(path: Path, task: Task, macros: Sequence[str], hints: bool, seed: int, rules: bool) -> Check:
     try:
-        return checked(partial(read_file, path), str(path), task, hints=hints, seed=seed, rules=rules)
+        return checked(partial(read_file, path, macros), str(path), task, hints=hints, seed=seed, rules=rules)
     except OSError as error:
         return Check(str(path), Review(), f"the file cannot be opened: {error.strerror}")
     except Exception as error:  # one file must not stop a class

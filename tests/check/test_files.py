@@ -26,6 +26,7 @@ def checked(tmp_path, name, data):
         SLIP.encode(),
         SLIP.encode("utf-8-sig"),
         SLIP.encode("cp1252"),
+        SLIP.encode("utf-16"),
         SLIP.replace("\n", "\r\n").encode(),
         SLIP.replace("\n", "\r").encode(),
         SLIP.replace(" ", "\u00a0").encode(),
@@ -48,7 +49,7 @@ def test_the_source_is_quoted_as_it_was_typed(tmp_path):
         ("scan.pdf", b"%PDF-1.7", "PDF"),
         ("renamed.txt", b"%PDF-1.7", "PDF"),
         ("photo.JPG", b"\xff\xd8", "image"),
-        ("wide.txt", "H = H".encode("utf-16"), "UTF-8"),
+        ("old.doc", b"\xd0\xcf\x11\xe0" + bytes(40), "not text"),
         ("cut.ipynb", '{"cells": [', "notebook"),
         ("odd.ipynb", '{"cells": [3]}', "notebook"),
         ("loop.tex", r"\def\a{\a\a} $\a = 1$", "without end"),
@@ -66,7 +67,7 @@ def test_what_cannot_be_checked_goes_to_review_with_the_reason(tmp_path, name, d
     assert reason in got["message"]
 
 
-def test_another_file_is_never_read(tmp_path):
+def test_mathematics_in_another_file_is_not_passed_over(tmp_path):
     (tmp_path / "other.tex").write_text("$H = I$")
     result = checked(tmp_path, "work.tex", f"$H^2 = H$\n\\input{{{tmp_path / 'other.tex'}}}")
     assert [mark.status for mark in result.lines] == ["proved", "unreadable"]

@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)  # as TeX reads them
+
 
 class UnreadableFile(ValueError):
     """The file cannot be checked at all. The message gives the reason."""
@@ -87,7 +89,13 @@ class Source:
     def place(self, offset: int) -> Place:
         return Place(self.cell, bisect_right(self._line_starts, offset))
 
+    def span(self, *excerpts: Excerpt) -> range:
+        """Return where the author typed these excerpts. What a macro made covers the macro's call."""
+        offsets = [offset for excerpt in excerpts for offset in excerpt.offsets]
+        last = TOKEN.match(self.text, max(offsets)) if offsets else None
+        return range(min(offsets), last.end()) if last else range(0)
+
     def quote(self, *excerpts: Excerpt) -> str:
         """Return what the author typed for these excerpts, on one line."""
-        offsets = [offset for excerpt in excerpts for offset in excerpt.offsets]
-        return " ".join(self.text[min(offsets) : max(offsets) + 1].split())
+        span = self.span(*excerpts)
+        return " ".join(self.text[span.start : span.stop].split())

@@ -1,58 +1,21 @@
-"""Walking through LaTeX, Markdown or plain text: dropping comments and code, and finding delimiters."""
+"""Walking through LaTeX, Markdown or plain text: finding its formulas, words and breaks."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 from verify.documents.brackets import groups, top_level
-from verify.documents.excerpt import Excerpt, inserted, joined
-from verify.documents.macros import Macros
-from verify.documents.pieces import RELATION, Break, Directive, Formula, Omission, Piece, Words
+from verify.documents.excerpt import Excerpt
+from verify.documents.guesses import Guesser
+from verify.documents.hidden import NEWLINE, Kind, visible
+from verify.documents.layout import without_layout
+from verify.documents.pieces import RELATION, Break, Directive, Formula, Omission, Piece, Words, require_short
 from verify.documents.plain import LIST_MARK, code_lines, line_pieces, reason_column, wrapped_reason
 from verify.documents.rows import formula_pieces
 
-Kind = Literal["tex", "markdown", "text"]
+__all__ = ["Kind", "pieces", "visible"]
 
-_NEWLINE = re.compile("\n")
 _LONG_GAP = re.compile(r"[ \t]{81,}")
-_TEX_COMMENT = re.compile(r"(?<!\\)(?P<kept>(?:\\\\)*)%.*")
-_COMMENT_TRACE = re.compile(r"(?m)^[ \t]*\r\n|\r")  # a line that was all comment ends no paragraph
-_TEX_CODE = re.compile(
-    r"""
-      \\begin\{([Vv]erbatim|lstlisting|minted|comment|tikzpicture|Schunk|knitrout)\*?\}
-      .*? (?:\\end\{\1\*?\}|\Z)
-    | ^<<[^\n]*>>= .*? (?:^@|\Z)                    # a Sweave chunk
-    | \\(?:verb\*?|lstinline) ([^\w\s{]) [^\n]*? \2
-    """,
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
-)
-_TEX_UNSAID = re.compile(
-    r"\\iffalse\b.*?(?:\\fi\b|\Z)|\\end\{document\}.*|\\(?:url|texttt|sout)\{[^{}]*\}", re.DOTALL
-)
-_COMPUTED = re.compile(r"`(?:r|\{r\}|\{python\}) [^`\n]+`|\\Sexpr\{[^{}]*\}")  # filled in when it is knitted
-_HEADER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FENCE = re.compile(
-    r"""
-    ^[ \t>]* (?P<fence>`{3,}|~{3,}) (?P<language>[^`\n]*) \n
-    (?P<body>.*?)
-    (?: ^[ \t>]* (?P=fence) [`~]* [ \t]*$ | \Z )
-    """,
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
-)
-_MATH_LANGUAGES = ("math", "{math}", "{=latex}", "{=tex}")
-_MARKDOWN_HIDDEN = re.compile(
-    r"""
-      (?s: <!-- .*? (?:-->|\Z) )
-    | (?<!\$) `[^`\n]+` (?!\$)        # code in a sentence
-    | (?<=\$)` | `(?=\$)              # but GitHub's $`...`$ is mathematics
-    | ~~[^~\n]+~~                     # struck out
-    | https?://\S+
-    | </?(?:div|span|img|a|p|br|center|font|details|summary|table|tr|td|th)\b [^<>\n]* >
-    | (?m: ^(?:[ ]*>(?!=))+ )         # the marks of a quotation
-    """,
-    re.VERBOSE,
-)
 _MATH_COMMENT = re.compile(r"(?<![\\*])%(?!\*%|o%).*")
 _DELIMITED = re.compile(
     r"""
@@ -61,6 +24,10 @@ _DELIMITED = re.compile(
         (?:\{[\drclRCL]+\})?
         (?P<environment> (?:(?!\\begin\{(?P=name)\*?\}).)*? )
       \\end\{(?P=name)\*?\}
+    | \\b(?P<short> e | eq[a-z]{0,3} | ea[ns]? )\b
+        (?P<abbreviated> (?:(?!\\b(?P=short)\b|\\item)[^$])+? ) \\e(?P=short)\b
+    | \\\\\[ (?![\d.-]+\w\w\]) (?P<escaped_square> (?:(?!\\\\\[|\n[ \t]*\n)[^$])+? ) \\\\\]
+    | \\\\\( (?P<escaped_round> (?:(?!\\\\\(|\n[ \t]*\n)[^$])+? ) \\\\\)
     | \$\$ (?P<dollars> .+? ) \$\$
     | \\\[ (?P<square> (?:\\\\|(?!\\\[).)+? ) \\\]
     | \\\( (?P<round> (?:(?!\\\().)+? ) \\\)
@@ -73,7 +40,10 @@ _DELIMITED = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
-_GROUPS = ("environment", "dollars", "square", "round", "dollar")
+_INLINE = ("round", "escaped_round", "dollar")
+_WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\ud7af]")
+_ESCAPED_BRACES = re.compile(r"(?<!\\)\\\\\}")  # some Markdown needs every backslash twice
+_DOUBLED = re.compile(r"\\\\(?=[A-Za-z{}|,;!])|\\\\(?=\\\\)|(?<=\\\\)\\\\")
 _HEADING = re.compile(
     r"""
     \s*(?: \#+\s | \\(?:(?:sub)*section|paragraph|question|part|item\[)
@@ -88,7 +58,8 @@ _TEX_PROSE = re.compile(  # markup among the words
     r"|\\item\[[^\]]*\]|\\[A-Za-z]+\*?|\\.|[{}~*]"
 )
 _INCLUSION = re.compile(
-    r"\\(?:input|include|subfile|includepdf)\b(?:\[[^\]]*\])?\s*\{[^{}]*\}|\{\{< *include [^{}]*>\}\}"
+    r"\\(?:input|include|subfile|includepdf)\b(?:\[[^\]]*\])?\s*\{[^{}]*\}|\\input +[\w./-]+"
+    r"|\{\{< *include [^{}]*>\}\}"
 )
 _DIRECTIVE = re.compile(  # the context lines that are no equations; the others follow the document's rules
     r"\s*(?:notation (?:auto|p regressors|SSR residual|x_i row)"
@@ -98,62 +69,37 @@ _TABLE_ROW = re.compile(r"\s*\| .* \|\s*$")
 _BULLET = re.compile(r"\s*[-+]\s+")
 
 
-def visible(excerpt: Excerpt, kind: Kind, macros: Macros) -> Excerpt:
-    """Drop comments, headers and code, and expand the macros."""
-    excerpt = excerpt.sub(_COMPUTED, "0.123")  # any number from the data
-    if kind == "tex":
-        shown = excerpt.sub(_TEX_CODE, " ")
-        bare = shown.sub(_TEX_COMMENT, lambda found: shown.group(found, "kept") + "\r")
-        excerpt = macros.expand(bare.sub(_COMMENT_TRACE, "").sub(_TEX_UNSAID, " "))
-        return excerpt[max(0, excerpt.text.find(r"\begin{document}")) :]
-    if header := _HEADER.match(excerpt.text):
-        macros.expand(excerpt.group(header))  # header-includes may define some
-        excerpt = excerpt[header.end() :]
-    if kind == "markdown":
-        excerpt = _without_chunks(excerpt).sub(_MARKDOWN_HIDDEN, " ")
-    else:
-        lines = excerpt.split(_NEWLINE)
-        is_code = code_lines([line.text for line in lines])
-        excerpt = joined(
-            (Excerpt() if code else line) + "\n" for line, code in zip(lines, is_code, strict=True)
-        )
-    return macros.expand(excerpt)
-
-
-def _without_chunks(excerpt: Excerpt) -> Excerpt:
-    def kept(chunk: re.Match[str]) -> Excerpt:
-        language, start = chunk["language"].strip(), excerpt.offsets[chunk.start()]
-        if language not in _MATH_LANGUAGES:
-            return inserted("\n", start)
-        body = excerpt.group(chunk, "body")
-        return body if language.startswith("{=") else inserted("$$", start) + body + "$$"
-
-    return excerpt.sub(_FENCE, kept)
-
-
 def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
     """Cut visible text into words, formulas and breaks."""
     excerpt = excerpt.sub(_LONG_GAP, " " * 80)
     delimited = [found for found in _DELIMITED.finditer(excerpt.text) if found.lastgroup]
     prose = _Prose(kind, loose=bool(delimited) or kind == "tex")
-    done = 0
+    guesser, done = Guesser(excerpt), 0
     for found in delimited:
         yield from prose.pieces(excerpt[done : found.start()], opens_line=done == 0, ends_line=False)
-        group = next(name for name in _GROUPS if found[name] is not None)
-        line_start = excerpt.text.rfind("\n", max(0, found.start() - 30), found.start()) + 1
-        before, after = (
-            excerpt.text[max(line_start, found.start() - 30) : found.start()],
-            excerpt.text[found.end() : found.end() + 30],
-        )
-        alone = not re.search(
-            "[A-Za-z]{2}", _TEX_PROSE.sub("", before) + _TEX_PROSE.sub("", after.partition("\n")[0])
-        )
-        content = excerpt.group(found, group).sub(_MATH_COMMENT, "")
-        for piece in formula_pieces(content, shown=alone or group not in ("round", "dollar")):
-            yield replace(piece, delimited=True) if isinstance(piece, Formula) else piece
+        yield from _delimited_pieces(excerpt, found, kind, guesser)
         done = found.end()
     yield from prose.pieces(excerpt[done:], opens_line=done == 0, ends_line=True)
     yield Break("paragraph")
+
+
+def _delimited_pieces(text: Excerpt, found: re.Match[str], kind: Kind, guesser: Guesser) -> Iterator[Piece]:
+    group = found.lastgroup or ""
+    content = text.group(found, group).sub(_MATH_COMMENT, "")
+    require_short(content)
+    if group.startswith("escaped") or (kind != "tex" and _ESCAPED_BRACES.search(content.text)):
+        content = content.sub(_DOUBLED, "\\")
+    content, guesses = guesser.read(without_layout(content))
+    before = text.text[max(0, found.start() - 30) : found.start()].rpartition("\n")[2]
+    after = text.text[found.end() : found.end() + 30].partition("\n")[0]
+    alone = not _WORD.search(_TEX_PROSE.sub("", before) + _TEX_PROSE.sub("", after))
+    offsets = text.group(found).offsets
+    display = range(min(offsets), max(offsets) + 1)
+    for piece in formula_pieces(content, shown=alone or group not in _INLINE):
+        if isinstance(piece, Formula):
+            guessed = dict.fromkeys(guesses[at] for at in piece.excerpt.offsets if at in guesses)
+            piece = replace(piece, delimited=True, guessed=tuple(guessed), display=display)
+        yield piece
 
 
 def _break_before(line: str) -> Break:
@@ -179,8 +125,9 @@ class _Prose:
         self.reasons_at: int | None = None  # the column of the reason beside the last row
 
     def pieces(self, text: Excerpt, opens_line: bool, ends_line: bool) -> Iterator[Piece]:
-        lines = text.split(_NEWLINE)
-        for number, line in enumerate(lines):
+        lines = text.split(NEWLINE)
+        is_code = code_lines([line.text if line.text.startswith(("    ", "\t")) else "" for line in lines])
+        for number, (line, code) in enumerate(zip(lines, is_code, strict=True)):
             opens = opens_line or number > 0
             whole = opens and (ends_line or number < len(lines) - 1)
             if whole and not line.text.strip():
@@ -191,6 +138,8 @@ class _Prose:
             yield from (Omission(line.group(found)) for found in _INCLUSION.finditer(line.text))
             if whole and self.kind == "text" and _DIRECTIVE.match(line.text):
                 yield Directive(line.strip())
+            elif code and whole and self.kind == "markdown":  # an indented block
+                continue
             elif self.loose and not _has_typed_mathematics(line.text):
                 yield Words(_TEX_PROSE.sub(" ", line.text))
             elif line.text.strip():

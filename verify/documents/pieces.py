@@ -7,6 +7,8 @@ from typing import Literal
 from verify.documents.excerpt import Excerpt, UnreadableFile
 
 LONGEST_FORMULA = 10_000  # characters in one display, or in a line of plain text
+COMPUTED = "0.123456789"  # stands for any number that inline code takes from the data
+SOFT_GAP = "\u2003"  # a run of thin spaces, which parts two equations but not two factors
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class Formula:
     loose: bool = False  # it has no delimiters, in a file that marks its other mathematics
     delimited: bool = False
     indented: bool = False  # it is set in from the row above, as the rest of a broken member is
+    qualifier: bool = False  # it says over what a letter ranges: i = 1, ..., n
+    guessed: tuple[str, ...] = ()
+    display: range = range(0)
 
 
 @dataclass(frozen=True)
@@ -71,18 +76,23 @@ _SIGNS: dict[Relation, str] = {
     "null": "≞",
     "≠": r"≠|!=|=/=|/=|<>|\\not\s*=|" + commands("ne neq"),
     "other": r"-+>|[→⊥⟂∝⊂⊆∉]|\\not\s*\\[a-z]+|(?:\\perp(?:\\!)*)+|"
-    + commands("to rightarrow longrightarrow xrightarrow mapsto propto subset subseteq notin"),
+    + commands(
+        "to rightarrow longrightarrow xrightarrow mapsto propto subset subseteq supset supseteq notin"
+    ),
     "<": "<=|>=|[<>≤≥⩽⩾≪≫⪰⪯≻≺≽]|"
-    + commands("le leq leqslant ge geq geqslant lt gt ll gg succ succeq succcurlyeq prec preceq"),
+    + commands(
+        "[lg]e [lg]eqq? [lg]eqslant [lg]neqq? [lg]t ll gg lesssim gtrsim succ(?:eq|curlyeq)? prec(?:eq)?"
+    ),
     "≈": "~=|~~|[≈≃≅]|" + commands("approx simeq cong doteq"),
     "~": "[~∼]|" + commands("sim"),
     "∈": "∈|" + commands("in"),
-    "=": "==?|＝",
+    "=": "==?",
 }
 RELATIONS = tuple(_SIGNS)
 # A sign that is a subscript or superscript, as in X^\perp, relates nothing.
 RELATION = re.compile("(?<![_^])(?:" + "|".join(f"({sign})" for sign in _SIGNS.values()) + ")")
 IMPLICATION = r"<=+>|=+>|[⇒⟹⇔⟺∴]|" + commands(
-    "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow therefore leadsto"
+    "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow therefore leadsto "
+    "Leftarrow Longleftarrow impliedby [rh]Arr"
 )
 OPERATOR = r"[-+−–*/×·⋅@]|%\*%|" + commands("times cdot")

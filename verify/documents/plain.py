@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from heapq import merge
 
 from derive.errors import display_width
 from verify.documents.brackets import groups, top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted
 from verify.documents.pieces import IMPLICATION, OPERATOR, RELATION, Formula, Piece, Words, require_short
 from verify.documents.rows import placed, split_run, with_inner_products
-from verify.documents.vocabulary import FUNCTIONS, is_word
+from verify.documents.vocabulary import FOREIGN, FUNCTIONS, is_word
 
 _LABEL = r"\(?(?:\d+(?:\.\d+)*[a-z]?|[a-h]|[ivx]{1,4})\)|\d+(?:\.\d+)*[a-z]?[.:]|[Qq]\d+[a-z]?[.:)]?|[a-h]\."
 LIST_MARK = re.compile(rf"\s*(?:(?:{_LABEL}|[•*>]|#+)\s+(?![\s]*[-+*/^]\s))+")
@@ -34,6 +35,7 @@ _WORD = re.compile(
 _ABBREVIATION = re.compile(
     r"\b(?:i\.e|e\.g|w\.r\.t|s\.t|q\.e\.d|i\.i\.d)\b\.?|\b(?:eq|eqn|vs|cf)\.", re.IGNORECASE
 )
+_FOREIGN_WORD = re.compile(rf"(?<![_^])[*\"“]*{FOREIGN}[*\"”]*")  # it needs no spaces around it
 _GAP = re.compile(r"(?<=\S)(?: {3,}|\s*\t\s*)(?=\S)")
 _AFTER_OPERATOR = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _BEFORE_OPERATOR = re.compile(rf"\s*(?:{RELATION.pattern}|[+*/×·@^])")
@@ -168,6 +170,10 @@ def _mathematics(run: Excerpt) -> list[Piece]:
 
 
 def _words(outline: str) -> Iterator[tuple[int, int]]:
+    return merge(_latin_words(outline), (found.span() for found in _FOREIGN_WORD.finditer(outline)))
+
+
+def _latin_words(outline: str) -> Iterator[tuple[int, int]]:
     last_word_end = -1
     for found in _WORD.finditer(outline):
         letters = found["letters"]
@@ -202,7 +208,7 @@ def _is_english(letters: str) -> bool:
             "i'm",
             "we'll",
         )
-    return latin and is_word(letters) and (letters.isascii() or len(letters) > 3)
+    return latin and is_word(letters) and (letters.isascii() or len(letters) > 2)
 
 
 def _is_noun(before: str, after: str, after_word: bool) -> bool:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verify.documents.brackets import argument, top_level, unclosed
+from verify.documents.brackets import top_level, unclosed
 from verify.documents.excerpt import Excerpt, inserted, joined
+from verify.documents.layout import with_signs_outside
 from verify.documents.pieces import (
     ARROW,
     IMPLICATION,
     OPERATOR,
     RELATION,
+    SOFT_GAP,
     Break,
     Formula,
     Piece,
@@ -18,75 +20,85 @@ from verify.documents.pieces import (
     commands,
     require_short,
 )
-from verify.documents.vocabulary import is_phrase
+from verify.documents.tex import Cursor
+from verify.documents.vocabulary import FOREIGN, is_phrase
 
-# Commands that only decorate: how many arguments each takes, and which one is the mathematics.
-_DECORATIONS: dict[str, tuple[int, int | None]] = {
-    **dict.fromkeys(["label", "tag", "color", "hspace", "vspace", "phantom", "hphantom"], (1, None)),
-    **dict.fromkeys(["vphantom", "ref", "eqref", "footnote", "cline", "require"], (1, None)),
-    **dict.fromkeys(["boxed", "Aboxed", "fbox", "lefteqn", "ensuremath", "mathrel", "smash"], (1, 0)),
-    **dict.fromkeys(["cancel", "bcancel", "xcancel", "shoveleft", "shoveright", "mathclap"], (1, 0)),
-    **dict.fromkeys(["textcolor", "colorbox", "cancelto"], (2, 1)),
-    **dict.fromkeys(["nonumber", "notag", "qedhere", "qed", "square", "blacksquare", "Box"], (0, None)),
-    **dict.fromkeys(["checkmark", "displaystyle", "textstyle", "hfill", "hline", "xspace"], (0, None)),
-    **dict.fromkeys(["allowbreak", "displaybreak", "MoveEqLeft"], (0, None)),
-}
-_DECORATION = re.compile(rf"\\({'|'.join(_DECORATIONS)})(?![A-Za-z])\*?")
-_STACKED = re.compile(commands("overset stackrel underset"))
-_OVER_EQUALS = {
-    r"def|\\triangle|\\Delta": "≝",
-    r"!|set|want|FOC": "≛",
-    r"\?": "≟",
-    r"H_?\{?0": "≞",
-    r"^(?:\\[a-z]+\{)?[dD]\}?$": "∼",
-}
 _LAYOUT = re.compile(
     r"(?:\\left\s*(?:(?P<brace>\\\{)|\.)\s*)?"
     r"\\begin\{(?P<name>aligned|alignedat|align|alignat|split|gathered|gather|eqnarray"
-    r"|equation|multline|multlined|array|matrix|cases|dcases)\*?\}(?:\[[tbc]\])?(?:\{[\dlcr|@{} ]*\})?"
+    r"|equation|multline|multlined|array|matrix|[dr]?cases|flalign|subequations)\*?\}"
+    r"(?:\[[tbc]\])?(?:\{[\dlcr|@{} ]*\})?"
 )
 _ENVIRONMENT_EDGE = re.compile(r"\\(?:(?P<begin>begin)|end)\{[^{}]*\}")
 _LAYOUT_END = re.compile(r"\s*\\right\s*(?:\.|\\\})(?:\\ )?")
-_ROW_END = re.compile(r"\\\\\*?(?:\[\x01*\])?|" + commands("cr newline"))
+_ROW_END = re.compile(r"\\\\")
+_FIRM_ROW_END = re.compile(r"\\\\(?=\s*=|(?:[^\\&]|\\[^\\]){0,200}&\s*=)")  # no stray bracket spans it
 _INTERTEXT = re.compile(commands("intertext shortintertext"))
 _TEXT = re.compile(
     commands("text textrm textit textbf textsf textnormal emph mbox hbox mathrm") + r"\s*\{\x01*\}"
 )
-_SPACING = re.compile(r"(?<!\\)\\[,;:! ]|\{\}(?=\s*[-+=&])|(?<=[=&])\{\}|\\(?:enspace|thinspace)\b|[□■∎✓]")
+_EMPTY_GROUP = re.compile(r"(?<![_^])\{\}(?=\s*[-+=&])|(?<=[=&])\{\}")
+_BARE_PROSE = re.compile(FOREIGN)
+_LETTER = r"(?<![\w\\^])[a-z]'?"
+_INDEX = r"(?<![\w\\^])[ijklt]'?"
+_PAIRED = r"(?:(?<![\w\\^=+-])(?<![=+-]\s)[ij]\s*,\s*(?=[jkl]))?"  # the i of i, j = 1, ..., n
+_LIMIT = r"(?:\d+|[A-Za-z](?:_(?:\w|\{[^{}]*\}))?(?:\s*[-+]\s*\d)?)(?![\w^(])"
+_DOTS = r"(?:\\[lc]?dots[bc]?|\.{2,}|[…⋯])"
+_BELOW = r"\s*(?:<=?|≤|\\(?:leq?|leqslant|lt)\b)\s*"
+_SET = r"(?:[\\{\[(]\x01*[}\])]|\\?[A-Za-z]+(?:\{\x01*\})?|\d:\w+)"
+_QUALIFIER = re.compile(
+    rf"""
+      {_PAIRED} {_LETTER} \s*=\s* \d+ (?:\s*,\s*\d+){{0,3}} [\s,]* {_DOTS} (?:[\s,]*{_LIMIT})?
+    | (?: {_PAIRED} (?=[ij]) {_INDEX} \s*=\s* \d(?:\s*[,:]\s*{_LIMIT}){{1,5}}
+        | {_PAIRED} {_INDEX} \s*(?:\\in\b|∈)\s* {_SET}
+        | \d {_BELOW} {_INDEX} (?:(?:\s*,\s*|{_BELOW}){_INDEX})? {_BELOW} {_LIMIT}
+        | {_INDEX} \s*(?:≠|!=|\\neq?\b)\s* {_INDEX}
+      ) (?=\s*(?:[,;.&]|\\q?quad|$))
+    """,
+    re.VERBOSE,
+)
+_ONE_CASE = re.compile(rf"(?:[ijkl]'?\s*(?:{RELATION.pattern})\s*)+[ijkl]'?|[ij]\s*=\s*\d+")
+_QUANTIFIED = re.compile(rf"\s*({_LETTER}(?:\s*,\s*{_LETTER})*)(?=\s*[,;:.&]|\s*$|\s+(?!{RELATION.pattern}))")
 _DIVIDER = re.compile(
     rf"(?P<arrow>{IMPLICATION})|(?P<because>∵|\\because)|(?P<every>∀|\\forall)"
     r"|(?P<stop>(?<!\d),|,(?!\d)|;|(?<!=):(?!=)|\\colon\b|(?<![.\d])(?<!\\right)(?<!\\left)\.(?=\s|$)|(?<=\d)\.(?=\s|$))"
-    r"|(?P<gap>(?:\s*(?:&|\\q?quad(?![A-Za-z])))+)"
+    rf"|(?P<gap>(?:[ \t\n]*(?:[&{SOFT_GAP}]|\\q?quad(?![A-Za-z])))+)"
 )
 _JOINS_BEFORE = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _JOINS_AFTER = re.compile(rf"\s*(?:{RELATION.pattern}|{OPERATOR})")
+_OPENING = re.compile(r"^[(\[]")
+_GAP_NEXT = re.compile(rf"\s*(?:\\q?quad|{SOFT_GAP})")
 _SIZERS = re.compile(r"(?:\\left|\\[Bb]igg?l?)?\s*(?P<group>[(\[]\x01*[)\]])\s*$")
 _CLOSING_SIZER = re.compile(r"\\(?:right|[Bb]igg?r?)\s*$")
 _STEP_ARROW = re.compile("-+>|→|" + commands("to rightarrow longrightarrow"))
-_TYPED_TAG = re.compile(r"(?:\\[lc]?dots|\.{3,}|-{2,})\s*\((?:\d+|\*+)\)\s*$")
+_TYPED_TAG = re.compile(r"(?:\\[lc]?dots|\.{3,}|-{2,}|\u2003)\s*\((?:[\d.]+|\*+)\)\s*$")
+_TAKES_BRACKET = re.compile(
+    r"(?:[_^Σ]|sum|(?<![A-Za-z])(?:Pr?|[Ip])\}?|\\math\w+\{1\})\s*$"
+)  # as in P(y = 1)
 _OTHERWISE = re.compile(r"\\text\{\s*(?:otherwise|else)\W*\}")
 _MARGIN = re.compile(r"\s*&\s*&\s*&")
 _BRACE = re.compile(commands("underbrace overbrace"))
 _SCRIPT = re.compile(r"\s*[_^]")
 _ANGLES = re.compile(r"<([^<>=,\s][^<>=,]*,[^<>=,]*[^<>=,\s-])>")
-_TIE = re.compile(r"(?<!\\)~")
-_MARKDOWN_ESCAPE = re.compile(r"(?<!\\)\\(?=[_*])")
 _DOLLAR = re.compile(r"\$|\\[()]")
 
 
 def formula_pieces(excerpt: Excerpt, shown: bool) -> Iterator[Piece]:
-    """Cut up what stood between one pair of delimiters."""
-    require_short(excerpt)
-    excerpt = with_inner_products(excerpt)
-    excerpt = _without_layout(_with_plain_signs(_undecorated(excerpt)))
-    excerpt = excerpt.sub(_TIE, " ").sub(_MARKDOWN_ESCAPE, "")
-    for number, row in enumerate(excerpt.split(_ROW_END, top_level(excerpt.text))):
+    """Cut up what stood between one pair of delimiters, once its layout is gone."""
+    excerpt = with_signs_outside(_without_environments(with_inner_products(excerpt)))
+    blocks = excerpt.split(_FIRM_ROW_END, top_level(excerpt.text, tex_only=True))
+    rows = (row for block in blocks for row in block.split(_ROW_END, top_level(block.text)))
+    for number, row in enumerate(rows):
         if number:
             yield Break("line")
-        if (found := _INTERTEXT.search(row.text)) and (text := argument(row.text, found.end())):
-            yield from _text_pieces(row[text[0]], note=False)
-            row = row[: found.start()] + row[text[1] :]
-        yield from _row_pieces(row.sub(_SPACING, " ").sub(_TYPED_TAG, ""), shown or number > 0)
+        cursor, done = Cursor(row.sub(_EMPTY_GROUP, " ").sub(_TYPED_TAG, "")), 0
+        for found in _INTERTEXT.finditer(cursor.excerpt.text):
+            cursor.position = found.end()
+            if (text := cursor.argument()) is not None:
+                yield from _row_pieces(cursor.excerpt[done : found.start()], shown or number > 0)
+                yield from (Break("line"), *_text_pieces(text, note=False), Break("line"))
+                done = cursor.position
+        yield from _row_pieces(cursor.excerpt[done:], shown or number > 0)
 
 
 def with_inner_products(excerpt: Excerpt) -> Excerpt:
@@ -94,47 +106,7 @@ def with_inner_products(excerpt: Excerpt) -> Excerpt:
     return Excerpt(_ANGLES.sub(r"⟨\1⟩", excerpt.text), excerpt.offsets)
 
 
-def _undecorated(excerpt: Excerpt) -> Excerpt:
-    position = 0
-    while found := _DECORATION.search(excerpt.text, position):
-        count, kept = _DECORATIONS[found[1]]
-        arguments, stop = _arguments(excerpt, found.end(), count)
-        content = arguments[kept] if kept is not None and len(arguments) == count else Excerpt()
-        space = inserted(" ", excerpt.offsets[found.start()])
-        excerpt, position = (
-            joined([excerpt[: found.start()], space, content, space, excerpt[stop:]]),
-            found.start(),
-        )
-    return excerpt
-
-
-def _arguments(excerpt: Excerpt, position: int, count: int) -> tuple[list[Excerpt], int]:
-    arguments: list[Excerpt] = []
-    while len(arguments) < count and (found := argument(excerpt.text, position)):
-        arguments.append(excerpt[found[0]])
-        position = found[1]
-    return arguments, position
-
-
-def _with_plain_signs(excerpt: Excerpt) -> Excerpt:
-    """Respell a sign that has a remark stacked on it."""
-    for found in reversed(list(_STACKED.finditer(excerpt.text))):
-        arguments, stop = _arguments(excerpt, found.end(), 2)
-        if len(arguments) < 2:
-            continue
-        remark, sign = (part.text.strip() for part in arguments)
-        if sign == "=":
-            sign = next((new for said, new in _OVER_EQUALS.items() if re.search(said, remark)), sign)
-        if RELATION.fullmatch(sign) or re.fullmatch(IMPLICATION, sign):
-            excerpt = (
-                excerpt[: found.start()]
-                + inserted(sign + " ", excerpt.offsets[found.start()])
-                + excerpt[stop:]
-            )
-    return excerpt
-
-
-def _without_layout(excerpt: Excerpt) -> Excerpt:
+def _without_environments(excerpt: Excerpt) -> Excerpt:
     """Open the environments that only arrange equations. A matrix with no sign in it stays as it is."""
     position = 0
     while found := _LAYOUT.search(excerpt.text, position):
@@ -175,17 +147,43 @@ def _one_row_a_case(before: Excerpt, rows: Excerpt) -> Excerpt:
 
 def _row_pieces(row: Excerpt, shown: bool) -> Iterator[Piece]:
     pieces: list[Piece] = []
+    row = _with_prose_in_text(row)
     outline, done = top_level(row.text), 0
     in_margin = bool(_MARGIN.match(outline))  # from here on, the row only annotates
     for found in _TEXT.finditer(outline):
         content = row[row.text.index("{", found.start()) + 1 : found.end() - 1]
         before, after = row.text[done : found.start()], row.text[found.end() : found.end() + 40]
         if _is_prose(found[0], content.text, before, after):
-            pieces += [*split_run(row[done : found.start()], in_margin), *_text_pieces(content, note=True)]
+            cut = done + _reason_start(outline[done : found.start()], content.text)
+            pieces += split_run(row[done:cut], in_margin)
+            pieces += split_run(row[cut : found.start()].sub(_OPENING, " "), note=True)
+            pieces += _text_pieces(content, note=True)
             in_margin |= unclosed(content.text) > 0 or bool(re.search(r"=.*&\s*&\s*$", before, re.DOTALL))
             done = found.end()
     pieces += split_run(row[done:], in_margin)
-    yield from placed(pieces, shown, indented=bool(re.match(r"\s*&?\s*\\q?quad", row.text)))
+    yield from placed(pieces, shown, indented=bool(re.match(rf"\s*&?\s*(?:\\q?quad|{SOFT_GAP})", row.text)))
+
+
+def _reason_start(outline: str, words: str) -> int:
+    r"""Find where mathematics that belongs with the words after it starts: `a = b & (X \text{ is fixed)}`."""
+    if unclosed(words) < 0 and (opened := re.search(r"[(\[](?!\x01|[)\]])", outline)):
+        return opened.start()
+    member, column, reason = outline.rpartition("&")
+    is_apart = column and not _JOINS_BEFORE.search(member[-30:]) and not _JOINS_AFTER.match(reason)
+    if is_apart and RELATION.search(member) and reason.strip() and not RELATION.search(reason):
+        return len(member)
+    return len(outline)
+
+
+def _with_prose_in_text(row: Excerpt) -> Excerpt:
+    """Mark the words of other scripts, which MathJax sets with no command around them."""
+    parts, done = [], 0
+    for found in _BARE_PROSE.finditer(top_level(row.text)):
+        if not row.text.endswith(("_", "^"), 0, found.start()):
+            opening = inserted(r"\text{ ", row.offsets[found.start()])
+            parts += [row[done : found.start()], opening + row.group(found) + " }"]
+            done = found.end()
+    return joined([*parts, row[done:]])
 
 
 def _is_prose(command: str, content: str, before: str, after: str) -> bool:
@@ -199,7 +197,9 @@ def _is_prose(command: str, content: str, before: str, after: str) -> bool:
     set_apart = re.search(r"\S.*(?:&|quad)\s*$", before, re.DOTALL) and not _JOINS_BEFORE.search(
         before.rstrip("& ")
     )
-    return is_phrase(content) or bool(set_apart and not after.strip(" \n.,"))
+    is_operand = _JOINS_BEFORE.search(before[-30:].rstrip("& ")) or _JOINS_AFTER.match(after.lstrip("& "))
+    is_free = not is_operand and (re.search(FOREIGN, content) or (_GAP_NEXT.match(after) and set_apart))
+    return is_phrase(content) or bool(is_free or (set_apart and not after.strip(" \n.,")))
 
 
 def _text_pieces(text: Excerpt, note: bool) -> Iterator[Piece]:
@@ -211,12 +211,20 @@ def _text_pieces(text: Excerpt, note: bool) -> Iterator[Piece]:
 
 
 def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
-    """Cut a run of mathematics at its arrows, punctuation and wide gaps."""
+    """Cut a run of mathematics at its arrows, punctuation, wide gaps and qualifiers."""
     pieces: list[Piece] = []
     run = _with_arrows(run)
     outline, done = top_level(run.text), 0
-    for found in _DIVIDER.finditer(outline):
+    ranges = [found for found in _QUALIFIER.finditer(outline) if _stands_free(outline, found.start())]
+    for found in sorted([*ranges, *_DIVIDER.finditer(outline)], key=re.Match.start):
+        if found.start() < done:
+            continue
         before, after = outline[done : found.start()], outline[found.end() :]
+        if found.re is _QUALIFIER:
+            qualifier = Formula(run.group(found).strip(), note=note, qualifier=True)
+            pieces += [*_formulas(run[done : found.start()], note), qualifier]
+            done = found.end()
+            continue
         beside = found[0].count("&") > 1 and bool(RELATION.search(before))
         if found["gap"] and not beside and _is_only_spacing(found[0], before, after):
             continue
@@ -224,13 +232,23 @@ def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
         words = {"arrow": ARROW, "because": "because", "every": "for all", "gap": ""}
         pieces.append(Words(words.get(found.lastgroup or "", found[0].replace(r"\colon", ":"))))
         done, note = found.end(), not found["arrow"] and (note or beside)
+        letters = _QUANTIFIED.match(outline, done) if found["every"] else None
+        if letters and not any(other.start() == letters.start(1) for other in ranges):
+            pieces.append(Formula(run.group(letters, 1), note=note, qualifier=True))
+            done = letters.end()
     return pieces + _formulas(run[done:], note)
+
+
+def _stands_free(outline: str, start: int) -> bool:
+    """Whether what starts here is not the end of a member, as the i of `a + i = 1, ..., n` would be."""
+    before = outline[max(0, start - 30) : start]
+    return not _JOINS_BEFORE.search(before) and not re.search(r"(?:[_^]|sum|Σ|∑)\s*$", before)
 
 
 def _is_only_spacing(gap: str, before: str, after: str) -> bool:
     if _JOINS_BEFORE.search(before[-30:]) or _JOINS_AFTER.match(after):
         return True
-    return gap.strip() == "&" and not (RELATION.search(before) and RELATION.search(after))
+    return gap.strip() in ("&", "") and not (RELATION.search(before) and RELATION.search(after))
 
 
 def _with_arrows(run: Excerpt) -> Excerpt:
@@ -248,9 +266,7 @@ def _with_arrows(run: Excerpt) -> Excerpt:
 def _formulas(run: Excerpt, note: bool) -> list[Piece]:
     run = _unaligned(run).strip()
     outline = top_level(run.text)
-    if (last := _SIZERS.search(outline)) and not outline[: last.start()].rstrip().endswith(
-        ("_", "^", "sum", "Σ")
-    ):
+    if (last := _SIZERS.search(outline)) and not _TAKES_BRACKET.search(run.text[: last.start()][-20:]):
         inside = run[last.start("group") + 1 : last.end("group") - 1].sub(_CLOSING_SIZER, "")
         if _is_remark(inside.text):
             remark = [
@@ -259,7 +275,8 @@ def _formulas(run: Excerpt, note: bool) -> list[Piece]:
             return [*_formulas(run[: last.start()], note), Words("("), *remark, Words(")")]
     if re.fullmatch(r"\{\x01*\}", outline) and RELATION.search(top_level(run.text[1:-1])):
         return split_run(run[1:-1])
-    return [*_braced_notes(run), Formula(run, note=note)] if run else []
+    qualifier = bool(_ONE_CASE.fullmatch(run.text))
+    return [*_braced_notes(run), Formula(run, note=note, qualifier=qualifier)] if run else []
 
 
 def _is_remark(inside: str) -> bool:
@@ -273,28 +290,29 @@ def _is_remark(inside: str) -> bool:
 
 
 def _unaligned(run: Excerpt) -> Excerpt:
-    """Blank the alignment marks and gaps at the top level. Those of a matrix stay."""
-    text = list(run.text)
-    for found in re.finditer(r"&|\\q?quad(?![A-Za-z])", top_level(run.text)):
+    """Blank the alignment marks, row ends and gaps. Those of a matrix stay."""
+    text = list(run.text.replace(SOFT_GAP, " "))
+    for found in re.finditer(r"&|\\\\|\\q?quad(?![A-Za-z])", top_level(run.text, tex_only=True)):
         text[found.start() : found.end()] = " " * len(found[0])
     return Excerpt("".join(text), run.offsets)
 
 
 def _braced_notes(run: Excerpt) -> Iterator[Formula]:
     """Yield `a = b` for each brace that is drawn under `a` and labelled `= b` or with a bare name."""
+    cursor = Cursor(run)
     for found in _BRACE.finditer(run.text):
-        body = argument(run.text, found.end())
-        script = body and _SCRIPT.match(run.text, body[1])
-        label = script and argument(run.text, script.end())
+        cursor.position = found.end()
+        body = cursor.argument()
+        label = cursor.argument() if cursor.take(_SCRIPT) else None
         if not body or not label:
             continue
-        said = run[label[0]].sub(_SPACING, " ").strip()
+        said = label.strip()
         if re.fullmatch(r"[A-Z]", said.text):
             said = inserted("≡", said.offsets[0]) + said
         if RELATION.match(said.text):
             first = next(_row_pieces(said, False), None)
             if isinstance(first, Formula):
-                yield Formula(run[body[0]] + " " + first.excerpt, note=True)
+                yield Formula(body + " " + first.excerpt, note=True)
 
 
 def placed(pieces: list[Piece], shown: bool, indented: bool) -> Iterator[Piece]:
@@ -303,7 +321,7 @@ def placed(pieces: list[Piece], shown: bool, indented: bool) -> Iterator[Piece]:
     for piece in pieces:
         if piece == Words(ARROW):
             opening = True
-        elif isinstance(piece, Formula) and opening and not piece.note:
+        elif isinstance(piece, Formula) and opening and not piece.note and not piece.qualifier:
             piece = replace(piece, shown=shown, indented=indented)
             opening = not RELATION.search(top_level(piece.excerpt.text))
         yield piece

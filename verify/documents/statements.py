@@ -9,6 +9,7 @@ from verify.documents.brackets import top_level, unclosed
 from verify.documents.cues import Cue, cues_in, shared_cues
 from verify.documents.excerpt import Excerpt, Place, Source
 from verify.documents.pieces import (
+    COMPUTED,
     OPERATOR,
     RELATION,
     RELATIONS,
@@ -25,6 +26,7 @@ from verify.documents.pieces import (
 REACH = 300  # characters of a sentence that are looked at on each side of a formula
 LONGEST_SENTENCE = 20_000
 
+Role = Literal["shown", "inline", "note", "qualifier", "directive", "omission"]
 Stream = list[tuple[Source, Piece]]
 
 _ENDS_OPEN = re.compile(rf"(?:{OPERATOR})\s*$")
@@ -33,16 +35,17 @@ _OPENS_WITH_OPERATOR = re.compile(rf"(?:\\left\.\s*|\{{\}}\s*)?(?P<operator>{OPE
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\beq)(?<!\bvs)(?<!w\.r\.t)(?<!\bs\.t)(?<!Claim)(?<!Statement)(?<!Theorem)(?<!Goal)[.?!](?=\s|$)"
 )
-_OPENS_SENTENCE = re.compile(r"\s*(?:[A-Z][a-z]+|I(?= ))\b")
+_OPENS_SENTENCE = re.compile(r"\s*(?:[A-ZÀ-ÞА-Я][a-zß-ÿа-я]+|I(?= ))\b")
 _LEADS_ON = re.compile(  # the text stops in the middle of a thought
     r"(?:[:,⇒]|\b(?:claim|statement|theorem|goal)\."
     r"|\b(?:that|then|so|and|is|gives|get|have|where|let|if|hence|thus|therefore|show|prove))$",
     re.IGNORECASE,
 )
 _REASON = re.compile(r"\b(?:since|because|using|use|by|as|from|recall|note)\b", re.IGNORECASE)
+_JOINING = re.compile(r"\b(?:and|or|where|with|for|if|when|whereas|while|but)\b", re.IGNORECASE)
 _CONSEQUENCE = re.compile(r"⇒|\b(?:so|hence|thus|therefore|then|gives?|get|have|i\.e)\b", re.IGNORECASE)
 _SUBJECT = re.compile(
-    r"(?:^| )(?!(?:this|which|that|and|so|then|thus|hence|it|is|get|gives|continuing)$)[a-z]{3,}$",
+    r"(?:^| )(?!(?:this|which|that|and|so|then|thus|hence|it|is|get|gives|continuing)$)[^\W\d_]{3,}$",
     re.IGNORECASE,
 )
 
@@ -67,7 +70,7 @@ class Statement:
     excerpt: Excerpt
     members: tuple[Excerpt, ...] = ()  # the first is empty where the row opens with a sign
     signs: tuple[tuple[Relation, Excerpt], ...] = ()
-    role: Literal["shown", "inline", "note", "directive", "omission"] = "inline"
+    role: Role = "inline"
     loose: bool = False
     delimited: bool = False
     position: Position = START
@@ -77,6 +80,17 @@ class Statement:
     passage: str = ""  # all that was said since the last equation
     adjoins: bool = False  # no word stands between it and the formula before
     subject: bool = False  # words stand for its first member: "total variation = ..."
+    guessed: tuple[str, ...] = ()  # the macros in it that had no definition, such as "\\bX"
+    display: range = range(0)  # where in the source its delimiters open and close, if it has any
+
+    @property
+    def span(self) -> range:
+        return self.source.span(self.excerpt)
+
+    @property
+    def computed(self) -> bool:
+        """Whether inline code supplies a number in it. All such numbers are spelt alike, equal or not."""
+        return COMPUTED in self.excerpt.text
 
     @property
     def place(self) -> Place:
@@ -105,10 +119,10 @@ def _with_members_whole(stream: Stream) -> Stream:
     last, apart = None, False  # where the last formula is, while no words have followed it
     for source, piece in stream:
         match piece:
-            case Formula(note=False):
+            case Formula(note=False, qualifier=False):
                 earlier = None if last is None else whole[last][1]
                 if last is not None and isinstance(earlier, Formula) and _goes_on(earlier, piece, apart):
-                    whole[last] = (source, replace(earlier, excerpt=_joined(earlier.excerpt, piece.excerpt)))
+                    whole[last] = (source, _joined(earlier, piece))
                     continue
                 last, apart = len(whole), False
             case Words(text) if text.strip():
@@ -139,13 +153,16 @@ def _goes_on(first: Formula, second: Formula, apart: bool) -> bool:
     return second.indented and not has_sign and not apart and first.shown and "=" in above and len(below) > 3
 
 
-def _joined(above: Excerpt, below: Excerpt) -> Excerpt:
+def _joined(first: Formula, second: Formula) -> Formula:
     """Put two rows together. A sign that ends one and opens the next counts once."""
+    above, below = first.excerpt, second.excerpt
     ending = _ENDS_IN_SIGN.search(above.text) or _ENDS_OPEN.search(above.text)
     if ending and ending[0].strip() not in "-−" and below.text.startswith(ending[0].strip()):
         above = above[: ending.start()]
     require_short(above)
-    return above + " " + below
+    guessed = tuple(dict.fromkeys(first.guessed + second.guessed))
+    display = range(first.display.start, second.display.stop) if first.display else first.display
+    return replace(first, excerpt=above + " " + below, guessed=guessed, display=display)
 
 
 class _Writer:
@@ -177,9 +194,7 @@ class _Writer:
                 self._add_break(size)
             case Directive(excerpt) | Omission(excerpt):
                 self.end_sentence()
-                role: Literal["directive", "omission"] = (
-                    "directive" if isinstance(piece, Directive) else "omission"
-                )
+                role: Role = "directive" if isinstance(piece, Directive) else "omission"
                 self.done.append(Statement(source, excerpt, role=role, position=self.position))
             case Formula():
                 self._add_formula(source, piece)
@@ -249,6 +264,8 @@ class _Writer:
             passage=self.passage.strip(),
             adjoins=self.ended_in_formula,
             subject=not members[0] and bool(_SUBJECT.search(self.row_words.strip())) and self.row is None,
+            guessed=formula.guessed,
+            display=formula.display,
         )
         self._say(formula.excerpt.text)
         self.waiting.append((statement, len(self.sentence)))
@@ -257,18 +274,32 @@ class _Writer:
             self.since_equation, self.cues, self.passage, self.row_words = len(self.sentence), cues, "", ""
             self.row = statement if role == "shown" else self.row
 
-    def _role(self, formula: Formula, has_sign: bool) -> Literal["shown", "inline", "note"]:
+    def _role(self, formula: Formula, has_sign: bool) -> Role:
+        if formula.qualifier:
+            return "qualifier"
         if formula.note or (self.row is not None and not has_sign and not self.row_words.strip()):
             return "note"
-        if self.row is not None and not formula.shown and not _CONSEQUENCE.search(self.row_words):
-            still_reasons = self.waiting and self.waiting[-1][0].role == "note"
-            if (
-                _REASON.search(self.row_words)
-                or still_reasons
-                or (self.row.continues and "where" not in self.row_words)
-            ):
-                return "note"
+        if self.row is not None and not formula.shown and self._is_reason(formula, self.row):
+            return "note"
         return "shown" if formula.shown else "inline"
+
+    def _is_reason(self, formula: Formula, row: Statement) -> bool:
+        """Whether a formula later on an equation's line only explains it. In a display, unknown words do."""
+        if formula.delimited and row.delimited and formula.display.start not in row.display:
+            return False
+        if _CONSEQUENCE.search(self.row_words):
+            return False
+        if formula.delimited and re.search(r"[^\W\d_]", self.row_words):
+            return not _JOINING.search(self.row_words) or self._says_why(row)
+        return self._says_why(row)
+
+    def _says_why(self, row: Statement) -> bool:
+        still_reasons = bool(self.waiting) and self.waiting[-1][0].role == "note"
+        return (
+            bool(_REASON.search(self.row_words))
+            or still_reasons
+            or (row.continues and "where" not in self.row_words)
+        )
 
 
 def _split(excerpt: Excerpt) -> tuple[tuple[Excerpt, ...], tuple[tuple[Relation, Excerpt], ...]]:

@@ -1,4 +1,4 @@
-"""Telling English words from the names that people give to quantities."""
+"""Telling words from the names that people give to quantities."""
 
 import re
 
@@ -20,7 +20,12 @@ _NAME = re.compile(
     """,
     re.VERBOSE,
 )
-_SHORT_WORDS = listed("am an as at be by do eg eq go ie if in is it no of ok on or pf so to up us vs we")
+_SHORT_WORDS = listed(
+    "am an as at be by do eg eq go ie if in is it no of ok on or pf so to up us vs we "
+    "el em en es et il im la le og ou si um un zu"
+)
+# Prose, if its script is one that mathematics does not use. Greek words are told by their accents.
+FOREIGN = r"(?:[\u0400-\u1cff\u3040-\ud7af]+|(?<![Α-ω])[Α-ω]*[ΆΈ-Ώά-ίόύώ][Ά-ώ]*)"
 _CAPITALS = listed("QED OLS GLS WLS BLUE PSD FOC WTS RTP NB FWL MLE ANOVA WLOG OK NOTE AND THEN")
 _CONNECTIVES = _SHORT_WORDS | listed(
     "and but since because using where with for then thus hence therefore when from otherwise under all"
@@ -28,7 +33,7 @@ _CONNECTIVES = _SHORT_WORDS | listed(
 
 
 def is_word(letters: str) -> bool:
-    """Whether a run of letters is English.
+    """Whether a run of letters is a word of prose.
 
     >>> [is_word(text) for text in ("so", "hence", "Xd", "betahat", "Sxy", "SSE", "tr")]
     [True, True, False, False, False, False, False]
@@ -43,9 +48,18 @@ def is_word(letters: str) -> bool:
 def is_phrase(text: str) -> bool:
     r"""Whether the text inside \text{...} is a remark. A lone noun is taken for a name."""
     words = text.replace("\\ ", " ").split()
+    if re.search(FOREIGN, text) and text.strip() != text:
+        return True
     if len(words) != 1:
-        return any(map(is_word, re.findall("[A-Za-z]+", text))) or "$" in text or ";" in text or not words
+        return (
+            any(map(is_word, re.findall("[A-Za-zÀ-ɏ]+", text)))
+            or bool(re.search(FOREIGN, text))
+            or "$" in text
+            or ";" in text
+            or not words
+        )
     word = words[0]
-    padded = word != text and is_word(word) and word.isalpha()
+    between_spaces = text[0].isspace() and text[-1].isspace() and word.islower() and word not in FUNCTIONS
+    padded = word != text and word.isalpha() and (is_word(word) or between_spaces)
     punctuated = word[0] in "([$" or word[-1] in ".,:;)]"
     return padded or (punctuated and len(word) > 1) or word.lower() in _CONNECTIVES or word == "QED"
