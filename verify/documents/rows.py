@@ -1,6 +1,7 @@
 """Cutting a display or an inline formula into rows, and a row into formulas and the words between them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -59,10 +60,11 @@ _QUALIFIER = re.compile(
 )
 _ONE_CASE = re.compile(rf"(?:[ijkl]'?\s*(?:{RELATION.pattern})\s*)+[ijkl]'?|[ij]\s*=\s*\d+")
 _QUANTIFIED = re.compile(rf"\s*({_LETTER}(?:\s*,\s*{_LETTER})*)(?=\s*[,;:.&]|\s*$|\s+(?!{RELATION.pattern}))")
+_GAP = rf"(?:[&{SOFT_GAP}]|\\q?quad(?![A-Za-z]))"
 _DIVIDER = re.compile(
     rf"(?P<arrow>{IMPLICATION})|(?P<because>∵|\\because)|(?P<every>∀|\\forall)"
     r"|(?P<stop>(?<!\d),|,(?!\d)|;|(?<!=):(?!=)|\\colon\b|(?<![.\d])(?<!\\right)(?<!\\left)\.(?=\s|$)|(?<=\d)\.(?=\s|$))"
-    rf"|(?P<gap>(?:[ \t\n]*(?:[&{SOFT_GAP}]|\\q?quad(?![A-Za-z])))+)"
+    rf"|(?P<gap>{_GAP}(?:[ \t\n]*{_GAP})*)"
 )
 _JOINS_BEFORE = re.compile(rf"(?:{RELATION.pattern}|{OPERATOR})\s*$")
 _JOINS_AFTER = re.compile(rf"\s*(?:{RELATION.pattern}|{OPERATOR})")
@@ -158,7 +160,9 @@ def _row_pieces(row: Excerpt, shown: bool) -> Iterator[Piece]:
             pieces += split_run(row[done:cut], in_margin)
             pieces += split_run(row[cut : found.start()].sub(_OPENING, " "), note=True)
             pieces += _text_pieces(content, note=True)
-            in_margin |= unclosed(content.text) > 0 or bool(re.search(r"=.*&\s*&\s*$", before, re.DOTALL))
+            in_margin |= unclosed(content.text) > 0 or (
+                "=" in before and "".join(before[-99:].split()).endswith("&&")
+            )
             done = found.end()
     pieces += split_run(row[done:], in_margin)
     yield from placed(pieces, shown, indented=bool(re.match(rf"\s*&?\s*(?:\\q?quad|{SOFT_GAP})", row.text)))
@@ -169,7 +173,7 @@ def _reason_start(outline: str, words: str) -> int:
     if unclosed(words) < 0 and (opened := re.search(r"[(\[](?!\x01|[)\]])", outline)):
         return opened.start()
     member, column, reason = outline.rpartition("&")
-    is_apart = column and not _JOINS_BEFORE.search(member[-30:]) and not _JOINS_AFTER.match(reason)
+    is_apart = column and not _ends_open(member) and not _JOINS_AFTER.match(reason)
     if is_apart and RELATION.search(member) and reason.strip() and not RELATION.search(reason):
         return len(member)
     return len(outline)
@@ -194,10 +198,9 @@ def _is_prose(command: str, content: str, before: str, after: str) -> bool:
         return True
     if command.startswith(r"\mathrm"):
         return is_phrase(content) and not re.match(r"\s*[(\[_^]|\s*\\left", after) and len(content) > 2
-    set_apart = re.search(r"\S.*(?:&|quad)\s*$", before, re.DOTALL) and not _JOINS_BEFORE.search(
-        before.rstrip("& ")
-    )
-    is_operand = _JOINS_BEFORE.search(before[-30:].rstrip("& ")) or _JOINS_AFTER.match(after.lstrip("& "))
+    member = before.rstrip().removesuffix("&").rstrip("& ")
+    set_apart = before.rstrip().endswith(("&", "quad")) and member.strip() and not _ends_open(member)
+    is_operand = _ends_open(member) or _JOINS_AFTER.match(after.lstrip("& "))
     is_free = not is_operand and (re.search(FOREIGN, content) or (_GAP_NEXT.match(after) and set_apart))
     return is_phrase(content) or bool(is_free or (set_apart and not after.strip(" \n.,")))
 
@@ -215,6 +218,7 @@ def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
     pieces: list[Piece] = []
     run = _with_arrows(run)
     outline, done = top_level(run.text), 0
+    signs = [found.start() for found in RELATION.finditer(outline)]
     ranges = [found for found in _QUALIFIER.finditer(outline) if _stands_free(outline, found.start())]
     for found in sorted([*ranges, *_DIVIDER.finditer(outline)], key=re.Match.start):
         if found.start() < done:
@@ -225,8 +229,15 @@ def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
             pieces += [*_formulas(run[done : found.start()], note), qualifier]
             done = found.end()
             continue
-        beside = found[0].count("&") > 1 and bool(RELATION.search(before))
-        if found["gap"] and not beside and _is_only_spacing(found[0], before, after):
+        has_sign = bisect_left(signs, done) < bisect_left(signs, found.start())
+        beside = found[0].count("&") > 1 and has_sign
+        parts_equations = has_sign and signs[-1] >= found.end()
+        is_spacing = (
+            _ends_open(before)
+            or _JOINS_AFTER.match(after)
+            or (found[0].strip() in ("&", "") and not parts_equations)
+        )
+        if found["gap"] and not beside and is_spacing:
             continue
         pieces += _formulas(run[done : found.start()], note)
         words = {"arrow": ARROW, "because": "because", "every": "for all", "gap": ""}
@@ -242,13 +253,11 @@ def split_run(run: Excerpt, note: bool = False) -> list[Piece]:
 def _stands_free(outline: str, start: int) -> bool:
     """Whether what starts here is not the end of a member, as the i of `a + i = 1, ..., n` would be."""
     before = outline[max(0, start - 30) : start]
-    return not _JOINS_BEFORE.search(before) and not re.search(r"(?:[_^]|sum|Σ|∑)\s*$", before)
+    return not _ends_open(before) and not re.search(r"(?:[_^]|sum|Σ|∑)\s*$", before)
 
 
-def _is_only_spacing(gap: str, before: str, after: str) -> bool:
-    if _JOINS_BEFORE.search(before[-30:]) or _JOINS_AFTER.match(after):
-        return True
-    return gap.strip() in ("&", "") and not (RELATION.search(before) and RELATION.search(after))
+def _ends_open(text: str) -> bool:
+    return bool(_JOINS_BEFORE.search(text.rstrip()[-30:]))
 
 
 def _with_arrows(run: Excerpt) -> Excerpt:
