@@ -63,13 +63,16 @@ def with_signs_outside(excerpt: Excerpt, depth: int = 4) -> Excerpt:
         if (is_argument or (not font and excerpt.text.startswith("{", stop))) and not is_sign:
             continue
         inside = with_signs_outside(excerpt[start + 1 : stop - 1], depth - 1)
-        has_words = font.startswith((r"\text", r"\mathrm")) and (
-            "=" not in inside.text or is_phrase(inside.text)
-        )
-        if not has_words and RELATION.search(top_level(inside.text)):
+        opens_row = not before.removesuffix(font).rpartition(r"\\")[2].strip()
+        may_open = not font.startswith((r"\text", r"\mathrm")) or (opens_row and _is_equation(inside.text))
+        if may_open and RELATION.search(top_level(inside.text)):
             parts += [excerpt[done : start - len(font)], _in_font(inside, font) if font else inside]
             done = stop
     return glued([*parts, excerpt[done:]])
+
+
+def _is_equation(text: str) -> bool:
+    return "=" in text and not is_phrase(text)
 
 
 def _in_font(text: Excerpt, font: str) -> Excerpt:
