@@ -6,8 +6,10 @@ An answer runs to the next heading of a question or an answer, or to the first s
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import PurePath
 
 from olsproof.course.headings import Heading, Lines, chosen, may_be_steps, numbered_lines
@@ -97,7 +99,7 @@ def parts_of(data: bytes, name: str, prompts: Collection[str]) -> list[Answer]:
     for (part, heading), stop in zip(starts, [*(part.place for part, _ in starts[1:]), END], strict=True):
         own = _between(lines, part.place, stop, heading)
         reading = script
-        if part.is_place and own != _between(shut, part.place, stop, heading):
+        if part.is_place and lines is not shut and own != _between(shut, part.place, stop, heading):
             reading = opened_script = opened_script or _read_again(plain, suffix)
         parts.append(
             replace(
@@ -155,7 +157,8 @@ def _read_again(sources: Sequence[Source], suffix: str) -> Script:
 
 def _between(lines: Lines, start: Place, stop: Place, heading: Heading | None) -> Lines:
     """Return the lines from a heading on, without the heading's own words."""
-    found = [(place, line) for place, line in lines if start <= place < stop]
+    first, last = (bisect_left(lines, place, key=itemgetter(0)) for place in (start, stop))
+    found = list(lines[first:last])
     if heading and (again := next(numbered_lines(found[:1]), None)):
         found[0] = start, again.rest
     return tuple(found)

@@ -41,6 +41,8 @@ class Heading:
 def numbered_lines(lines: Lines) -> Iterator[Heading]:
     """Yield every line that could be a heading."""
     for place, line in lines:
+        if not line:
+            continue
         found = next(filter(None, (pattern.match(line[:200]) for pattern in _PATTERNS)), None)
         if found:
             groups, stamp = found.groupdict(), _REFERENCE.search(line)

@@ -94,7 +94,7 @@ def strays(name: str, parts: Sequence[Answer], used: Sequence[bool], printed: Pr
         own = [
             place
             for place, line in part.lines
-            if (not is_top or _WORK.search(line)) and skeleton(line) not in known
+            if line and (not is_top or _WORK.search(line)) and skeleton(line) not in known
         ]
         numbers = frozenset({part.number, parts[k - 1].number}) if part.number and not part.is_place else None
         if own:

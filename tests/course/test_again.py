@@ -198,6 +198,12 @@ def test_work_that_arrives_after_its_override_is_reported(marked):
     assert "add up to 13" in marks.notes[0]
 
 
+@pytest.mark.parametrize("cell", ["1001.0", '"1,001"', "1 001", "001001"])
+def test_an_id_as_a_spreadsheet_respells_it(marked, cell):
+    override(marked, f"{cell},flaw,0")
+    assert marked.mark().students[0].total == 11
+
+
 def test_a_comment_needs_no_mark(marked):
     override(
         marked, "1001,flaw,,Neatly put.\n1001,flaw,,Twice.\n1001,total,,Good work.\n1002,idempotent,,Soon."

@@ -40,9 +40,12 @@ class Register:
         return self._ids.get(text.casefold())
 
     def find_cell(self, text: str) -> str | None:
-        """A spreadsheet drops the zeros in front of a number."""
+        """A spreadsheet drops the zeros in front of a number, groups its digits, or adds decimals."""
         text = _bare(text)
-        return self.find(text) or (self._numbers.get(text.lstrip("0")) if text.isdigit() else None)
+        found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,]0{1,2})?", text)
+        return self.find(text) or (
+            self._numbers.get(re.sub(r"\D", "", found[1]).lstrip("0")) if found else None
+        )
 
 
 def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

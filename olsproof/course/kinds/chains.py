@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice, pairwise
 from random import Random
 from string import ascii_uppercase
@@ -13,7 +13,7 @@ from derive.errors import IllFormed, NotationError
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named, Variable
-from derive.notation.context import Context, read_context
+from derive.notation.context import read_context
 from derive.notation.reader import dialect_of, read_expression, read_link
 from derive.printing.text import ascii, unicode
 from derive.rules.fingerprint import alike
@@ -76,9 +76,9 @@ class Gaps(AboutDerivation):
         return Variant(facts, statement, tuple(step_blocks(steps, notation)), entries)
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
-        context, entries = read_context(facts["context"]), answer.entries(list(facts["gaps"]))
+        reading, entries = tuple(facts["context"]), answer.entries(list(facts["gaps"]))
         return self.shared_out(
-            {gap: judged(entries[gap], partial(_step, context, *facts["gaps"][gap])) for gap in entries}
+            {gap: judged(entries[gap], partial(_step, reading, *facts["gaps"][gap])) for gap in entries}
         )
 
 
@@ -115,8 +115,10 @@ def _with_gaps(blocks: Sequence[Block], hidden: dict[str, int], entries: Sequenc
         yield Equations(tuple(map(blanked, block.lines))) if isinstance(block, Equations) else block
 
 
-def _step(context: Context, before: str, after: str, restriction: str, entry: str) -> Part:
+@lru_cache(maxsize=1024)  # much of a class writes the same
+def _step(reading: tuple[str, ...], before: str, after: str, restriction: str, entry: str) -> Part:
     """Judge what is to stand between two members: it must equal them, and be a copy of neither."""
+    context = read_context(reading)
     try:
         if dialect_of(entry) != "math":  # or else the neighbour's ^ would be read as R's too
             entry = ascii(read_expression(entry, context), context.notation)
@@ -209,8 +211,8 @@ class FindError(AboutDerivation):
             if entry.has_more or facts["line"] in re.findall(r"\d+", entry.text):
                 return Outcome(None, f"{note} But more is written, which was not judged.")
             return Outcome(Fraction(0), note, (f"not noticed: {facts['mistake']}",))
-        context, before = read_context(facts["context"]), facts["before"]
-        mended = judged(entries[CORRECTION], partial(_step, context, before, before, ""))
+        reading, before = tuple(facts["context"]), facts["before"]
+        mended = judged(entries[CORRECTION], partial(_step, reading, before, before, ""))
         return self.shared_out({FALSE_LINE: Part(True, f"{named[1]} is right."), "Correction": mended})
 
 
