@@ -32,6 +32,7 @@ NOTATIONS: dict[str, dict[str, Any]] = {
     "ssr regression": {"ssr_residual": False},
     "x_i row": {"case_rows": True},
     "x_i column": {"case_rows": False},
+    "loose": {"loose": True},
     "auto": {},
 }
 ASSUMPTIONS: dict[str, dict[str, Any]] = {
@@ -39,6 +40,7 @@ ASSUMPTIONS: dict[str, dict[str, Any]] = {
     "intercept": {"intercept": True},
     "simple regression": {"structure": "simple"},
     "simple linear regression": {"structure": "simple"},
+    "two regressors": {"regressors": 2},
     "partitioned": {"structure": "partitioned"},
     "normal errors": {"normal": True},
     "no normality": {"normal": False},

@@ -4,6 +4,7 @@ import pickle
 
 import pytest
 
+import olsproof
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.nodes import At, Named
 from derive.model.model import Notation
@@ -140,3 +141,21 @@ def test_contexts_and_errors_cross_between_processes():
         read_equation("Z = 0", context)
     copy = pickle.loads(pickle.dumps(raised.value))
     assert (copy.name, str(copy)) == ("Z", str(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("lines", "claim"),
+    [
+        (["notation loose"], "sum_i y_i - yhat_i = 0"),
+        (["notation loose"], "(y - yhat)^2 = SSE"),
+        (["notation loose"], "E((betahat - beta)^2) = sigma^2 (X'X)^-1"),
+        (["notation loose"], "||y - ybar||^2 = SST"),
+        (["notation loose"], "d/dbeta (y'X beta) = y'X"),
+        (["let m = n"], r"\sum_{i=1}^m e_i = 0"),
+        (["let k = p"], "tr(I_k) = tr(H)"),
+        (["assume two regressors"], "tr(H) = 3"),
+    ],
+)
+def test_what_holds_only_with_a_context_line(lines, claim):
+    assert olsproof.prove(claim, lines).verdict == "proved"
+    assert olsproof.prove(claim).verdict != "proved"

@@ -1,6 +1,6 @@
 """Finding the convention of notation under which a claim holds."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from derive.errors import NotationError
@@ -37,7 +37,7 @@ class Convention:
 def convention_for(claim: str, context: Context) -> Convention | None:
     """Return the nearest other convention under which every link of the claim holds."""
     budget = Budget(WORK)
-    names = [field.name for field in fields(Notation)]
+    names = list(NOTATION_LINES)
     for switched in (chosen for count in (1, 2, 3) for chosen in combinations(names, count)):
         settings = {name: not getattr(context.notation, name) for name in switched}
         notation = replace(context.notation, **settings)

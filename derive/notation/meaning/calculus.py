@@ -18,7 +18,7 @@ from derive.expression.traverse import reach
 from derive.model.quantities import Quantities
 from derive.notation.meaning.arrays import key_of
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import Readings
+from derive.notation.meaning.readings import Readings, cheapest, dearer
 from derive.notation.parsing.syntax import Tree
 from derive.notation.scope import BoundFunction
 
@@ -123,7 +123,10 @@ def derivative(reader: Interpreter, tree: Tree) -> Readings:
         variables = [function.parameters[0]] * len(variables)
     has_column = any(not v.is_scalar and not is_row for v, is_row in zip(variables, by_row, strict=True))
     found = reader.apply(partial(_differentiated, reader.q, function, variables), bodies)
-    return reader.apply(Transpose, found) if any(by_row) and not has_column else found
+    turned = reader.apply(Transpose, found)
+    if any(by_row) and not has_column:
+        found, turned = turned, found
+    return cheapest([*found, *dearer(turned, 1)]) if reader.names.notation.loose else found
 
 
 def _differentiated(q: Quantities, function: BoundFunction | None, variables: list[Expr], body: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import islice
@@ -37,7 +38,7 @@ from derive.notation.meaning.readings import (
 )
 from derive.notation.naming.names import Names
 from derive.notation.naming.subscripts import spelling
-from derive.notation.parsing.syntax import Tree
+from derive.notation.parsing.syntax import Tree, over
 from derive.printing.sizes import shape_text
 
 Handler = Callable[["Interpreter", Tree], Readings]
@@ -198,6 +199,8 @@ class Interpreter:
         return [Reading(expr, r.cost + 2 * expr.is_scalar) for expr, r in zip(turned, readings, strict=True)]
 
     def add(self, tree: Tree) -> Readings:
+        if self.names.notation.loose and (wider := self._with_wider_sum(tree)):
+            return self.read(wider)
         terms = self.read_all(tree.children)
         reached, covered = paths(terms, _NO_SHAPES, _same_shape)
         if covered == len(terms):
@@ -206,6 +209,7 @@ class Interpreter:
         exprs = [best(readings) for readings in terms]
         scalars = [child for child, expr in zip(tree.children, exprs, strict=True) if expr.is_scalar]
         is_centring = bool(scalars) and all(self._is_mean_call(child) for child in scalars)
+        is_centring |= self.names.notation.loose and all(expr.shape.cols == ONE for expr in exprs)
         if self.is_code or self.in_total or is_centring:
             parts = self.aligned(tree.children, exprs)
             shapes = {part.shape for part in parts}
@@ -213,6 +217,26 @@ class Interpreter:
             if all(size in (ONE, full) for shape in shapes for size, full in zip(shape, widest, strict=True)):
                 return [Reading(add(*(_spread_term(part, widest) for part in parts)))]
         raise self._unlike_terms(tree, covered, next(iter(reached))[0], exprs[covered].shape)
+
+    def _with_wider_sum(self, tree: Tree) -> Tree | None:
+        """Let a sum take in the terms after it, as far as the last that has its index free."""
+        terms = tree.children
+        for start, term in enumerate(terms):
+            inner = term
+            while inner.kind in ("product", "negative"):
+                inner = inner.children[-1]
+            if inner.kind != "sum":
+                continue
+            bound = best(self.read(inner.children[0])).free_indices - best(self.read(inner)).free_indices
+            later = [
+                at for at in range(start + 1, len(terms)) if bound & best(self.read(terms[at])).free_indices
+            ]
+            if later:
+                body = over("add", inner.children[0], *terms[start + 1 : later[-1] + 1])
+                wider = term.replacing(inner, replace(inner, children=(body,), stop=body.stop))
+                rest = (*terms[:start], wider, *terms[later[-1] + 1 :])
+                return over("add", *rest) if len(rest) > 1 else wider
+        return None
 
     def _is_mean_call(self, tree: Tree) -> bool:
         return any(self.source.startswith("mean", part.start) for part in tree.walk() if part.kind == "call")
@@ -322,6 +346,13 @@ class Interpreter:
             return self.apply(Exp, exponents)
         if base.bare.kind == "number":
             bases = _scalars(bases)
+        vectors = [each.expr for each in bases if ONE in each.expr.shape and not each.expr.is_scalar]
+        if self.names.notation.loose and vectors and best(exponents) == Number(2) and not self.in_total:
+            column = vectors[0] if vectors[0].shape.cols == ONE else Transpose(vectors[0])
+            return [
+                Reading(product(Transpose(column), column)),
+                Reading(product(column, Transpose(column)), 1),
+            ]
         return self.apply(partial(self._raised, tree), bases, exponents)
 
     def _raised(self, tree: Tree, base: Expr, exponent: Expr) -> Expr:

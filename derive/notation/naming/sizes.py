@@ -3,6 +3,8 @@
 import re
 from itertools import islice
 
+from derive.expression.build import count
+from derive.expression.nodes import Named
 from derive.expression.shapes import ONE, P1, N, P, Shape, Size
 from derive.notation import limits
 from derive.notation.lexing.tokens import unbracketed
@@ -28,11 +30,16 @@ def sizes_in(scope: Scope) -> dict[Size, int]:
 
 
 def size_letters(scope: Scope) -> dict[str, Size]:
-    """Return what each letter means in a size, in the user's notation."""
+    """Return what each letter means in a size, in the user's notation. After `let m = n`, m is one too."""
     columns = scope.model.columns
     own = {size.name.replace("_", ""): size for size in scope.size_letters}
     model = {"n": N, "N": N, "p": columns - int(scope.notation.p_regressors), "k": columns - 1}
-    return {**model, **_blocks(scope), **own, "": ONE}
+    counts = {count(size): size for size in (N, columns)}
+    values = ((key, value.expr) for key, value in scope.bindings if isinstance(value, BoundValue))
+    others = {
+        key: counts[v.definition] for key, v in values if isinstance(v, Named) and v.definition in counts
+    }
+    return {**model, **_blocks(scope), **own, **others, "": ONE}
 
 
 def is_usable(size: Size) -> bool:

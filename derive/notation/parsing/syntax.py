@@ -1,7 +1,8 @@
 """The syntax tree: what was written, before names and shapes are looked at."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import is_
 from typing import Literal
 
 TreeKind = Literal[
@@ -52,6 +53,13 @@ class Tree:
     def bare(self) -> "Tree":
         """This tree without its outer brackets."""
         return self.children[0].bare if self.kind == "group" else self
+
+    def replacing(self, old: "Tree", new: "Tree") -> "Tree":
+        """Return this tree with one part changed. The parts that do not hold it stay the same objects."""
+        if self is old:
+            return new
+        children = tuple(child.replacing(old, new) for child in self.children)
+        return self if all(map(is_, children, self.children)) else replace(self, children=children)
 
     def walk(self) -> Iterator["Tree"]:
         """Yield each node once, though rival readings share their parts."""
