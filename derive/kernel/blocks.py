@@ -12,6 +12,7 @@ from derive.expression.base import Expr
 from derive.expression.nodes import Grid
 from derive.expression.shapes import ONE, Position, Shape, Size
 from derive.kernel.limits import GiveUp
+from derive.kernel.scalars import Scalar
 from derive.kernel.sums import IndexedAlgebra
 from derive.kernel.words import Form
 
@@ -96,6 +97,10 @@ class Blocks:
             return reduce(Form.__add__, map(summand, self.selectors(size)))
         dummy = self.algebra.dummy(size, avoiding)
         return self.algebra.sum_over(summand(dummy), dummy)
+
+    def diagonal(self, size: Size, entry: Callable[[str], Scalar], avoiding: frozenset[str]) -> Form:
+        square, transposed = Shape(size, size), self.algebra.alphabet.transposed
+        return self.total(size, lambda u: self.spread(u + transposed(u), square).scaled(entry(u)), avoiding)
 
     def cut(self, form: Form) -> list[list[Form]]:
         algebra = self.algebra

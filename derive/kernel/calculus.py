@@ -42,11 +42,8 @@ def _differential(body: Expr, variable: n.Variable, move: Expr, hidden: frozense
     def varies(expr: Expr) -> bool:
         if isinstance(expr, moments) and variable in hidden:
             raise GiveUp("it differentiates a moment by a parameter of the model")
-        if isinstance(expr, n.Gradient):
-            return varies(written_out(expr, hidden))
-        return expr == variable or any(
-            map(varies, [expr.definition] if isinstance(expr, n.Named) else expr.args)
-        )
+        parts = [expr.definition] if isinstance(expr, n.Named) else expr.args
+        return expr == variable or any(map(varies, parts))
 
     @cache
     def d(expr: Expr) -> Expr:

@@ -52,10 +52,8 @@ def contract(algebra: Algebra, vector: str, middle: Terms, word: str, scalars: l
         if chosen is None:
             yield column + row, prod((algebra.value(algebra.normal(each)) for each in others), start=factor)
             return
-        head, others = (
-            alphabet.transposed(openings(others[chosen])[0]),
-            others[:chosen] + others[chosen + 1 :],
-        )
+        head = alphabet.transposed(openings(others[chosen])[0])
+        others = others[:chosen] + others[chosen + 1 :]
         for longer, value, rest in joined(head, others):
             yield from paired(column, [longer, *rest], row, factor * value)
         for between, value in ends_row:

@@ -70,6 +70,8 @@ def decide(
         return Uncertified("the proof is nested too deeply", out_of_work=True)
     except GiveUp as error:
         return Uncertified(str(error), isinstance(error, OutOfWork))
+    if used and "normal" in used and not model.normal:
+        return Uncertified("it needs third or higher moments of the errors, which are not assumed normal")
     return Uncertified("the two sides have different normal forms") if used is None else used
 
 
@@ -103,32 +105,31 @@ class _Attempt:
                 return used
         if len(indices) > MOST_INDICES:
             raise OutOfWork(f"it has more than {MOST_INDICES} free indices")
-        parts = []
+        used = frozenset()
         for case in _cases(indices):
             if all(len({case.get(index, index) for index in pair}) == len(pair) for pair in distinct):
                 leaders = [place for place in dict.fromkeys(case.values()) if isinstance(place, Index)]
                 part = self._in_case(case, frozenset(map(frozenset, combinations(leaders, 2))))
                 if part is None:
                     return None
-                parts.append(part)
-        return frozenset[Assumption]().union(*parts)
+                used |= part
+        return used
 
     def _in_case(self, case: Case, distinct: Distinct) -> Used | None:
         """Do without the divisors that may be 0, or else show it in every branch that has a design."""
         cautious = self._run(case, distinct, None)
         if cautious.shown or not cautious.divisors.doubtful:
             return cautious.outcome()
-        parts: list[Used] = []
+        used, some_design = frozenset[Assumption](), False
         branches: list[Branch] = [()]
         for _ in range(MOST_BRANCHES):
             run = self._run(case, distinct, branches.pop())
-            if not isinstance(run.obstacle, Contradiction):
-                if (part := run.outcome()) is None:
-                    return None
-                parts.append(part)
+            if not isinstance(run.obstacle, Contradiction) and run.outcome() is None:
+                return None
+            used, some_design = used | run.used, some_design or run.shown
             branches += run.divisors.other_branches()
             if not branches:
-                return frozenset[Assumption]().union(*parts) if parts else None
+                return used if some_design else None
         raise OutOfWork("it divides by too many scalars that may be 0")
 
     def _run(self, case: Case, distinct: Distinct, zeros: Branch | None) -> _Run:
@@ -156,9 +157,8 @@ class _Attempt:
 def _is_free(model: Model, nodes: list[Expr]) -> bool:
     """Givens and idempotence tie a design's entries together, and so does having to be a covariance."""
     loose = any(isinstance(v, Variable) and "positive" not in v.traits for v in reach(model.covariance))
-    return not (
-        model.givens or loose or any(isinstance(v, Variable) and "idempotent" in v.traits for v in nodes)
-    )
+    idempotent = any(isinstance(v, Variable) and "idempotent" in v.traits for v in nodes)
+    return not (model.givens or idempotent or loose)
 
 
 def _is_listed(index: Index) -> bool:

@@ -44,14 +44,12 @@ class Divisors:
                 self._field.set_to_zero(self._field.polynomial(relation / shared))
 
     def allows(self, value: Scalar) -> bool:
-        if value.top.is_constant() or self._field.is_zero(value):
-            return not self._field.is_zero(value)
-        for factor, _ in self._without_roots(value).factors()[1]:
-            if not (self._is_safe(factor) or self._suppose_not_zero(factor)):
-                return False
-        return True
+        factors = (factor for factor, _ in self._without_roots(value).factors()[1])
+        return not self._field.is_zero(value) and all(map(self._suppose_not_zero, factors))
 
     def _suppose_not_zero(self, factor: Scalar) -> bool:
+        if self._is_safe(factor):
+            return True
         if factor not in self.doubtful:
             self.doubtful.append(factor)
         if self._zeros is None:

@@ -78,14 +78,11 @@ class Facts:
         return self.blocks.spread(algebra.alphabet.add(variable.shape, traits), variable.shape)
 
     def _diagonal(self, variable: Variable) -> Form:
-        algebra, size = self.algebra, variable.shape.rows
+        def entry(unit: str) -> Scalar:
+            atom = Atom("diagonal entry", variable, frozenset(unit), "positive" in variable.traits)
+            return self.algebra.field.scalar(atom)
 
-        def summand(symbol: str) -> Form:
-            entry = Atom("diagonal entry", variable, frozenset(symbol), "positive" in variable.traits)
-            unit = self.blocks.unit(symbol, size)
-            return algebra.times(unit, algebra.transpose(unit)).scaled(algebra.field.scalar(entry))
-
-        return self.blocks.total(size, summand, frozenset())
+        return self.blocks.diagonal(variable.shape.rows, entry, frozenset())
 
     def _state_traits(self, variable: Variable, form: Form) -> None:
         algebra, blocks, model = self.algebra, self.blocks, self.model
@@ -95,21 +92,16 @@ class Facts:
             blocks.relate(algebra.times(rows, first) - blocks.ones(rows.shape.rows))
         if "idempotent" in variable.traits:
             blocks.relate(algebra.times(form, form) - form)
-        whole = len(blocks.parts(variable.shape.rows)) == 1
-        if whole and not variable.is_scalar and len(form.terms) == 1 and self._is_square_and_regular(form):
+        if len(form.terms) == 1 and self.inverses.is_invertible(form):
             self.inverses.inverse(form)  # a proof may need it although the claim does not mention it
 
-    def _is_square_and_regular(self, form: Form) -> bool:
-        return bool(form.shape.rows == form.shape.cols) and self.inverses.is_invertible(form)
-
     def deletion_matrix(self, unit_word: str, size: Size) -> Form:
-        """Return the identity without one row: K'K = I - uu', KK' = I, Ku = 0 and K1 = 1."""
+        """Return the identity without one row: K'K = I - uu', KK' = I and K1 = 1. Ku = 0 follows."""
         if unit_word not in self._deletions:
             algebra, blocks, shape = self.algebra, self.blocks, Shape(size - ONE, size)
             letter = algebra.alphabet.add(shape, (), algebra.alphabet.depends(unit_word), heavy=True)
             deletion, unit = blocks.spread(letter, shape), blocks.unit(unit_word, size)
             back, outer = algebra.transpose(deletion), algebra.times(unit, algebra.transpose(unit))
-            blocks.relate(algebra.times(deletion, unit))
             blocks.relate(algebra.times(back, deletion) - blocks.identity(size) + outer)
             blocks.relate(algebra.times(deletion, back) - blocks.identity(shape.rows))
             blocks.relate(algebra.times(deletion, blocks.ones(size)) - blocks.ones(shape.rows))

@@ -17,7 +17,7 @@ from derive.kernel import roots
 from derive.kernel.blocks import Blocks
 from derive.kernel.limits import GiveUp, NoInverse
 from derive.kernel.scalars import Atom, Scalar
-from derive.kernel.words import Form, Terms
+from derive.kernel.words import Form, Terms, gather
 from derive.model.hypotheses import Assumption
 
 
@@ -86,10 +86,7 @@ class Inverses:
         return cells
 
     def _by_update(self, form: Form, assumed: bool) -> _Update | None:
-        """Sherman-Morrison, for a matrix with a known inverse plus outer products.
-
-        The product of the divisors is det(whole)/det(base), which is all that is left in the denominators.
-        """
+        """Sherman-Morrison, one outer product at a time. The last divisor is as the last pivot above."""
         algebra, size = self.algebra, form.shape.rows
         base: Terms = {}
         rows: dict[str, Terms] = {}
@@ -100,16 +97,13 @@ class Inverses:
         if inverse is None:
             return None
         growth = algebra.field.one
-        for column, terms in rows.items():
+        for step, (column, terms) in enumerate(rows.items(), 1):
             left, right = algebra.times(inverse, algebra.word(column)), Form(terms, Shape(ONE, size))
             divisor = algebra.field.one + algebra.value(algebra.times(right, left).terms)
-            if algebra.field.is_zero(divisor):
+            if not self._may_divide(divisor, assumed and step == len(rows)):
                 return None
             inverse -= algebra.times(left, algebra.times(right, inverse)).scaled(algebra.field.one / divisor)
             growth *= divisor
-        denominators = (value.denominator for value in inverse.terms.values())
-        if not (self._may_divide(growth, assumed) and all(map(algebra.divisors.allows, denominators))):
-            return None
         return _Update(inverse, Form(base, form.shape), growth)
 
     def determinant(self, form: Form) -> Scalar:
@@ -131,20 +125,17 @@ class Inverses:
             return None
         inverse = self._entrywise(form, lambda entry: one / entry) or self._new_letter(form)
         # Stated as words, for a diagonal too, so that completion can use them.
-        for left, right in ((inverse, form), (form, inverse)):
-            if len(inverse.terms) == 1:
-                pairs = {a + b: x * y for a, x in left.terms.items() for b, y in right.terms.items()}
-                self._state(pairs)
+        for left, right in ((inverse, form), (form, inverse)) if len(inverse.terms) == 1 else ():
+            self._state(gather((a + b, x * y) for a, x in left.terms.items() for b, y in right.terms.items()))
         return Form(algebra.reduce(inverse.terms.items()), form.shape)
 
     def _state(self, identity: Terms) -> None:
         """Take this sum of words to be the identity."""
-        algebra = self.algebra
-        (word, value), *others = identity.items()
-        if not others and word and all(symbol in algebra.diagonals for symbol in word):
-            algebra.rules[word] = {"": algebra.field.one / value}
+        algebra, one, word = self.algebra, self.algebra.field.one, max(identity)
+        if identity == {word: one} and word and all(symbol in algebra.diagonals for symbol in word):
+            algebra.rules[word] = {"": one}
         else:
-            algebra.relate((Form(identity, SCALAR) - algebra.scalar(algebra.field.one)).terms)
+            algebra.relate(gather([*identity.items(), ("", -one)]))
 
     def _new_letter(self, form: Form) -> Form:
         algebra, traits = self.algebra, ["invertible"]
@@ -173,12 +164,11 @@ class Inverses:
         if not all(symbol in algebra.diagonals for word in form.terms for symbol in word):
             return None
 
-        def summand(symbol: str) -> Form:
+        def entry(symbol: str) -> Scalar:
             unit = algebra.word(symbol)
-            entry = algebra.value(algebra.times(algebra.transpose(unit), form, unit).terms)
-            return algebra.times(unit, algebra.transpose(unit)).scaled(function(entry))
+            return function(algebra.value(algebra.times(algebra.transpose(unit), form, unit).terms))
 
-        return self.blocks.total(form.shape.rows, summand, algebra.depends(form))
+        return self.blocks.diagonal(form.shape.rows, entry, algebra.depends(form))
 
     def is_invertible(self, form: Form) -> bool:
         match list(form.terms.items()):

@@ -5,7 +5,6 @@ the copies with σ²I gives σ²n - σ²p, and needs only the mean and the covar
 odd number of copies has mean 0. From three copies up, both steps need normality, and say so.
 """
 
-from collections.abc import Callable
 from functools import reduce
 from math import prod
 
@@ -18,14 +17,13 @@ from derive.kernel.words import Form
 from derive.model.hypotheses import Assumption
 
 NEW_ERROR_ATOM = Atom("variable", "eps_0", frozenset({"eps_0"}))
+BY_DEGREE: tuple[Assumption, ...] = ("zero mean", "covariance", "normal")
 NOT_POLYNOMIAL = "it takes a moment of something that is no polynomial in the errors"
 
 
 class Moments:
-    def __init__(
-        self, algebra: IndexedAlgebra, covariance: Form, sigma: Scalar, need: Callable[[Assumption], None]
-    ) -> None:
-        self.algebra, self._covariance, self._sigma, self._need = algebra, covariance, sigma, need
+    def __init__(self, algebra: IndexedAlgebra, variance: Form, sigma: Scalar, used: set[Assumption]) -> None:
+        self.algebra, self._covariance, self._sigma, self._used = algebra, variance, sigma, used
         self.errors = algebra.alphabet.add(Shape(N, ONE), varies=True)
         self._random = frozenset({self.errors, *NEW_ERROR_ATOM.depends})
 
@@ -54,23 +52,16 @@ class Moments:
             raise OutOfWork(f"it takes a moment of a degree above {HIGHEST_MOMENT}")
         new_degree = powers.get(NEW_ERROR_ATOM, 0)
         odd = [each for each in (degree, new_degree) if each % 2]
-        for each in [min(odd)] if odd else [degree, new_degree]:
-            self._need_moments_of(each)
+        self._used.update(BY_DEGREE[: min(odd) if odd else max(degree, new_degree)])
         if odd:
             return Form({}, shape)
         new_moment = self._sigma**new_degree * algebra.field.constant(prod(range(1, new_degree, 2)))
         paired = contract(algebra, self.errors, self._covariance.terms, word, scalars)
         return Form(paired, shape).scaled(new_moment)
 
-    def _need_moments_of(self, degree: int) -> None:
-        needs: tuple[Assumption, ...] = ("zero mean", "covariance", "normal")
-        for assumption in needs[:degree]:
-            self._need(assumption)
-
     def _is_plain(self, word: str) -> bool:
-        return only_through(self.algebra, self.errors, word) and "eps_0" not in self.algebra.alphabet.depends(
-            word
-        )
+        alphabet = self.algebra.alphabet
+        return only_through(self.algebra, self.errors, word) and "eps_0" not in alphabet.depends(word)
 
     def _plain(self, atom: Atom) -> str:
         if atom.kind == "word" and isinstance(atom.content, str) and self._is_plain(atom.content):

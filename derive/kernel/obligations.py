@@ -29,20 +29,19 @@ from derive.kernel.calculus import written_out
 from derive.kernel.limits import GiveUp
 
 Obligations = tuple[Condition, ...]  # those of a part come before those of the whole
-Own = Callable[[Expr], Iterator[Condition]]
+Own = Callable[[Expr], Iterator[Condition]]  # what one node asks for itself
 EVERY = "every "  # starts the name of an index that a sum bound: the obligation is for all of its values
 
 
 def obligations(*items: Expr | Proposition) -> Obligations:
-    return gathered(_own, *items)
+    parts = (e for item in items for e in (item.expressions if isinstance(item, Proposition) else [item]))
+    return _of_all(parts, _own)
 
 
-def gathered(own: Own, *items: Expr | Proposition) -> Obligations:
-    """Collect what each node asks for itself, as it stands under the sums and settings around it."""
-    expressions = (
-        e for item in items for e in (item.expressions if isinstance(item, Proposition) else [item])
-    )
-    return _once(each for expr in expressions for each in _of(expr, own))
+def borrowed(expressions: Sequence[Expr]) -> Iterator[tuple[Condition, Obligations]]:
+    """Yield what the kernel's methods need and the expressions do not, each with what it may follow from."""
+    yield from ((each, obligations(*expressions)) for each in _of_all(expressions, _of_derivative))
+    yield from ((each, ()) for each in _of_all(expressions, _of_term_left_out))
 
 
 def instances(conditions: Obligations, indices: Sequence[Index]) -> Iterator[Condition]:
@@ -51,6 +50,10 @@ def instances(conditions: Obligations, indices: Sequence[Index]) -> Iterator[Con
         general = [index for index in condition.free_indices if index.name.startswith(EVERY)]
         for places in product(*([index for index in indices if index.size == each.size] for each in general)):
             yield condition.map(partial(reindex, places=dict(zip(general, places, strict=True))))
+
+
+def _of_all(expressions: Iterable[Expr], own: Own) -> Obligations:
+    return _once(each for expr in expressions for each in _of(expr, own))
 
 
 @lru_cache(maxsize=20_000)
@@ -64,7 +67,7 @@ def _of(expr: Expr, own: Own) -> Obligations:
         case n.At(body, variable, value):
             there = (each.map(lambda part: _at(part, variable, value)) for each in _of(body, own))
             return _once([*_of(value, own), *there])
-    return _once([*gathered(own, *expr.args), *own(expr)])
+    return _once([*_of_all(expr.args, own), *own(expr)])
 
 
 def _own(expr: Expr) -> Iterator[Condition]:
@@ -82,14 +85,14 @@ def _own(expr: Expr) -> Iterator[Condition]:
                 yield Invertible(base)
 
 
-def of_derivative(expr: Expr) -> Iterator[Condition]:
+def _of_derivative(expr: Expr) -> Iterator[Condition]:
     """Its formula may need more than it does: d det(A) = det(A) tr(A⁻¹ dA)."""
     if isinstance(expr, n.Gradient):
         with suppress(GiveUp):  # then no proof has used the formula
             yield from obligations(written_out(expr, frozenset()))
 
 
-def of_term_left_out(expr: Expr) -> Iterator[Condition]:
+def _of_term_left_out(expr: Expr) -> Iterator[Condition]:
     """The kernel adds up every term, and takes that one off again."""
     if isinstance(expr, n.Sum) and expr.without:
         yield from (each for each in obligations(expr.body) if expr.index in each.free_indices)

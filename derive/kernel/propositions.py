@@ -33,9 +33,7 @@ def holds(claim: Proposition, translator: Translator, bindings: Bindings) -> boo
     match claim:
         case Equation(left, right):
             difference = translator.form(left, bindings) - translator.form(right, bindings)
-            if difference.terms:
-                difference = algebra.rebuilt(difference)
-            return all(map(algebra.field.is_zero, difference.terms.values()))
+            return all(map(algebra.field.is_zero, algebra.rebuilt(difference).terms.values()))
         case Invertible(Determinant(matrix)) | Invertible(matrix):
             return translator.inverses.exists(translator.form(matrix, bindings))
         case NonNegative(subject) if subject.is_scalar:

@@ -176,8 +176,6 @@ class IndexedAlgebra(Algebra):
         return Form(self.reduce(pairs), form.shape)
 
     def _respelt(self, word: str, old: str, new: str) -> str:
-        if not old:
-            return word
         if not only_through(self, old, word):
             raise GiveUp("an index is buried inside an inverse or another sum")
         return word.replace(old, new).replace(self.alphabet.transposed(old), self.alphabet.transposed(new))

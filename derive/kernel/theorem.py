@@ -22,7 +22,7 @@ The joined theorem remembers what it rests on, and that cannot be discharged:
 ["X'X is invertible", "X X' is invertible"]
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -37,14 +37,7 @@ from derive.expression.traverse import reach
 from derive.kernel.decide import Uncertified as Uncertified
 from derive.kernel.decide import Used, decide
 from derive.kernel.limits import WORK
-from derive.kernel.obligations import (
-    Obligations,
-    gathered,
-    instances,
-    obligations,
-    of_derivative,
-    of_term_left_out,
-)
+from derive.kernel.obligations import Obligations, borrowed, instances, obligations
 from derive.model.hypotheses import Assumption, Hypothesis, united
 from derive.model.model import LAMBDA, Model
 
@@ -73,15 +66,13 @@ def certify(claim: Proposition, model: Model, work: int = WORK) -> Theorem | Unc
     used = decide(claim, model, work=work, thin=not isinstance(claim, Invertible))
     if isinstance(used, Uncertified):
         return used
-    stated = (claim, *model.givens)
-    needs = obligations(*stated)
-    for own, granted in ((of_derivative, needs), (of_term_left_out, ())):
-        for condition in gathered(own, *stated):
-            if (grounds := _grounds(condition, granted, model)) is None:
-                return Uncertified(f"a derivative, or a term that a sum leaves out, needs that {condition}")
-            used |= grounds
-    about_x = _about_the_design([*_expressions(*stated), model.covariance], model)
-    return _theorem(model, united(used, about_x, model.givens), needs, claim)
+    stated = _expressions(claim, *model.givens)
+    for condition, granted in borrowed(stated):
+        if (grounds := _grounds(condition, granted, model)) is None:
+            return Uncertified(f"a derivative, or a term that a sum leaves out, needs that {condition}")
+        used |= grounds
+    hypotheses = united(used, _about_the_design([*stated, model.covariance], model), model.givens)
+    return _theorem(model, hypotheses, obligations(*stated), claim)
 
 
 def is_certified(claim: Proposition, model: Model, work: int = WORK) -> bool:
@@ -150,22 +141,20 @@ def _expressions(*propositions: Proposition) -> list[Expr]:
     return [expr for each in propositions for expr in each.expressions]
 
 
-def _about_the_design(expressions: list[Expr], model: Model) -> list[Assumption]:
-    """Return the assumptions about X that these expressions show by their form."""
-    nodes = list(reach(*expressions))
-    full_rank = any(_needs_full_rank(node, model) for node in nodes)
-    intercept = model.intercept and (model.columns == P or _touches_intercept(expressions, nodes, model))
-    needed: dict[Assumption, bool] = {"full rank": full_rank, "intercept": intercept}
-    return [assumption for assumption, is_needed in needed.items() if is_needed]
-
-
-def _touches_intercept(expressions: list[Expr], nodes: list[Expr], model: Model) -> bool:
+def _about_the_design(expressions: list[Expr], model: Model) -> Iterator[Assumption]:
     """Where the columns are listed the intercept cannot be dropped, so see whether its column is touched."""
-    whole = [*expressions, *(node.definition for node in nodes if isinstance(node, Named))]
-    for node in nodes:
-        if not (isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0):
-            whole += node.args
-    return model.X in whole or model.new_row in nodes
+    nodes = list(reach(*expressions))
+    if any(_needs_full_rank(node, model) for node in nodes):
+        yield "full rank"
+    touched = [*expressions, *(part for node in nodes for part in _used_whole(node))]
+    if model.intercept and (model.columns == P or model.X in touched or model.new_row in nodes):
+        yield "intercept"
+
+
+def _used_whole(node: Expr) -> tuple[Expr, ...]:
+    if isinstance(node, Entry) and isinstance(node.col, Position) and node.col.number > 0:
+        return ()
+    return (node.definition,) if isinstance(node, Named) else node.args
 
 
 def _needs_full_rank(node: Expr, model: Model) -> bool:

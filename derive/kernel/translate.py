@@ -21,7 +21,6 @@ from derive.kernel.moments import NEW_ERROR_ATOM, Moments
 from derive.kernel.obligations import exponent_value
 from derive.kernel.scalars import Atom, Scalar
 from derive.kernel.words import Form
-from derive.model.hypotheses import Assumption
 from derive.model.model import NEW_ERROR, SIGMA, Y
 
 
@@ -32,9 +31,6 @@ class Bindings:
     units: Mapping[Index, str]
     values: Mapping[n.Variable, Form] = field(default_factory=dict)
     known: dict[tuple[Expr, frozenset[tuple[Index, str]]], Form] = field(default_factory=dict)
-
-    def setting(self, variable: n.Variable, value: Form) -> "Bindings":
-        return Bindings(self.units, {**self.values, variable: value})
 
 
 def _is_never_negative(expr: Expr) -> bool:
@@ -113,7 +109,8 @@ class Translator:
             case n.Gradient():
                 return self.form(written_out(expr, self._parameters), bound)
             case n.At(body, variable, value):
-                return self.form(body, bound.setting(variable, self.form(value, bound)))
+                values = {**bound.values, variable: self.form(value, bound)}
+                return self.form(body, Bindings(bound.units, values))
         return algebra.scalar(self._scalar(expr, bound))
 
     def _scalar(self, expr: Expr, bound: Bindings) -> Scalar:
@@ -204,12 +201,7 @@ class Translator:
     @cached_property
     def _moments(self) -> Moments:
         covariance, sigma = self.form(self.model.covariance, Bindings({})), self._value(SIGMA, Bindings({}))
-        return Moments(self.algebra, covariance, sigma, self._need)
-
-    def _need(self, assumption: Assumption) -> None:
-        if assumption == "normal" and not self.model.normal:
-            raise GiveUp("it needs third or higher moments of the errors, which are not assumed normal")
-        self.facts.used.add(assumption)
+        return Moments(self.algebra, covariance, sigma, self.facts.used)
 
     @cached_property
     def _at_random(self) -> Bindings:

@@ -1,11 +1,12 @@
+from dataclasses import replace
 from functools import reduce
 
 import pytest
 from kernel.tables import CLAIMS, each_of
 
 from derive.expression.equation import Equation
-from derive.expression.nodes import Entry, Negative, Number, Power, Product, Variable
-from derive.expression.shapes import ONE, SCALAR, Index, N, Shape
+from derive.expression.nodes import Entry, Named, Negative, Number, Power, Product, Variable
+from derive.expression.shapes import ONE, SCALAR, Index, N, Position, Shape
 from derive.kernel.theorem import Theorem, Uncertified, certify, is_certified, with_fewest_hypotheses
 from derive.model.model import Model
 from derive.notation.context import read_context
@@ -15,9 +16,9 @@ UNBIASED = ["let C: p x n", "given C X = I"]
 SQUARES = ["let A, B, C: n x n"]
 
 
-def outcome(claim, lines=(), **limits):
+def outcome(claim, lines=()):
     context = read_context(lines)
-    return certify(read_equation(claim, context), context.model, **limits)
+    return certify(read_equation(claim, context), context.model)
 
 
 def listed(theorem):
@@ -73,9 +74,10 @@ def test_the_given_that_is_kept_is_the_one_that_is_used():
 
 
 def test_work_is_limited():
-    claim = "(A + B + C)^4 = (C + B + A)^4"
-    assert isinstance(outcome(claim, SQUARES), Theorem)
-    assert outcome(claim, SQUARES, work=100).out_of_work
+    claim = read_equation("(A + B + C)^4 = (C + B + A)^4", read_context(SQUARES))
+    assert is_certified(claim, Model())
+    assert not is_certified(claim, Model(), work=100)
+    assert certify(claim, Model(), work=100).out_of_work
     assert outcome("E((e'e)^64) = 1").out_of_work
     assert not outcome("H = I").out_of_work
 
@@ -86,6 +88,28 @@ def test_what_the_reader_would_refuse_is_refused_here_too():
     nested = reduce(lambda inner, _: Negative(inner), range(600), c)
     for expr in (Power(c, Number(65)), five_indices, nested):
         assert certify(Equation(expr, Number(0)), Model()).out_of_work
+
+
+def test_a_place_out_of_range_is_refused():
+    three = 3 * ONE
+    beyond = Entry(Variable("u", Shape(three, ONE)), Position(3, three))
+    assert "out of range" in certify(Equation(beyond, beyond), Model()).reason
+
+
+def test_a_restriction_on_other_indices_excuses_nothing():
+    restricted, false = (
+        read_equation(text, read_context([])) for text in ("h_ij = 0 for i != j", "h_kl = 0")
+    )
+    assert not is_certified(replace(false, distinct=restricted.distinct), Model())
+
+
+def test_a_name_for_x_brings_its_intercept():
+    context = read_context(["assume simple regression"])
+    named = Named("Z", context.model.X)
+    assert (
+        listed(certify(replace(read_equation("X = [1, x]", context), left=named), context.model))
+        == "intercept"
+    )
 
 
 def test_a_proof_starts_again_with_room_for_more_scalars():
