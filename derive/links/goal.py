@@ -19,7 +19,7 @@ from derive.links.premises import INTERCEPT, assumptions
 from derive.links.results import citable_results
 from derive.links.vocabulary import parts, words
 from derive.model.model import Model
-from derive.steps.facts import Fact, Role
+from derive.steps.facts import Fact, FactRole
 
 MOST_IDEAS = 4  # results, assumptions and laws in one link
 MOST_FACTS = 8  # definitions and the student's own lines too
@@ -135,7 +135,7 @@ class Assessment:
             if found.count("own") or _uses_only_written_definitions(found):
                 return _is_last_step(found)
             one_fact = (
-                found.count(*get_args(Role)) <= 1 and found.is_one_step and INTERCEPT not in found.facts
+                found.count(*get_args(FactRole)) <= 1 and found.is_one_step and INTERCEPT not in found.facts
             )
             return (one_fact or found.only_cites) and not matcher.keeps_subject(link)
         if found.ideas == 0 and (found.only_renames or not matcher.keeps_subject(link)):
@@ -161,7 +161,7 @@ class Assessment:
         """Return what the student has shown, latest first, and the ends of chains before their middles."""
         worked, ends, middles = self._worked(usable), list[Fact](), list[Fact]()
         for members, distinct in reversed(self._chains(list(usable))):
-            role: Role = "own" if worked.intersection(members) else "definition"
+            role: FactRole = "own" if worked.intersection(members) else "definition"
             first, last, inner = members[0], members[-1], members[-2:0:-1]
             pairs = [(first, last), *((first, member) for member in inner)]
             pairs += [(member, last) for member in inner if every_pair]

@@ -59,7 +59,8 @@ class LinkTrial:
     def suffice(self, facts: tuple[Fact, ...]) -> bool:
         key = frozenset(facts)
         if key not in self._outcomes:
-            self._outcomes[key] = self.follows_from(facts)
+            has_enough = any(enough and fewer < key for fewer, enough in self._outcomes.items())
+            self._outcomes[key] = has_enough or self.follows_from(facts)
         return self._outcomes[key]
 
     def needed(self, facts: tuple[Fact, ...], kept: tuple[Fact, ...] = ()) -> tuple[Fact, ...]:

@@ -4,20 +4,12 @@ from collections.abc import Callable, Iterator
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.build import (
-    count,
-)
+from derive.expression.build import count
 from derive.expression.shapes import ONE, N, Size
-from derive.mistakes.mistake import (
-    COUNTS,
-    FAR_FETCHED,
-    SAME,
-    SYMBOLS,
-    Mistakes,
-)
+from derive.mistakes.mistake import COUNTS, FAR_FETCHED, SAME, SYMBOLS, FaultyRules
 from derive.model.model import Model
 
-mistake = Mistakes()
+mistake = FaultyRules()
 
 
 def _as_size(node: Expr, model: Model) -> Size | None:

@@ -8,27 +8,13 @@ from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import count, minus
 from derive.expression.shapes import N
-from derive.mistakes.mistake import (
-    BROAD,
-    FACTORS,
-    SAME,
-    SIGNS,
-    TERMS,
-    Mistakes,
-)
+from derive.mistakes.mistake import BROAD, FACTORS, SAME, SIGNS, TERMS, FaultyRules
 from derive.model.model import SIGMA, Model
 from derive.model.quantities import quantities
 from derive.rules.rule import Rewrite
-from derive.rules.terms import (
-    Rational,
-    over,
-    plus,
-    split,
-    times,
-    with_scalars,
-)
+from derive.rules.terms import Rational, over, plus, split, times, with_scalars
 
-mistake = Mistakes()
+mistake = FaultyRules()
 
 
 def _exponent(changes: dict[float, Rational]) -> Rewrite:

@@ -8,27 +8,16 @@ from derive.expression.base import Expr
 from derive.expression.build import add, count, power
 from derive.expression.shapes import ONE
 from derive.expression.traverse import substituted
-from derive.mistakes.mistake import (
-    EXPANDING,
-    LIKELY,
-    MOMENTS,
-    SIGNS,
-    SUMS,
-    Mistakes,
-)
+from derive.mistakes.mistake import EXPANDING, LIKELY, MOMENTS, SIGNS, SUMS, FaultyRules
 from derive.model.model import Model
 from derive.rules.properties import marks
-from derive.rules.terms import (
-    split,
-    terms_of,
-    times,
-)
-from derive.rules.writing import Function
+from derive.rules.terms import split, terms_of, times
+from derive.rules.writing import RuleFunction
 
-mistake = Mistakes(cost=LIKELY, zero_by_chance=True)
+mistake = FaultyRules(cost=LIKELY, zero_by_chance=True)
 
 
-def _expanded(*kept: str) -> Function:
+def _expanded(*kept: str) -> RuleFunction:
     """Multiply out two brackets, (a + b)(c + d), and keep only such terms as "ac ad -bd"."""
 
     def commit(node: n.Product | n.Power, model: Model) -> Iterator[Expr]:
@@ -36,10 +25,8 @@ def _expanded(*kept: str) -> Function:
         brackets = [(k, pair) for k, factor in enumerate(factors) if len(pair := _terms(factor)) == 2]
         for (k, lefts), (m, rights) in pairwise(brackets):
             before, between, after = factors[:k], factors[k + 1 : m], factors[m + 1 :]
-            products = [times(*before, left, *between, right, *after) for left in lefts for right in rights]
-            term = dict(
-                zip(("ac", "ad", "bc", "bd", "-bd"), (*products, n.Negative(products[-1])), strict=True)
-            )
+            ac, ad, bc, bd = (times(*before, x, *between, y, *after) for x in lefts for y in rights)
+            term = {"ac": ac, "ad": ad, "bc": bc, "bd": bd, "-bd": n.Negative(bd)}
             yield from (add(*(term[name] for name in names.split())) for names in kept)
 
     return commit
@@ -55,11 +42,9 @@ def _factors(node: Expr) -> tuple[Expr, ...]:
 
 
 def _terms(bracket: Expr) -> tuple[Expr, ...]:
-    return (
-        tuple(map(n.Transpose, terms_of(bracket.operand)))
-        if isinstance(bracket, n.Transpose)
-        else terms_of(bracket)
-    )
+    if isinstance(bracket, n.Transpose):
+        return tuple(map(n.Transpose, terms_of(bracket.operand)))
+    return terms_of(bracket)
 
 
 def _sign_not_shared(node: n.Negative, model: Model) -> Iterator[Expr]:
@@ -74,20 +59,12 @@ def _tail_negated(node: n.Add, model: Model) -> Iterator[Expr]:
     return (add(*node.terms[:k], *map(n.Negative, node.terms[k:])) for k in range(1, len(node.terms) - 1))
 
 
-def _shared_over_product(node: n.Expectation | n.Sum) -> Iterator[Expr]:
-    factors = _factors(node.args[0])
+def _sum_of_product(node: n.Sum, model: Model) -> Iterator[Expr]:
+    factors = _factors(node.body)
     for cut in range(1, len(factors)) if len({each.is_scalar for each in factors}) == 1 else ():
         parts = times(*factors[:cut]), times(*factors[cut:])
-        if isinstance(node, n.Expectation) or all(node.index in part.free_indices for part in parts):
+        if all(node.index in part.free_indices for part in parts):
             yield times(*map(node.func, parts))
-
-
-def _mean_of_product(node: n.Expectation, model: Model) -> Iterator[Expr]:
-    return _shared_over_product(node)
-
-
-def _sum_of_product(node: n.Sum, model: Model) -> Iterator[Expr]:
-    return _shared_over_product(node)
 
 
 def _square_moved_inside(node: n.Power, model: Model) -> Iterator[Expr]:
@@ -150,7 +127,13 @@ mistake(
     "mean-of-product",
     "The mean of a product or a square is not the product of the means: a variance term is missing.",
     MOMENTS,
-    _mean_of_product,
+    (
+        "E(A^2) -> E(A)^2",
+        "E(c^2) -> E(c)^2",
+        "E(c d) -> E(c) E(d)",
+        "E(K U) -> E(K) E(U)",
+        "E(z v) -> E(z) E(v)",
+    ),
 )
 mistake(
     "cross-terms-lost",

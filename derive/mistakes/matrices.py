@@ -14,16 +14,16 @@ from derive.mistakes.mistake import (
     TERMS,
     TRACES,
     TRANSPOSES,
-    Mistakes,
+    FaultyRules,
 )
 from derive.model.model import Model
 from derive.rules.terms import times
-from derive.rules.writing import Function
+from derive.rules.writing import RuleFunction
 
-mistake = Mistakes()
+mistake = FaultyRules()
 
 
-def _not_reversed(operator: type[n.Transpose | n.Inverse]) -> tuple[Function, Function]:
+def _not_reversed(operator: type[n.Transpose | n.Inverse]) -> tuple[RuleFunction, RuleFunction]:
     """Return how to share the operator over a product in the same order, and how to undo that."""
 
     def commit(node: n.Transpose | n.Inverse, model: Model) -> Iterator[Expr]:
@@ -105,13 +105,7 @@ mistake(
 mistake("stray-inverse", "A matrix is inverted that should not be.", INVERSES, INVERTED, "A^-1 -> A")
 mistake("inverse-lost", "A matrix that should be inverted is not.", INVERSES, "A^-1 -> A", INVERTED)
 mistake("commuted", "Two matrices changed places, but AB is not BA in general.", ORDER, "A B -> B A", SAME)
-mistake(
-    "transpose-lost",
-    "A transpose was lost or added.",
-    TRANSPOSES,
-    TRANSPOSED,
-    SAME,
-)
+mistake("transpose-lost", "A transpose was lost or added.", TRANSPOSES, TRANSPOSED, SAME)
 mistake(
     "matrix-lost",
     "A matrix was dropped from a product, as if it were I.",

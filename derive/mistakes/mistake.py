@@ -9,7 +9,7 @@ from derive.expression.base import Expr
 from derive.model.model import Model
 from derive.rules.rule import Rule
 from derive.rules.scalars import cancelled
-from derive.rules.writing import Function, written
+from derive.rules.writing import RuleFunction, written
 
 # What `--hints` may say without giving the answer away.
 TRANSPOSES = "a transpose"
@@ -30,11 +30,11 @@ SHAPES = "the shapes of the matrices"
 # Costs. A slip that is seen in the wrong line itself beats one that is imagined in the line before it.
 LIKELY, IMAGINED, SPECIAL_CASE, BROAD, FAR_FETCHED = range(5)
 
-Ways = str | Function | tuple[str | Function, ...]
+Ways = str | RuleFunction | tuple[str | RuleFunction, ...]
 SAME = "the mistake undoes itself"
 
 
-class Mistakes(list[Rule]):
+class FaultyRules(list[Rule]):
     """The mistakes of one subject. Of equally costly ones that explain a line, the first names it."""
 
     def __init__(self, **shared: Any) -> None:

@@ -4,7 +4,7 @@ A variable matches anything of a fitting shape, and in a product it matches a ru
 scalars match in any order, and a scalar word matches its transpose. A role changes what a variable takes.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -23,6 +23,7 @@ from derive.rules.terms import (
     Term,
     Word,
     join,
+    memoized,
     multiply,
     over,
     plain,
@@ -35,7 +36,7 @@ from derive.rules.terms import (
 from derive.rules.varying import bilinear, linear, scaled
 
 Binding = Mapping[Any, Any]  # variables to expressions, indices to places, size letters to sizes
-Matches = Iterator[Binding]
+Bindings = Iterator[Binding]
 ROLES = (
     "single",  # one matrix, and no run
     "sum",  # a whole sum, whose terms are then rewritten one by one
@@ -53,7 +54,7 @@ class Matcher:
     sizes: frozenset[Size]
     roles: Mapping[Expr, str]
 
-    def whole(self, pattern: Expr, expr: Expr, binding: Binding) -> Matches:
+    def whole(self, pattern: Expr, expr: Expr, binding: Binding) -> Bindings:
         if self.roles and (parts := self._around_constants(pattern, expr)) is not None:
             yield from self._children(list(map(untransposed, pattern.args)), parts, binding) if parts else ()
             return
@@ -120,17 +121,17 @@ class Matcher:
                 for found in self.whole(base, candidate, binding):
                     yield from self._scalars(wanted[1:], given[:k] + given[k + 1 :], found)
 
-    def word(self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT) -> Matches:
+    def word(self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT) -> Bindings:
         return (found for found, length in self.prefix(wanted, given, binding, scale) if length == len(given))
 
     def starts(self, wanted: Word, given: Word) -> Sequence[int]:
         """Return the places in a word where a match could start."""
-        possible = self._could_be_among(wanted[-1], given[len(wanted) - 1 :])
-        places = range(len(given) - len(wanted) + 1) if possible else ()
-        return [k for k in places if self._could_be_among(wanted[0], given[k : k + 1])]
+        if not _kinds(wanted, self.variables) <= _kinds(given):
+            return ()
+        return [k for k in range(len(given) - len(wanted) + 1) if self._could_be(wanted[0], given[k])]
 
-    def _could_be_among(self, pattern: Expr, letters: Word) -> bool:
-        return type(pattern) in map(type, letters) or untransposed(pattern) in self.variables
+    def _could_be(self, pattern: Expr, letter: Expr) -> bool:
+        return type(pattern) is type(letter) or untransposed(pattern) in self.variables
 
     def prefix(
         self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT
@@ -140,16 +141,27 @@ class Matcher:
             yield binding, 0
             return
         first = wanted[0]
-        stretches = untransposed(first) in self.variables and self.roles.get(untransposed(first)) != "single"
-        for length in range(1, min(len(given) - len(wanted) + 1, len(given) if stretches else 1) + 1):
-            if len(wanted) > 1 and not self._could_be_among(wanted[1], given[length : length + 1]):
-                continue
+        for length in self._lengths(wanted, given, binding):
             run = given[0] if length == 1 and scale == UNIT else times(join(scale), *given[:length])
             if length > 1 and isinstance(first, n.Transpose) and first.operand in wanted:  # as in U'U
                 run = n.Transpose(transposed(run))
             for found in self._atom(first, run, binding):
                 for complete, more in self.prefix(wanted[1:], given[length:], found):
                     yield complete, length + more
+
+    def _lengths(self, wanted: Word, given: Word, binding: Binding) -> Iterable[int]:
+        """Return how many letters the first of the wanted ones could take."""
+        first, longest = untransposed(wanted[0]), len(given) - len(wanted) + 1
+        if first not in self.variables or self.roles.get(first) == "single":
+            return (1,) if longest > 0 else ()
+        if wanted[0] in binding:
+            return (length,) if 0 < (length := len(split(binding[first]).word)) <= longest else ()
+        lengths: Iterable[int] = range(1, longest + 1)
+        if len(wanted) > 1:
+            lengths = [k for k in lengths if self._could_be(wanted[1], given[k])]
+            if wanted[1].args == wanted[:1] and untransposed(wanted[1]) != first:  # as in A A^-1
+                lengths = [k for k in lengths if k == len(split(given[k].args[0]).word)]
+        return lengths
 
     def terms(
         self, wanted: Sequence[Expr], given: Sequence[Expr], binding: Binding, scale: Term
@@ -163,7 +175,7 @@ class Matcher:
             for found in self.whole(pattern, candidate, binding):
                 yield from self.terms(wanted[1:], [*given[:k], *given[k + 1 :]], found, scale)
 
-    def _atom(self, pattern: Expr, expr: Expr, binding: Binding) -> Matches:
+    def _atom(self, pattern: Expr, expr: Expr, binding: Binding) -> Bindings:
         if pattern in self.variables:
             yield from self._variable(pattern, expr, binding)
             return
@@ -207,21 +219,21 @@ class Matcher:
             case _ if pattern == expr:
                 yield binding
 
-    def _children(self, wanted: Sequence[Expr], given: Sequence[Expr], binding: Binding) -> Matches:
+    def _children(self, wanted: Sequence[Expr], given: Sequence[Expr], binding: Binding) -> Bindings:
         if not wanted:
             yield binding
             return
         for found in self.whole(wanted[0], given[0], binding):
             yield from self._children(wanted[1:], given[1:], found)
 
-    def _variable(self, variable: Expr, expr: Expr, binding: Binding) -> Matches:
+    def _variable(self, variable: Expr, expr: Expr, binding: Binding) -> Bindings:
         if variable in binding:
             if alike(binding[variable], expr):
                 yield binding
         elif _has_traits(expr, variable):
             yield from self._shape(variable.shape, expr.shape, {**binding, variable: expr})
 
-    def _sum(self, pattern: n.Sum, expr: n.Sum, binding: Binding) -> Matches:
+    def _sum(self, pattern: n.Sum, expr: n.Sum, binding: Binding) -> Bindings:
         if (pattern.without is None) != (expr.without is None):
             return
         outer = {key: value for key, value in binding.items() if key != pattern.index}
@@ -234,7 +246,7 @@ class Matcher:
                     else [free]
                 )
 
-    def _places(self, wanted: Sequence[Place], given: Sequence[Place], binding: Binding) -> Matches:
+    def _places(self, wanted: Sequence[Place], given: Sequence[Place], binding: Binding) -> Bindings:
         found = dict(binding)
         for place, candidate in zip(wanted, given, strict=False):
             if (found.setdefault(place, candidate) if isinstance(place, Index) else place) != candidate:
@@ -242,7 +254,7 @@ class Matcher:
         if len(wanted) == len(given):
             yield from self._shape([place.size for place in wanted], [place.size for place in given], found)
 
-    def _shape(self, wanted: Sequence[Size], given: Sequence[Size], binding: Binding) -> Matches:
+    def _shape(self, wanted: Sequence[Size], given: Sequence[Size], binding: Binding) -> Bindings:
         found = dict(binding)
         for size, candidate in zip(wanted, given, strict=True):
             if (found.setdefault(size, candidate) if size in self.sizes else size) != candidate:
@@ -283,6 +295,12 @@ class Matcher:
 
         placed = reindex(template, _indices(binding))
         return tidy(filled(placed) if self.variables or sizes else placed)
+
+
+@memoized
+def _kinds(word: Word, variables: frozenset[Expr] = frozenset()) -> set[tuple[type, type]]:
+    """Return the kinds of letter in a word, under any transpose too, leaving out the variables."""
+    return {(type(each), type(untransposed(each))) for each in word if untransposed(each) not in variables}
 
 
 def _symmetric_part(matrix: Expr) -> Expr:

@@ -10,7 +10,7 @@ from derive.expression.shapes import ONE, SCALAR, Index, Size
 from derive.expression.traverse import reach
 from derive.model.model import Model
 from derive.rules.match import Binding, Matcher
-from derive.rules.properties import Mark, flipped, marks, transposed
+from derive.rules.properties import Landmark, flipped, marks, transposed
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import Term, Word, join, letters, memoized, plus, split, tidy, times
 
@@ -36,7 +36,7 @@ class Pattern:
         return Matcher(self.letters, frozenset(_size_letters(reach(self.before)) - fixed), self.roles)
 
     @cached_property
-    def marks(self) -> frozenset[Mark]:
+    def marks(self) -> frozenset[Landmark]:
         return marks(tidy(self.before)) - {mark for letter in self.letters for mark in marks(letter)}
 
     @cached_property

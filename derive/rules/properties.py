@@ -9,7 +9,7 @@ from derive.expression.build import untransposed
 from derive.rules.terms import Word, join, memoized, plus, split, tidy
 
 ARITHMETIC = (n.Add, n.Product, n.Quotient, n.Negative, n.Transpose, n.Number, n.Identity, n.Power)
-Mark = str | type[Expr]
+Landmark = str | type[Expr]
 
 
 @memoized
@@ -109,7 +109,7 @@ def depth(expr: Expr) -> int:
 
 
 @memoized
-def marks(expr: Expr) -> frozenset[Mark]:
+def marks(expr: Expr) -> frozenset[Landmark]:
     """Return the names and the operators in it. A pattern can only match where all of its own are."""
     if isinstance(expr, n.Named | n.Variable):
         return frozenset({expr.name})

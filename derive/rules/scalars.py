@@ -122,6 +122,7 @@ def common_numeral(terms: Sequence[Expr]) -> Fraction:
     return Fraction(numeral.p, numeral.q)
 
 
+@memoized
 def collected(total: Expr, by_word: bool) -> Expr:
     """Add the numerals of like terms or, `by_word`, all the scalars of terms with the same matrices."""
     groups: dict[str, list[tuple[Expr, Expr]]] = {}

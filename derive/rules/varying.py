@@ -9,7 +9,7 @@ from derive.expression.nodes import Number, Product
 from derive.expression.shapes import ONE
 from derive.model.randomness import is_random
 from derive.rules.properties import flipped
-from derive.rules.terms import Term, Word, join, letters, split, times
+from derive.rules.terms import Term, Word, join, letters, memoized, split, times
 
 Varies = Callable[[Expr], bool]
 
@@ -51,6 +51,7 @@ def _trimmed(word: Word, varies: Varies) -> tuple[Word, Expr, Word]:
     return word[: places[0]], times(*word[places[0] : places[-1] + 1]), word[places[-1] + 1 :]
 
 
+@memoized
 def linear(column: Expr) -> tuple[Expr, Expr]:
     """Return A and v, where the column is Av and A is all of it that is not random."""
     parts = sandwich(column, is_random) if is_random(column) else None
@@ -66,6 +67,7 @@ def scaled(expr: Expr, varies: Varies = is_random) -> tuple[Expr, Expr]:
     return join(fixed), join(term._replace(coefficient=1, scalars=moving))
 
 
+@memoized
 def bilinear(expr: Expr, varies: Varies) -> tuple[Expr, Expr, Expr] | None:
     """Read a scalar as v'Aw, with A constant. A product of two scalars is one too."""
     term = split(expr)

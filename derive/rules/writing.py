@@ -30,7 +30,9 @@ from derive.rules.pattern import Pattern
 from derive.rules.properties import marks
 from derive.rules.rule import Rule, Use
 
-Function = Callable[..., Iterable[Expr]]  # of a node and the model; the node's annotation says which kinds
+RuleFunction = Callable[
+    ..., Iterable[Expr]
+]  # of a node and the model; the node's annotation says which kinds
 NEED = re.compile(r"(?:(?P<letters>\w(?:, \w)*) )?(?P<negated>not )?(?P<quality>.+)")
 MORE_TERMS = " + ..."
 TRAITS: dict[str, dict[str, Any]] = {
@@ -116,7 +118,7 @@ def _prepared(clause: Clause, sound: bool) -> Rule:
     return Rule("", (), rewrite, usual.heads, usual.marks)
 
 
-def _of_function(function: Function) -> Rule:
+def _of_function(function: RuleFunction) -> Rule:
     kinds = function.__annotations__["node"]
     return Rule("", (), function, get_args(kinds) or (kinds,))
 
@@ -125,7 +127,7 @@ def _first_change(node: Expr, result: Expr) -> int:
     return sum(takewhile(bool, map(eq, node.args, result.args)))
 
 
-def written(name: str, sentence: str, *ways: str | Function, traits: str = "", **fields: Any) -> Rule:
+def written(name: str, sentence: str, *ways: str | RuleFunction, traits: str = "", **fields: Any) -> Rule:
     """Make one rule of clauses and functions, which are tried in order, and in a product from the left."""
     parts: list[Rule] = []
     for way in ways:
@@ -151,10 +153,14 @@ def written(name: str, sentence: str, *ways: str | Function, traits: str = "", *
 class Laws(list[Rule]):
     """The sound rules of one subject, in the order in which they are written and tried."""
 
-    def __call__(self, name: str, sentence: str, traits: str, *ways: str | Function, **fields: Any) -> Rule:
+    def __call__(
+        self, name: str, sentence: str, traits: str, *ways: str | RuleFunction, **fields: Any
+    ) -> Rule:
         self.append(written(name, sentence, *ways, traits=traits, **fields))
         return self[-1]
 
-    def function(self, name: str, sentence: str, traits: str, **fields: Any) -> Callable[[Function], Rule]:
+    def function(
+        self, name: str, sentence: str, traits: str, **fields: Any
+    ) -> Callable[[RuleFunction], Rule]:
         """Add a rule that no pattern can say."""
         return lambda function: self(name, sentence, traits, function, **fields)

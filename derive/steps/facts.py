@@ -21,13 +21,13 @@ from derive.rules.properties import depth, has_operator, names_in, size
 from derive.rules.rule import Rule
 from derive.rules.terms import is_unit, letters, memoized, plus, terms_of, tidy
 
-Role = Literal["definition", "errors", "assumption", "result", "own"]
+FactRole = Literal["definition", "errors", "assumption", "result", "own"]
 PREFACES = {"given": ("given: ",), "above": ("from above, ",)}
 
 
 @dataclass(frozen=True)
 class Fact:
-    role: Role
+    role: FactRole
     label: str  # what an explanation calls it
     equations: tuple[Equation, ...] = ()  # a proof uses the first, in either direction
     name: str = ""  # "given", "above", a result's name, or the name that a definition is of
@@ -37,7 +37,7 @@ class Fact:
     keeps_names: bool = field(default=True, compare=False)
 
     @classmethod
-    def above(cls, equation: Equation, role: Role = "own") -> "Fact":
+    def above(cls, equation: Equation, role: FactRole = "own") -> "Fact":
         return cls(role, "an earlier line", (equation,), "above")
 
     @property

@@ -11,7 +11,7 @@ from derive.expression.nodes import MOMENTS, DropRow, Gradient, Named, Sum, Tran
 from derive.expression.traverse import reach
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, SPHERICAL, Model, Y
 from derive.rules.properties import names_in
-from derive.steps.facts import Fact, Role
+from derive.steps.facts import Fact, FactRole
 
 # Other books define the names so. To recall one of these takes no more than to recall a definition.
 DEFINING = {
@@ -54,7 +54,7 @@ def result_of(entry: CatalogueEntry, model: Model) -> Fact | None:
         return None
     fixed = {model.X, model.beta, model.new_row, Y, SIGMA, LAMBDA, NEW_ERROR, *reach(home.covariance)}
     variables = {node for node in reach(equation.left, equation.right) if isinstance(node, Variable)}
-    role: Role = "definition" if entry.name in DEFINING else "result"
+    role: FactRole = "definition" if entry.name in DEFINING else "result"
     label, tacit = f"the result {entry.name}", equation.left == Transpose(equation.right)
     return Fact(role, label, (equation,), entry.name, tacit, frozenset(variables - fixed), entry, False)
 

@@ -181,10 +181,7 @@ SPECIAL = (
         _unweighted,
     ),
     MissingAssumption(
-        "assumed-orthonormal-columns",
-        "This holds when XᵀX = I, but not in general.",
-        ASSUMING,
-        _orthonormal,
+        "assumed-orthonormal-columns", "This holds when XᵀX = I, but not in general.", ASSUMING, _orthonormal
     ),
     MissingAssumption(
         "penalty-ignored",

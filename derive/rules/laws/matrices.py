@@ -6,14 +6,7 @@ from itertools import pairwise
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.build import (
-    identity,
-    minus,
-    number,
-    power,
-    rational_value,
-    untransposed,
-)
+from derive.expression.build import identity, minus, number, power, rational_value, untransposed
 from derive.expression.proposition import Distinct
 from derive.expression.shapes import Position
 from derive.model.model import Model
@@ -21,14 +14,7 @@ from derive.rules.apply import at_root
 from derive.rules.laws.algebra import multiplied_out
 from derive.rules.properties import flipped, is_symmetric
 from derive.rules.rule import Rule
-from derive.rules.terms import (
-    Term,
-    is_unit,
-    join,
-    letters,
-    split,
-    times,
-)
+from derive.rules.terms import Term, is_unit, join, letters, split, times
 from derive.rules.writing import Laws, written
 
 law = Laws()

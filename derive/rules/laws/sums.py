@@ -11,18 +11,7 @@ from derive.expression.traverse import fresh_index, reindex
 from derive.model.model import Model
 from derive.rules.laws.algebra import summands
 from derive.rules.properties import flipped, is_diagonal, transposed
-from derive.rules.terms import (
-    Term,
-    Word,
-    is_unit,
-    join,
-    letters,
-    plus,
-    split,
-    terms_of,
-    times,
-    with_scalars,
-)
+from derive.rules.terms import Term, Word, is_unit, join, letters, plus, split, terms_of, times, with_scalars
 from derive.rules.writing import Laws
 
 law = Laws()

@@ -27,14 +27,14 @@ from itertools import count
 from math import inf
 from typing import Generic, Literal, TypeVar
 
-Answer = TypeVar("Answer")
-Attempts = Iterable[tuple[Answer, float] | None]  # for each attempt, the answer and its cost, if it gave one
+Found = TypeVar("Found")
+Attempts = Iterable[tuple[Found, float] | None]  # for each attempt, the answer and its cost, if it gave one
 Ending = Literal["finished", "out of work", "out of patience"]
 
 
 @dataclass(frozen=True)
-class SearchResult(Generic[Answer]):
-    answer: Answer | None
+class SearchResult(Generic[Found]):
+    answer: Found | None
     ending: Ending
 
     @property
@@ -43,31 +43,31 @@ class SearchResult(Generic[Answer]):
         return self.answer is None and self.ending != "finished"
 
 
-class Search(Generic[Answer]):
+class Search(Generic[Found]):
     def __init__(self, limit: int, work: Callable[[], int], orders: int = 1) -> None:
         """`work` says how much is done so far. Several `orders` take turns until there is an answer."""
         self.limit, self.work = limit, work
-        self.best: Answer | None = None
+        self.best: Found | None = None
         self.cost = self._patience_ends = inf
         self._queues: list[list[tuple[float, int]]] = [[] for _ in range(orders)]
-        self._tasks: dict[int, tuple[Attempts[Answer], float]] = {}
+        self._tasks: dict[int, tuple[Attempts[Found], float]] = {}
         self._numbers = count()
 
-    def plan(self, attempts: Attempts[Answer], least: float = 0, ranks: tuple[float, ...] = ()) -> None:
+    def plan(self, attempts: Attempts[Found], least: float = 0, ranks: tuple[float, ...] = ()) -> None:
         """Tasks run by their rank in each order, or else by `least`. Of equals, the earlier runs first."""
         number = next(self._numbers)
         self._tasks[number] = attempts, least
         for queue, rank in zip(self._queues, ranks or (least,), strict=True):
             heapq.heappush(queue, (rank, number))
 
-    def offer(self, answer: Answer, cost: float, patience: float | None = None) -> None:
+    def offer(self, answer: Found, cost: float, patience: float | None = None) -> None:
         """Keep the answer if it is the cheapest yet. `patience` is the work left for finding a better one."""
         if cost < self.cost:
             self.best, self.cost = answer, cost
             if patience is not None:
                 self._patience_ends = self.work() + patience
 
-    def run(self, good_enough: float = -inf) -> SearchResult[Answer]:
+    def run(self, good_enough: float = -inf) -> SearchResult[Found]:
         for turn in count():
             queue = self._queues[turn % len(self._queues) if self.best is None else 0]
             if not queue or self.cost <= good_enough or self._ending() != "finished":
