@@ -13,13 +13,13 @@ ValueError: tr(A) -> tr(B): nothing on the left gives a value to B
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product, takewhile
 from operator import eq
 from typing import Any, get_args
 
+from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.nodes import Dimension, Product, Variable
 from derive.expression.shapes import P
 from derive.expression.traverse import reach, substituted
 from derive.model.model import Model
@@ -35,6 +35,7 @@ RuleFunction = Callable[
 ]  # of a node and the model; the node's annotation says which kinds
 NEED = re.compile(r"(?:(?P<letters>\w(?:, \w)*) )?(?P<negated>not )?(?P<quality>.+)")
 MORE_TERMS = " + ..."
+OPERATORS = {"E": n.Expectation, "Var": n.Variance, "Cov": n.Covariance, "tr": n.Trace, "det": n.Determinant}
 TRAITS: dict[str, dict[str, Any]] = {
     **{use: {"use": use} for use in get_args(Use)},
     "unspoken": {"unspoken": True, "cost": 0},
@@ -108,7 +109,7 @@ def clauses(text: str) -> Iterator[Clause]:
 def _prepared(clause: Clause, sound: bool) -> Rule:
     usual = clause.checked(sound)
     symbols = (node for node in reach(usual.before, usual.after) if node not in usual.letters)
-    is_general = not any(isinstance(node, Variable) or node == Dimension(P) for node in symbols)
+    is_general = not any(isinstance(node, n.Variable) or node == n.Dimension(P) for node in symbols)
 
     def for_the_model(node: Expr, model: Model) -> Iterable[Expr]:
         pattern = _pattern(clause, model) if usual.may_match(node) else None
@@ -116,6 +117,15 @@ def _prepared(clause: Clause, sound: bool) -> Rule:
 
     rewrite = usual if is_general and ON_THE_MODEL.keys().isdisjoint(clause.needs) else for_the_model
     return Rule("", (), rewrite, usual.heads, usual.marks)
+
+
+def _deferred(clause: Clause, sound: bool) -> Rule:
+    """A clause about one operator is read when that operator is first met. Most claims have few."""
+    call = re.fullmatch(r"(\w+)\([^()]*\)", clause.before)
+    if call is None or (kind := OPERATORS.get(call[1])) is None:
+        return _prepared(clause, sound)
+    prepared = cache(partial(_prepared, clause, sound))
+    return Rule("", (), lambda node, model: prepared().rewrite(node, model), (kind,), frozenset({kind}))
 
 
 def _of_function(function: RuleFunction) -> Rule:
@@ -127,14 +137,14 @@ def _first_change(node: Expr, result: Expr) -> int:
     return sum(takewhile(bool, map(eq, node.args, result.args)))
 
 
-def written(name: str, sentence: str, *ways: str | RuleFunction, traits: str = "", **fields: Any) -> Rule:
+def written(
+    name: str, sentence: str, *ways: str | RuleFunction, traits: str = "", defer: bool = False, **fields: Any
+) -> Rule:
     """Make one rule of clauses and functions, which are tried in order, and in a product from the left."""
+    prepare = partial(_deferred if defer else _prepared, sound="hint" not in fields)
     parts: list[Rule] = []
     for way in ways:
-        sound = "hint" not in fields
-        parts += (
-            [_prepared(each, sound) for each in clauses(way)] if isinstance(way, str) else [_of_function(way)]
-        )
+        parts += map(prepare, clauses(way)) if isinstance(way, str) else [_of_function(way)]
     for trait in filter(None, traits.split(", ")):
         if trait not in TRAITS:
             raise ValueError(f"{name}: {trait!r} is no trait. They are: {', '.join(TRAITS)}")
@@ -143,7 +153,7 @@ def written(name: str, sentence: str, *ways: str | RuleFunction, traits: str = "
     def each_way(node: Expr, model: Model) -> Iterable[Expr]:
         fitting = (part for part in parts if isinstance(node, part.heads) and part.marks <= marks(node))
         results = [result for part in fitting for result in part.rewrite(node, model)]
-        return sorted(results, key=partial(_first_change, node)) if isinstance(node, Product) else results
+        return sorted(results, key=partial(_first_change, node)) if isinstance(node, n.Product) else results
 
     heads = tuple(dict.fromkeys(head for part in parts for head in part.heads))
     shared = frozenset.intersection(*(part.marks for part in parts)) if parts else frozenset()
@@ -156,7 +166,7 @@ class Laws(list[Rule]):
     def __call__(
         self, name: str, sentence: str, traits: str, *ways: str | RuleFunction, **fields: Any
     ) -> Rule:
-        self.append(written(name, sentence, *ways, traits=traits, **fields))
+        self.append(written(name, sentence, *ways, traits=traits, defer=True, **fields))
         return self[-1]
 
     def function(

@@ -144,3 +144,11 @@ def test_the_rule_changes_its_example_and_keeps_the_value(name):
     assert results
     for after in results:
         assert on_designs(Equation(before, with_subscripts(after, context.model)), context.model).holds
+
+
+def test_every_clause_that_is_read_late_can_be_read():
+    context = read_context([])
+    for text in ("E(y)", "Var(y)", "Cov(y, e)", "tr(H)", "det(X'X)"):
+        node = read_expression(text, context)
+        results = [each for rule in RULES.values() for each in rewrites(node, rule, context.model)]
+        assert all(each.shape == node.shape for each in results)

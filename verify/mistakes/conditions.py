@@ -9,7 +9,6 @@ from derive.expression.base import Expr
 from derive.expression.build import count, identity, inner, product, zero
 from derive.expression.equation import Equation
 from derive.expression.shapes import N, P, Shape
-from derive.links.likeness import GoalMatcher
 from derive.mistakes.mistake import ASSUMING, MOMENTS, SUMS
 from derive.model.model import LAMBDA, SPHERICAL, Model, Y
 from derive.model.quantities import quantities
@@ -31,6 +30,8 @@ class NarrowerClaim(NamedTuple):
 
     def restates(self, claim: Equation) -> bool:
         """Whether the assumption is the claim itself, but for moving terms and factors about."""
+        from derive.links.likeness import GoalMatcher  # loaded late, as few claims get this far
+
         return self.given is not None and GoalMatcher(self.given, replace(self.model, givens=())).is_goal(
             claim
         )

@@ -8,7 +8,6 @@ from derive.expression.build import is_zero
 from derive.expression.equation import Equation
 from derive.expression.nodes import Expectation, Gradient, Inverse, Number, Transpose, Variance
 from derive.expression.shapes import Index
-from derive.mistakes.book import MISTAKES
 from derive.mistakes.mistake import FAR_FETCHED, LIKELY, SPECIAL_CASE
 from derive.model.model import Model
 from derive.rules.apply import at_each_place
@@ -40,6 +39,8 @@ def diagnose(
 
 def find_mistake(link: Equation, model: Model) -> SearchResult[Diagnosis]:
     """A mistake explains a false link if committing it on the left, or undoing it on the right, mends it."""
+    from derive.mistakes.book import MISTAKES  # read late, as a true claim needs none
+
     if sum(1 for side in link.sides for _ in side.walk()) > MAX_NODES:
         return SearchResult(None, "out of work")
     checker = SpotChecker()
