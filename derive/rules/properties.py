@@ -112,7 +112,7 @@ def depth(expr: Expr) -> int:
 def marks(expr: Expr) -> frozenset[Landmark]:
     """Return the names and the operators in it. A pattern can only match where all of its own are."""
     if isinstance(expr, n.Named | n.Variable):
-        return frozenset({expr.name})
+        return frozenset({expr.name, *({"idempotent"} & getattr(expr, "traits", set()))})
     own = frozenset() if isinstance(expr, (*ARITHMETIC, n.Dimension)) else frozenset({type(expr)})
     own |= {n.Add} if isinstance(expr, n.Inverse) and isinstance(expr.operand, n.Add) else set()
     return own.union(*map(marks, expr.args))

@@ -125,21 +125,23 @@ def common_numeral(terms: Sequence[Expr]) -> Fraction:
 @memoized
 def collected(total: Expr, by_word: bool) -> Expr:
     """Add the numerals of like terms or, `by_word`, all the scalars of terms with the same matrices."""
-    groups: dict[str, list[tuple[Expr, Expr]]] = {}
+    groups: dict[str, list[Term]] = {}
     for term in terms_of(total):
-        coefficient, rest = _coefficient(term, by_word)
-        groups.setdefault(fingerprint(rest), []).append((coefficient, rest))
+        groups.setdefault(fingerprint(_without_coefficient(term, by_word)), []).append(split(term))
+
+    def added(terms: list[Term]) -> Expr:
+        coefficients = tuple(join(term.factor) if by_word else number(term.coefficient) for term in terms)
+        return times(simplest(Add(coefficients)), _without_coefficient(join(terms[0]), by_word))
+
     if len(groups) == len(terms_of(total)):
         return total
-    sums = ((Add(tuple(each for each, _ in group)), group[0][1]) for group in groups.values())
-    return plus((times(simplest(c) if len(c.terms) > 1 else c, rest) for c, rest in sums), total.shape)
+    return plus((added(terms) if terms[1:] else join(terms[0]) for terms in groups.values()), total.shape)
 
 
 @memoized
-def _coefficient(expr: Expr, by_word: bool) -> tuple[Expr, Expr]:
+def _without_coefficient(expr: Expr, by_word: bool) -> Expr:
     term = split(expr)
-    taken, left = (term.scalars, ()) if by_word else ((), term.scalars)
-    return join(Term(term.coefficient, taken)), join(term._replace(coefficient=1, scalars=left))
+    return with_scalars(term._replace(coefficient=1), () if by_word else term.scalars)
 
 
 def _is_small(expr: Expr) -> bool:

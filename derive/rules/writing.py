@@ -157,6 +157,7 @@ def written(
 
     heads = tuple(dict.fromkeys(head for part in parts for head in part.heads))
     shared = frozenset.intersection(*(part.marks for part in parts)) if parts else frozenset()
+    shared = shared.union(fields.pop("marks", ()))
     return Rule(name, (sentence,), parts[0].rewrite if len(parts) == 1 else each_way, heads, shared, **fields)
 
 

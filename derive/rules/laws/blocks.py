@@ -47,7 +47,7 @@ def _selects(grid: n.Grid) -> bool:
     )
 
 
-@law.function("multiply-blocks", "multiply block by block", "always")
+@law.function("multiply-blocks", "multiply block by block", "always", marks=[n.Grid])
 def multiply_blocks(node: n.Product, model: Model) -> Iterator[Expr]:
     for k, (left, right) in enumerate(pairwise(node.factors)):
         if isinstance(left, n.Grid) and isinstance(right, n.Grid) and left.widths == right.heights:
@@ -74,7 +74,7 @@ def scale_blocks(node: n.Product | n.Quotient | n.Negative, model: Model) -> Ite
         yield term.word[0].map(lambda cell: times(join(term.factor), cell))
 
 
-@law.function("add-blocks", "add block by block", "always")
+@law.function("add-blocks", "add block by block", "always", marks=[n.Grid])
 def add_blocks(node: n.Add, model: Model) -> Iterator[Expr]:
     grids = [term for term in node.terms if isinstance(term, n.Grid)]
     if len(grids) == len(node.terms) and len({(grid.heights, grid.widths) for grid in grids}) == 1:

@@ -22,7 +22,7 @@ law = Laws()
 HIGHEST_POWER = 24  # of a matrix that is written out as a product
 
 
-@law.function("entry", "take the entry", "always, unspoken, both ways")
+@law.function("entry", "take the entry", "always, unspoken, both ways", marks=[n.Unit])
 def entry(node: n.Product, model: Model) -> Iterator[Expr]:
     """An entry of a sum is the sum of the entries, and those of I and of the ones vector are known."""
     word = letters(node)
@@ -169,7 +169,13 @@ law(
     "(c A + R)^-1 A -> (I_m - (c A + R)^-1 R)/c if R rest",
     "A (c A + R)^-1 -> (I_m - R (c A + R)^-1)/c if R rest",
 )
-law("idempotent", "the matrix is idempotent", "always", "A A -> A if A single; A declared idempotent")
+law(
+    "idempotent",
+    "the matrix is idempotent",
+    "always",
+    "A A -> A if A single; A declared idempotent",
+    marks=["idempotent"],
+)
 law(
     "diagonals-commute",
     "diagonal matrices commute",

@@ -29,7 +29,7 @@ def sum_transpose(node: n.Transpose, model: Model) -> Iterator[Expr]:
         yield node.operand.map(transposed)
 
 
-@law.function("sum-absorb", "multiply term by term", "always")
+@law.function("sum-absorb", "multiply term by term", "always", marks=[n.Sum])
 def sum_absorb(node: n.Product, model: Model) -> Iterator[Expr]:
     """A sum of unit vectors, as diag(v) is, takes in the matrix that they will pick from."""
     for k, (left, right) in enumerate(pairwise(node.factors)):
