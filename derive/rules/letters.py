@@ -6,7 +6,6 @@ from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import rational_value
 from derive.expression.equation import Equation
-from derive.expression.shapes import N
 from derive.kernel.theorem import is_certified
 from derive.model.model import NEW_ERROR, Model, Y
 from derive.model.randomness import is_affine, is_random, varies_with
@@ -51,7 +50,6 @@ ON_LETTERS: dict[str, Callable[[Expr, Model], bool]] = {
     "sum": lambda e, _: isinstance(e, n.Add),
     "inverse": lambda e, _: isinstance(e, n.Inverse | n.Identity),
     "unit": lambda e, _: is_unit(e),
-    "by case": lambda e, _: e.shape.rows == N and not e.free_indices and not isinstance(e, n.Ones),
     "symmetric": lambda e, _: is_symmetric(e),
     "diagonal": lambda e, _: is_diagonal(e),
     "invertible": lambda e, _: is_invertible(e),

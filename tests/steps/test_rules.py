@@ -114,6 +114,7 @@ def test_fingerprints_see_scalar_algebra_and_nothing_else(left, right, same):
         ("", "variance-linear", "Var(X'y)", "X' Var(y) X"),
         ("", "gradient-form", "d/dbeta ((y - X beta)'(y - X beta))", "-2 X'(y - X beta)"),
         ("", "factor", "y'y - y'H y", "y'(I - H)y"),
+        ("", "factor", "SSE/n + n SSR/n", "(SSE + n SSR)/n"),
         ("", "combine", "1 + p/(n - p)", "n/(n - p)"),
         ("", "factor", "sigma^2 y - sigma^3 e", "sigma^2 (y - sigma e)"),
         ("", "cancel-inverse", "X'X (X'X)^-1 X'J X (X'J X)^-1", "X'J X (X'J X)^-1"),

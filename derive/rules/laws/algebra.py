@@ -163,7 +163,7 @@ def combine(node: n.Add, model: Model) -> Iterator[Expr]:
 def factor(node: n.Add, model: Model) -> Iterator[Expr]:
     """Take out the scalars that all terms share, and the matrices with which they all start or end."""
     terms = [_opened(split(term)) for term in node.terms]
-    shared = common_factor([join(term.factor) for term in terms])
+    shared = over(*(common_factor([_side(term, sign) for term in terms]) for sign in (1, -1)))
     start = _common_start([term.word for term in terms])
     end = _common_start([term.word[len(start) :][::-1] for term in terms])[::-1]
     empty = (identity(start[-1].shape.cols if start else node.shape.rows),)
@@ -174,6 +174,11 @@ def factor(node: n.Add, model: Model) -> Iterator[Expr]:
 
     if shared != n.Number(1) or start or end:
         yield times(shared, *start, n.Add(tuple(map(inside, terms))), *end)
+
+
+def _side(term: Term, sign: int) -> Expr:
+    """Return the scalars above the line, or with -1 those below it."""
+    return join(Term(1, tuple((base, sign * k) for base, k in term.scalars if sign * k > 0)))
 
 
 def _opened(term: Term) -> Term:

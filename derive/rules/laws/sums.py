@@ -8,7 +8,8 @@ from derive.expression.base import Expr
 from derive.expression.build import count, identity, minus, number, power
 from derive.expression.shapes import ONE, Index
 from derive.expression.traverse import fresh_index, reindex
-from derive.model.model import Model
+from derive.model.model import Model, Y
+from derive.model.quantities import CASE
 from derive.rules.laws.algebra import summands
 from derive.rules.properties import flipped, is_diagonal, transposed
 from derive.rules.terms import Term, Word, is_unit, join, letters, plus, split, terms_of, times, with_scalars
@@ -101,12 +102,14 @@ law(
     "sum_i y_i -> n ybar",
     "sum_i x_i -> n xbar if simple",
 )
-law(
-    "length-as-sum",
-    "a squared length is the sum of the squared entries",
-    "on request",
-    "a'a -> sum_i a_i^2 if a single; a by case",
-)
+
+
+@law.function("length-as-sum", "a squared length is the sum of the squared entries", "on request")
+def length_as_sum(node: n.Product, model: Model) -> Iterator[Expr]:
+    """Only where it stands alone, with no scalar before it. A pattern would look inside products too."""
+    match node.factors:
+        case n.Transpose(row), vector if row == vector and vector.shape == Y.shape and not row.free_indices:
+            yield n.Sum(power(n.Entry(vector, CASE), 2), CASE)
 
 
 @law.function(
