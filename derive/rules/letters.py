@@ -27,7 +27,6 @@ SHAPES = {
     "b, w": "q x 1",
     "z": "1 x m",
     "c, d, f, g": "scalar",
-    "a": "n x 1",
     "G": "n x n",
     "Z": "n x q",
     "Omega": "n x n",
