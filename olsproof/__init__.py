@@ -15,8 +15,8 @@ _HOMES = {
     "fit_arrays": "olsproof.verbs.fit",
     "simulate": "olsproof.verbs.simulate",
     "validate": "olsproof.verbs.validate",
-    "assign": "olsproof.verbs.assign",
-    "mark": "olsproof.verbs.mark",
+    "assign": "olsproof.course.assign",
+    "mark": "olsproof.course.mark",
 }
 
 __all__ = [
@@ -33,11 +33,11 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:  # editors and type checkers see the real signatures, and no other names
-    from olsproof.verbs.assign import assign
+    from olsproof.course.assign import assign
+    from olsproof.course.mark import mark
     from olsproof.verbs.check import check
     from olsproof.verbs.derive import derive
     from olsproof.verbs.fit import fit, fit_arrays
-    from olsproof.verbs.mark import mark
     from olsproof.verbs.prove import prove
     from olsproof.verbs.simulate import simulate
     from olsproof.verbs.validate import validate

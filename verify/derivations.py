@@ -14,14 +14,14 @@ from derive.steps.derivation import Derivation
 from numeric.precision import working_precision
 from numeric.reference import private_context
 from verify.claims.comparison import require_evaluable
-from verify.designs.design import Design
-from verify.designs.drawing import Spread
-from verify.designs.sizes import Letters, choose_letters, floors_of, placements
+from verify.designs.precise import DIGITS, agreement, in_high_precision
+from verify.designs.real import RealData, Unsuited, design_on, is_unchanged, standard_data
+from verify.designs.sizes import choose_letters, floors_of, placements
 from verify.designs.trials import random_design
 from verify.evaluation import numbers
+from verify.evaluation.design import Design, Letters
+from verify.evaluation.drawing import Spread
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
-from verify.evaluation.precise import DIGITS, agreement, in_high_precision
-from verify.evaluation.real import RealData, Unsuited, design_on, is_unchanged, standard_data
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import Floor, survey, variables_in
 

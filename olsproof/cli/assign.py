@@ -33,7 +33,7 @@ def _print_example(context: click.Context, _: click.Parameter, wanted: bool) -> 
 )
 def command(sheet: Path, roster: Path, output: str, to: str | None, as_json: bool) -> None:
     """Write a sheet and a key for each student of a class."""
-    from olsproof.verbs.assign import assign
+    from olsproof.course.assign import assign
 
     result = assign(sheet, roster, output, to=to, progress=lambda students: progress(students, "writing"))
     Output("json" if as_json else "text", None).emit(result)

@@ -34,7 +34,7 @@ def command(as_json: bool, **arguments: Any) -> None:
     SUBMISSIONS is a folder, a Canvas zip or a Moodle zip. With no roster it is one student's work, and
     Gradescope's results.json is written.
     """
-    from olsproof.verbs.mark import mark
+    from olsproof.course.mark import mark
 
     result = mark(**arguments, progress=lambda marked, total: progress(marked, "marking", total))
     Output("json" if as_json else "text", None).emit(result)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import PurePath
 
+from numeric.tables.text import decode
 from olsproof.course.headings import Heading, Lines, chosen, may_be_steps, numbered_lines
 from olsproof.course.typed import opened, skeleton
 from verify.documents.excerpt import Place, Source
@@ -140,7 +141,7 @@ def _shown_lines(sources: Sequence[Source], is_tex: bool) -> Iterator[tuple[Plac
 
 
 def _other_cells(data: bytes) -> Iterator[Source]:
-    for number, cell in enumerate(json.loads(data.decode("utf-8-sig", "replace"))["cells"], 1):
+    for number, cell in enumerate(json.loads(decode(data))["cells"], 1):
         if cell["cell_type"] != "markdown" and (code := "".join(cell.get("source", ())).strip()):
             yield Source(f"```{cell['cell_type']}\n{code}\n```", number)
 

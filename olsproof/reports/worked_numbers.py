@@ -27,7 +27,7 @@ from olsproof.reports.fit_numbers import as_json, number_text
 from olsproof.reports.mathematics import math
 from olsproof.result import Status
 from verify.derivations import PASSING_DIGITS, Confirmation, confirm, value_on
-from verify.evaluation.real import RealData, Unsuited
+from verify.designs.real import RealData, Unsuited
 from verify.evaluation.survey import survey
 
 SHOWN_DIGITS, JSON_DIGITS = 8, 30

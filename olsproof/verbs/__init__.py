@@ -1,1 +1,1 @@
-"""One module per verb: its Python function and the result that it returns."""
+"""One module per verb: its function and its result. `assign` and `mark` are in `olsproof.course`."""

@@ -157,7 +157,7 @@ def derive_several(
         return [WorkedDerivation(each, known, reader) for each in derivations]
 
     from olsproof.reports.worked_numbers import WorkedNumbers, row_of
-    from verify.evaluation.real import real_design
+    from verify.designs.real import real_design
 
     design = real_design(data, formula)
     row = None if case is None else row_of(str(case), design)

@@ -28,8 +28,8 @@ from olsproof.reports.mathematics import math
 from olsproof.result import Result, Status
 from olsproof.verbs.derive import library
 from verify.derivations import PASSING_DIGITS, RANDOM_DESIGNS, Confirmation, confirm
-from verify.evaluation.precise import DIGITS
-from verify.evaluation.real import STANDARD, RealData, Unsuited, real_design
+from verify.designs.precise import DIGITS
+from verify.designs.real import STANDARD, RealData, Unsuited, real_design
 
 REAL_DESIGNS = 3  # the fewest for a result to count as confirmed without the user's data
 LINE_BY_LINE = 3  # up to this many results, the report shows every line

@@ -56,12 +56,13 @@ def test_latex_with_macros_and_comments(course):
     )
 
 
-def test_a_notebook_answer_in_cells_of_its_own(course):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_notebook_answer_in_cells_of_its_own(course, encoding):
     course.assign(to="ipynb")
     notebook = json.loads(course.blank(suffix=".ipynb"))
     at = next(k for k, cell in enumerate(notebook["cells"]) if "Answer 1" in cell["source"][0])
     notebook["cells"].insert(at + 1, {"cell_type": "markdown", "source": f"$${PROOF}$$"})
-    assert course.marked(json.dumps(notebook), "1001.ipynb")["marks"]["idempotent"] == 4
+    assert course.marked(json.dumps(notebook).encode(encoding), "1001.ipynb")["marks"]["idempotent"] == 4
 
 
 @pytest.mark.parametrize(

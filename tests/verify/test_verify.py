@@ -12,7 +12,7 @@ from derive.steps.script import derive_entry
 from numeric.errors import DataError
 from olsproof.cli import main
 from verify.derivations import confirm_lines, value_on
-from verify.evaluation.real import real_design
+from verify.designs.real import real_design
 
 HEADLINE = (
     "normal-equations hat-symmetric hat-idempotent hat-trace beta-variance sums-of-squares cooks-distance"

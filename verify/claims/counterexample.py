@@ -14,12 +14,12 @@ from derive.model.model import SIGMA, Model, Notation, Y
 from numeric.precision import working_precision
 from verify.claims.comparison import Sides, compare, compare_at
 from verify.designs.cells import free_cells, shifted
-from verify.designs.design import Design
-from verify.designs.drawing import Spread
 from verify.designs.givens import meets_assumptions
-from verify.designs.sizes import Letters, declared_letters, floors_of, raised_to
+from verify.designs.sizes import declared_letters, floors_of, raised_to
 from verify.designs.trials import random_design
 from verify.evaluation import numbers
+from verify.evaluation.design import Design, Letters
+from verify.evaluation.drawing import Spread
 from verify.evaluation.errors import Budget, Undecidable
 from verify.evaluation.numbers import Scalar, Value
 from verify.evaluation.scope import Scope

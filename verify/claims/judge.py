@@ -10,9 +10,9 @@ from derive.kernel.theorem import Theorem, certify, is_certified
 from derive.model.model import Model
 from verify.claims.comparison import Sides, compare, require_evaluable
 from verify.claims.verdicts import Disagreement, IllFormed, Proved, Refuted, Tested, Undecided, Verdict
-from verify.designs.design import Design
 from verify.designs.sizes import floors_of
 from verify.designs.trials import coarse_designs, extreme_designs, fine_designs, trial_designs
+from verify.evaluation.design import Design
 from verify.evaluation.errors import Budget, OutOfWork, Undecidable, Undefined
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import has_moment, survey

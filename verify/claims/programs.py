@@ -13,9 +13,9 @@ from derive.expression.shapes import ONE, Index, N, Place, Size
 from derive.expression.traverse import reach
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
 from verify.claims.languages import LANGUAGES, QUADRATURE, RESERVED
-from verify.designs.design import Design
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
+from verify.evaluation.design import Design
 from verify.evaluation.scope import chains
 from verify.evaluation.survey import RANDOM, survey, variables_in
 

@@ -10,9 +10,9 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import Index
 from derive.model.model import Model
 from verify.claims.comparison import Sides, compare, compare_at, require_evaluable
-from verify.designs.design import Design
 from verify.designs.sizes import floors_of
 from verify.designs.trials import trial_designs
+from verify.evaluation.design import Design
 from verify.evaluation.errors import Budget, Undecidable
 from verify.evaluation.numbers import Value
 from verify.evaluation.scope import Scope

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from derive.expression.nodes import Variable
-from verify.designs.design import Design
 from verify.evaluation import numbers
+from verify.evaluation.design import Design
 from verify.evaluation.numbers import Scalar
 
 Cell = tuple[Variable, int, int]  # an entry that can move; in a symmetric matrix its mirror image moves too

@@ -12,18 +12,18 @@ from derive.expression.nodes import Variable
 from derive.expression.shapes import P1
 from derive.model.model import LAMBDA, SIGMA, SPHERICAL, Y
 from verify.designs.cells import free_cells
-from verify.designs.design import Design
-from verify.designs.drawing import Spread, draw
 from verify.designs.solving import by_elimination, by_factoring, converge, residuals
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
+from verify.evaluation.design import Design
+from verify.evaluation.drawing import Spread, draw
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undefined
 from verify.evaluation.numbers import vanishes
 from verify.evaluation.scope import Scope
 from verify.evaluation.survey import variables_in
 
 
-def settle(design: Design, turn: int, budget: Budget) -> Design | None:
+def satisfy_givens(design: Design, turn: int, budget: Budget) -> Design | None:
     """Return a nearby design that meets every assumption, or None. `turn` varies what is solved for."""
     try:
         for candidate in _covariance_candidates(design):

@@ -9,21 +9,11 @@ from random import Random
 from derive.expression.equation import Equation
 from derive.expression.shapes import P1, Index, N, P, Size
 from derive.model.model import Model
+from verify.evaluation.design import Letters, measure
 from verify.evaluation.errors import Undecidable
 from verify.evaluation.survey import Floor, survey
 
-Letters = tuple[tuple[Size, int], ...]
 MAX_SIZE = 60  # that a claim may force on a letter
-
-
-def measure(size: Size, letters: Mapping[Size, int]) -> int:
-    if size.is_Symbol:
-        return letters[size]
-    if size.is_Integer:
-        return int(size)
-    if size.is_Add or size.is_Mul:
-        return (sum if size.is_Add else prod)(measure(part, letters) for part in size.args)
-    return int(size.xreplace(letters))
 
 
 def floors_of(model: Model, *equations: Equation) -> frozenset[Floor]:

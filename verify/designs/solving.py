@@ -10,9 +10,9 @@ from derive.expression.build import product
 from derive.expression.equation import Equation
 from derive.expression.nodes import Transpose, Variable
 from verify.designs.cells import Cell, free_cells, shifted
-from verify.designs.design import Design
 from verify.designs.sizes import placements
 from verify.evaluation import numbers
+from verify.evaluation.design import Design
 from verify.evaluation.errors import Budget, OutOfDomain, Undefined
 from verify.evaluation.numbers import Scalar, entries
 from verify.evaluation.scope import Scope

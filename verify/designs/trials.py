@@ -7,10 +7,10 @@ from itertools import islice
 
 from derive.model.model import SPHERICAL, Model
 from numeric.precision import working_precision
-from verify.designs.design import Design
-from verify.designs.drawing import Spread
-from verify.designs.givens import settle
-from verify.designs.sizes import Letters, choose_letters
+from verify.designs.givens import satisfy_givens
+from verify.designs.sizes import choose_letters
+from verify.evaluation.design import Design, Letters
+from verify.evaluation.drawing import Spread
 from verify.evaluation.errors import Budget
 from verify.evaluation.survey import Floor
 
@@ -21,7 +21,7 @@ SPREADS = (Spread(97), Spread(97, 29), Spread(97, 301))
 EXTREMES = ((6, 3, Spread(97, 10**12)), (6, 3, Spread(10**12)), (40, 12, Spread(9)))
 TRIALS = 24
 PATIENCE = 6  # turns before givens that no design has met are given up on
-SETTLING_WORK = 300_000
+WORK_FOR_GIVENS = 300_000
 FINE_BITS = 40_000  # more than the smallest number that a claim can spell out needs
 
 
@@ -67,4 +67,4 @@ def random_design(model: Model, letters: Letters, spread: Spread, seed: int, tur
     if not model.givens and model.covariance == SPHERICAL:
         return design
     with working_precision(design.bits):
-        return settle(design, turn, Budget(SETTLING_WORK))
+        return satisfy_givens(design, turn, Budget(WORK_FOR_GIVENS))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from math import ceil, inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -15,15 +15,13 @@ from derive.expression.shapes import SCALAR, N, Place, Position
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Y
 from verify.evaluation import numbers
 from verify.evaluation.degree import degree
+from verify.evaluation.design import Design
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undecidable, Undefined
 from verify.evaluation.fit import Fit
 from verify.evaluation.names import VALUES, WITH_ROOTS, Sample
 from verify.evaluation.numbers import ONE, ZERO, Matrix, Scalar, Value, as_matrix, entries, scaled
 from verify.evaluation.stencils import central_weights, cubature
 from verify.evaluation.survey import LAW, RANDOM, Need, has_moment, survey
-
-if TYPE_CHECKING:
-    from verify.designs.design import Design
 
 MAX_DEGREE = 8  # of a moment, in the errors
 MAX_SQUARE = 150  # rows and columns of one matrix, which bounds memory
@@ -35,7 +33,7 @@ class Scope:
 
     def __init__(
         self,
-        design: "Design",
+        design: Design,
         budget: Budget,
         parent: "Scope | None" = None,
         bindings: Mapping[Any, Value] | None = None,

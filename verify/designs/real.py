@@ -11,15 +11,15 @@ from derive.expression.shapes import N, P
 from derive.model.model import SPHERICAL, Model, Y
 from numeric.errors import DataError
 from numeric.precision import working_precision
-from verify.designs.design import Design
-from verify.designs.drawing import Spread
-from verify.designs.givens import settle
-from verify.designs.sizes import choose_letters, measure
+from verify.designs.givens import satisfy_givens
+from verify.designs.sizes import choose_letters
+from verify.evaluation.design import Design, measure
+from verify.evaluation.drawing import Spread
 from verify.evaluation.errors import Budget
 from verify.evaluation.survey import Floor
 
 MAX_ROWS, MAX_COLUMNS, MAX_FIT_WORK = 20_000, 40, 2_000_000  # the last bounds n p²
-SETTLING_WORK = 2_000_000
+WORK_FOR_GIVENS = 2_000_000
 # Longley's X'X has a condition number near 10^19.
 STANDARD = ("mtcars", "allbacks", "nihills", "nist-longley")
 
@@ -104,10 +104,10 @@ def design_on(data: RealData, model: Model, floors: frozenset[Floor], seed: int)
     if not model.givens and model.covariance == SPHERICAL:
         return design
     with working_precision(design.bits):
-        settled = settle(design, 0, Budget(SETTLING_WORK))
-    if settled is None:
+        satisfying = satisfy_givens(design, 0, Budget(WORK_FOR_GIVENS))
+    if satisfying is None:
         raise Unsuited("this design could not be made to meet its hypotheses")
-    return settled
+    return satisfying
 
 
 def is_unchanged(design: Design, data: RealData) -> bool:

@@ -3,18 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import prod
 from random import Random
 
 from derive.expression.nodes import Variable
 from derive.expression.shapes import Size
 from derive.model.model import Model, Y
-from verify.designs.drawing import Spread, admits, draw
-from verify.designs.sizes import Letters, measure
+from verify.evaluation.drawing import Spread, admits, draw
 from verify.evaluation.fit import Fit, Fitter, fit_by_solving
 from verify.evaluation.numbers import Value, entries, vanishes
 from verify.evaluation.survey import RANDOM, variables_in
 
+Letters = tuple[tuple[Size, int], ...]  # a number for each size letter
 BITS = 400  # the precision of balls in `prove` and `check`
+
+
+def measure(size: Size, letters: Mapping[Size, int]) -> int:
+    if size.is_Symbol:
+        return letters[size]
+    if size.is_Integer:
+        return int(size)
+    if size.is_Add or size.is_Mul:
+        return (sum if size.is_Add else prod)(measure(part, letters) for part in size.args)
+    return int(size.xreplace(letters))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from derive.model.model import Y
 from numeric.errors import DataError
 from numeric.precision import working_precision
 from numeric.reference import private_context, reference_fit
-from verify.designs.design import Design
 from verify.evaluation import numbers
+from verify.evaluation.design import Design
 from verify.evaluation.errors import Undefined
 from verify.evaluation.fit import Factors, Fit
 from verify.evaluation.numbers import Matrix, Scalar, blurred, magnitude, vanishes
