@@ -1,6 +1,7 @@
 """Short ways to build expressions. They flatten and drop what is empty, and never simplify."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
@@ -58,6 +59,7 @@ def unsigned(expr: Expr) -> Expr:
     return expr.operand if isinstance(expr, Negative) else expr
 
 
+@lru_cache(maxsize=512)
 def count(size: Size) -> Expr:
     """Return a size, such as n - p - 1, as a scalar expression."""
     if size.is_Integer:

@@ -1,6 +1,7 @@
 """Sizes, shapes and indices. A size is a SymPy expression, such as n - 1."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy
@@ -27,7 +28,12 @@ class Shape(NamedTuple):
         return Shape(self.cols, self.rows)
 
     def __str__(self) -> str:
-        return "×".join(f"({size})".replace(" ", "") if size.is_Add else str(size) for size in self)
+        return "×".join(map(_factor_text, self))
+
+
+@lru_cache(maxsize=512)
+def _factor_text(size: Size) -> str:
+    return f"({size})".replace(" ", "") if size.is_Add else str(size)
 
 
 SCALAR = Shape(ONE, ONE)

@@ -1,6 +1,7 @@
 """The assumptions under which a claim is judged."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from derive.expression.base import Expr
@@ -31,21 +32,21 @@ class Model:
     givens: tuple[Equation, ...] = ()
     regressors: int | None = None  # set where a document writes out a model with just that many
 
-    @property
+    @cached_property
     def columns(self) -> Size:
         """The number of columns of X. Simple regression through the origin has one."""
         regressors = 1 if self.structure == "simple" else self.regressors
         return P if regressors is None else ONE * regressors + int(self.intercept)
 
-    @property
+    @cached_property
     def X(self) -> Variable:
         return Variable("X", Shape(N, self.columns), frozenset({"full rank"}))
 
-    @property
+    @cached_property
     def beta(self) -> Variable:
         return Variable("beta", Shape(self.columns, ONE))
 
-    @property
+    @cached_property
     def new_row(self) -> Variable:
         return Variable("x_0", Shape(self.columns, ONE))
 

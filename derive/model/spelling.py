@@ -1,5 +1,8 @@
 """How names are spelt and entries are numbered. The reader and the printers share this."""
 
+import re
+from functools import lru_cache
+
 from derive.expression.base import Expr
 from derive.expression.nodes import Variable
 from derive.expression.shapes import ONE, P, Size
@@ -29,6 +32,17 @@ WHOLE = "·"  # in place of an index: the whole row or column
 UNDER_SSR_RESIDUAL = {"SSE": "SSR", "SSR": "SSE", "SSE_(i)": "SSR_(i)"}
 
 
+# A primed index is a letter of its own, so that every index is one character.
+PRIMED = {"i'": "í", "i''": "î", "j'": "ĵ", "j''": "ǰ", "k'": "ḱ", "l'": "ĺ"}
+_APPLIED = re.compile(r"[^_(]+(?:_\{[^{}]*\})?\(")
+
+
+def is_applied(name: str) -> bool:
+    """Whether a name is a function with its arguments, as f(x_{#}) and SSE(R) are, and H_(#) is not."""
+    return _APPLIED.match(name) is not None
+
+
+@lru_cache(maxsize=2048)
 def split_accents(stem: str) -> tuple[str, tuple[str, ...]]:
     """Return the letters of a stem and its accents, innermost first.
 

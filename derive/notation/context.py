@@ -22,7 +22,7 @@ from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
 from derive.notation.naming.subscripts import written
 from derive.notation.reader import read_equation, read_expression, read_link, split_chain
-from derive.notation.scope import BoundValue, Scope
+from derive.notation.scope import Scope, binding_of
 
 # What each fixed line sets: in the notation, or in the model.
 NOTATIONS: dict[str, dict[str, Any]] = {
@@ -98,10 +98,11 @@ class Context(Scope):
 
     def guessing(self, variables: Sequence[Variable]) -> Self:
         """Bind letters that nobody declared, and the size letters in their shapes."""
-        scope: Scope = replace(self, guessed=(*self.guessed, *variables))
+        sizes = [size for variable in variables for size in variable.shape]
+        letters = [letter for size in sizes for letter in sorted(size.free_symbols, key=lambda s: s.name)]
+        scope = definitions.with_sizes(replace(self, guessed=(*self.guessed, *variables)), letters)
         for variable in variables:
-            scope = definitions.with_size_letters(scope, str(variable.shape))
-            scope = definitions.bound(scope, variable.name, BoundValue(variable))
+            scope = definitions.bound(scope, *binding_of(variable))
         return cast(Self, scope)
 
     def _head(self, text: str) -> Head:

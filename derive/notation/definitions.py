@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
-from derive.expression.nodes import Entry, Named, Trait, Variable
-from derive.expression.shapes import ONE, SCALAR, Index, N, Shape, size_symbol
-from derive.model.spelling import split_accents
+from derive.expression.nodes import Named, Trait, Variable
+from derive.expression.shapes import ONE, P1, SCALAR, Index, N, P, Shape, Size, size_symbol
+from derive.model.spelling import is_applied, split_accents
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.lexing.lexicon import cut
@@ -19,9 +20,11 @@ from derive.notation.meaning import arrays, calculus
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.names import Names, names_of
 from derive.notation.naming.sizes import SIZE_HINT, read_shape, read_size, size_letters
-from derive.notation.naming.subscripts import family_key, spelling, subscript, written
+from derive.notation.naming.subscripts import PRINTABLE, family_key, spelling, subscript, written
+from derive.notation.parsing.applied import SUMS_OF_SQUARES
+from derive.notation.passage import passage_of
 from derive.notation.reader import read_expression
-from derive.notation.scope import Alias, BoundValue, Meaning, Scope
+from derive.notation.scope import Alias, BoundValue, Meaning, Scope, members_of
 
 _PARTS_OF_THE_MODEL = ("eps", "y", "X", "beta")
 _TRAITS: dict[str, Trait] = {
@@ -35,7 +38,6 @@ _TRAITS: dict[str, Trait] = {
     "full": "full rank",
 }
 _FILLERS = listed("scalar matrix vector fixed constant and definite rank row column a an any in")
-_SCRIPT = re.compile(r"[-+,|·()A-Za-z0-9]*(?:_[-+,|()A-Za-z0-9]+)?")  # a name is printed into LaTeX
 _REAL_SPACE = re.compile(r"R(?:\^(.+))?")  # as in R^{n×p}
 # Giving one of these its own shape changes nothing.
 _RESTATED = listed("X y Y beta eps sigma sigma^2 lambda x_0")
@@ -54,6 +56,7 @@ class Head:
         return spelling(self.stem, self.script)
 
 
+@lru_cache(maxsize=2048)
 def head_of(text: str, names: Names) -> Head | None:
     """Return the name that this text is, or None if it is anything more."""
     try:
@@ -63,21 +66,37 @@ def head_of(text: str, names: Names) -> Head | None:
     head, rest = _leading_head(tokens)
     if head is None or not rest:
         return head
-    if (rest[0].kind, rest[-1].kind) != ("(", ")"):
-        return None
     parameters: list[Head] = []
     while len(rest) > 1 and rest[0].kind in (",;" if parameters else "("):
         parameter, rest = _leading_head(rest[1:])
-        if parameter is None:
-            return None
+        if parameter is None or not _can_vary(parameter, head, names):
+            return _applied_head(text, names)
         parameters.append(parameter)
-    return replace(head, parameters=tuple(parameters)) if len(rest) == 1 else None
+    is_closed = parameters and [token.kind for token in rest] == [")"]
+    return replace(head, parameters=tuple(parameters)) if is_closed else _applied_head(text, names)
+
+
+def _can_vary(parameter: Head, function: Head, names: Names) -> bool:
+    """The R of SSE(R) names a model, and the x_i of f(x_i) a case."""
+    if function.stem in SUMS_OF_SQUARES and parameter.stem.isupper():
+        return False
+    known = names.lookup(parameter.stem, parameter.script)
+    return not known or _is_parameter(parameter) or isinstance(known[0].expr, Variable)
+
+
+def _applied_head(text: str, names: Names) -> Head | None:
+    passage = passage_of(text)
+    try:
+        trees = [passage.tree(member, names.lexicon, "math") for member in passage.members]
+    except Unreadable:
+        return None
+    return Head(trees[0].text, trees[0].script) if [tree.kind for tree in trees] == ["name"] else None
 
 
 def _leading_head(tokens: list[Token]) -> tuple[Head | None, list[Token]]:
     if not tokens or tokens[0].kind != "name" or tokens[0].text in ("0", "1"):
         return None, tokens
-    if not _SCRIPT.fullmatch(tokens[0].script):
+    if not PRINTABLE.fullmatch(tokens[0].script):
         return None, tokens
     is_squared = [token.text for token in tokens[1:5]] == SQUARE
     return Head(tokens[0].text + "^2" * is_squared, tokens[0].script), tokens[5 if is_squared else 1 :]
@@ -103,6 +122,8 @@ def is_new(head: Head, text: str, scope: Scope) -> bool:
         return is_free or is_new(replace(head, parameters=()), text, scope)
     if _is_known(head, names):
         return _is_on_loan(head, names)
+    if is_applied(head.stem):
+        return True
     letters = split_accents(head.stem.removesuffix("^2"))[0]
     pieces = cut(letters, names.lexicon.words)
     known = [piece for piece in pieces if names.lexicon.knows(piece, "")]
@@ -113,7 +134,11 @@ def is_new(head: Head, text: str, scope: Scope) -> bool:
 def _is_on_loan(head: Head, names: Names) -> bool:
     """Whether a name can be read, but is so often used for other things that a document may define it."""
     family = family_key(head.stem, subscript(head.script, names.letters))
-    if {head.name, head.stem, head.stem.removesuffix("^2"), family} & names.bound.keys():
+    if {head.name, family} & names.bound.keys():
+        return False
+    if names.derived(head.stem, head.script):
+        return True
+    if {head.stem, head.stem.removesuffix("^2")} & names.bound.keys():
         return False
     is_entry_of_own = head.stem.islower() and head.stem != "h" and head.stem.capitalize() in names.bound
     is_not_by_case = head.stem in words.CASE_STATISTICS and head.script not in ("i", "", "xy")
@@ -141,10 +166,13 @@ def bound(scope: Scope, key: str, binding: Meaning) -> Scope:
 def defined(scope: Scope, head: Head, right: str | Expr) -> Scope:
     if head.parameters:
         return _with_function(scope, head, right)
+    if right in ("delta", r"\delta") and not head.script and "delta" not in names_of(scope).bound:
+        return bound(scope, head.stem, Alias("delta"))
     body = read_expression(right, scope) if isinstance(right, str) else right
     names = names_of(scope)
     standing = [reading.expr for reading in names.lookup(head.stem, head.script)]
-    if any(body in (known, getattr(known, "definition", None)) for known in standing[:1]):
+    is_derived = names.derived(head.stem, head.script)
+    if not is_derived and any(body in (known, getattr(known, "definition", None)) for known in standing[:1]):
         return scope
     key = arrays.key_of(body, names.q)
     if key in _PARTS_OF_THE_MODEL and not head.script and head.stem == split_accents(head.stem)[0]:
@@ -158,7 +186,7 @@ def defined(scope: Scope, head: Head, right: str | Expr) -> Scope:
 def _family(head: Head, body: Expr, names: Names) -> Named | None:
     """Return c_i as a family, if each index letter on the left is free on the right."""
     parts = subscript(head.script, names.letters)
-    letters = [label for label in (*parts.places, parts.deleted) if label.isalpha()]
+    letters = parts.indices
     free = {index.name: index for index in body.free_indices}
     if letters == ["i"] and not free and body.is_scalar:  # weights such as w_i = 1/n
         free = {"i": Index("i", N)}
@@ -196,8 +224,8 @@ def declared(scope: Scope, head: Head, description: str) -> Scope:
     if head.name in _RESTATED and any(known.expr.shape == shape for known in standing):
         return scope
     if shape == SCALAR and head.script == "i" and not traits:  # one number for each case
-        vector, case = Variable(head.stem, Shape(N, ONE)), Index("i", N)
-        return bound(scope, f"{head.stem}_#", BoundValue(Named(head.stem, Entry(vector, case), (case,))))
+        key = family_key(head.stem, subscript("i", "i"))
+        return bound(scope, key, BoundValue(members_of(head.stem, Variable(head.stem, Shape(N, ONE)))))
     return bound(scope, head.name, BoundValue(Variable(head.name, shape, traits)))
 
 
@@ -230,7 +258,11 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
 def with_size_letters(scope: Scope, text: str) -> Scope:
     known = size_letters(scope)
     letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", text)
-    new = [size_symbol(letter) for letter in dict.fromkeys(letters) if read_size(letter, known) is None]
+    return with_sizes(scope, [size_symbol(letter) for letter in letters if read_size(letter, known) is None])
+
+
+def with_sizes(scope: Scope, sizes: list[Size]) -> Scope:
+    new = [size for size in dict.fromkeys(sizes) if size not in (N, P, P1, *scope.size_letters)]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")
     return replace(scope, size_letters=(*scope.size_letters, *new))

@@ -26,6 +26,7 @@ from derive.notation.parsing.parser import Parser
 from derive.notation.parsing.syntax import Tree
 
 _WIDE_GAP = re.compile(r"\\\\|\\q?quad|\n")
+_OF_A_TIME = re.compile(r"(?:\b[xyeuXY](?:hat)?|eps|epsilon) _ ([st])(?![a-z]{2}|[a-df-su-w])")  # y_t, e_s
 _ENDS_OPERAND = listed("word letter number ) ] } '")
 _STARTS_OPERAND = listed("word letter accent function sum")
 
@@ -48,16 +49,13 @@ class Passage:
         self.dialect = dialect_from(self.tokens)
         self.index_letters = _index_letters(self.tokens)
         self._letters = flattened(self.tokens)
-        self._parses: dict[tuple[range, Dialect, frozenset[str], bool], list[tuple[Roles, Tree]]] = {}
+        self._parses: dict[tuple[range, Dialect, frozenset[str]], list[tuple[Roles, Tree]]] = {}
 
     def require_one_chain(self) -> None:
         """Refuse an unknown command, another kind of statement, and two equations side by side."""
         if self._problem is not None:
             raise copy(self._problem)
         for token in (token for member in self.members for token in member.tokens):
-            if token.kind == "dots" and token.text != "..":
-                hint = "Use a sum or a matrix."
-                raise NotAnEquation("a display with dots cannot be checked", hint, self.source, token.span)
             if token.kind == "relation":
                 problem = (
                     f"{self.source[token.start : token.stop]} makes this something other than an equation"
@@ -72,14 +70,23 @@ class Passage:
     def tree(self, member: Member, lexicon: Lexicon, dialect: Dialect) -> Tree:
         """An earlier parse serves if every question that it asked about a name has the same answer now."""
         own = frozenset(word for word in lexicon.bound if word in self._letters)
-        parses = self._parses.setdefault((member.span, dialect, own, lexicon.is_partitioned), [])
+        parses = self._parses.setdefault((member.span, dialect, own), [])
         for earlier, tree in parses:
             if all(lexicon.role(*name) == role for name, role in earlier.items()):
                 return tree
         roles: Roles = {}
         noting = replace(lexicon, role=lambda *name: roles.setdefault(name, lexicon.role(*name)))
-        tokens = Assembler(self.source, member.tokens, noting).assembled()
-        tree = Parser(self.source, tokens, member.span, dialect, noting).whole()
+        dots = [token.span for token in member.tokens if token.kind == "dots" and token.text != ".."]
+        try:
+            tokens = Assembler(self.source, member.tokens, noting).assembled()
+            tree = Parser(self.source, tokens, member.span, dialect, noting).whole()
+            dots = dots and [part.span for part in tree.walk() if part.kind == "dots"]
+        except Unreadable:
+            if not dots:
+                raise
+        if dots:
+            hint = "Use a sum or a matrix, or show the first and last terms in one form."
+            raise NotAnEquation("a display with dots cannot be checked", hint, self.source, dots[0])
         parses.append((roles, tree))
         return tree
 
@@ -88,10 +95,14 @@ passage_of = lru_cache(maxsize=2048)(Passage)
 
 
 def _index_letters(tokens: list[Token]) -> str:
-    """Return the letters that are indices in this text: the usual ones, and any that a sum binds."""
-    letters = INDEX_LETTERS
+    """Return the indices of this text: the usual ones, t for time, and any that a sum binds."""
+    text = " ".join(token.text for token in tokens if token.kind not in ("{", "}"))
+    timed = set(_OF_A_TIME.findall(text))
+    letters = INDEX_LETTERS + "".join(sorted(timed)) * ("t" in timed)
     for place, token in enumerate(tokens[:-2]):
-        if (token.kind == "sum" or token.text.endswith(("sum", "Sigma"))) and tokens[place + 1].kind == "_":
+        if (token.kind in ("sum", "prod") or token.text.endswith(("sum", "Sigma"))) and tokens[
+            place + 1
+        ].kind == "_":
             letter = flattened(tokens[place + 2 : place + 4]).lstrip("(")[:1]
             letters += letter if letter.islower() and letter not in letters + "e" else ""
     return letters

@@ -16,8 +16,9 @@ from itertools import pairwise
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
-from derive.expression.nodes import Named
+from derive.expression.nodes import MOMENTS, At, Gradient, Named, Variable
 from derive.expression.traverse import reach
+from derive.model.spelling import is_applied
 from derive.notation import limits
 from derive.notation.candidates import Candidate, Side, Written, WrittenLink, candidates_of
 from derive.notation.errors import OverLimit
@@ -26,10 +27,10 @@ from derive.notation.meaning.arrays import is_sugar
 from derive.notation.meaning.functions import HANDLERS
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import best
-from derive.notation.naming.names import names_of
+from derive.notation.naming.names import Names, names_of
 from derive.notation.parsing.syntax import Tree
 from derive.notation.passage import Passage, passage_of
-from derive.notation.scope import Scope
+from derive.notation.scope import Scope, binding_of
 
 _NEAREST: dict[Dialect, Dialect] = {"python": "numpy", "sympy": "math"}
 
@@ -183,12 +184,24 @@ def _members(
             readings = reader.read(tree)
             for reading in readings:
                 limits.check_extent(reading.expr)
+                _require_fixed_functions(reading.expr, names)
             found.append((Side(readings, member.span, reader), None))
         except IllFormed as clash:
             found.append((Side((), member.span, reader), clash))
         except Unreadable as error:
             raise error.at(passage.source, member.span) from None
     return found
+
+
+def _require_fixed_functions(expr: Expr, names: Names) -> None:
+    """A free f(beta) stands for one value, so it would give a derivative or a moment a wrong one."""
+    for part in reach(expr) if any(map(is_applied, names.bound)) else ():
+        if isinstance(part, (Gradient, At, *MOMENTS)):
+            inside = set(reach(*part.args))
+            letters = [each for each in inside if isinstance(each, Variable) and is_applied(each.name)]
+            redefined = [each for each in letters if names.bound.get(each.name) != binding_of(each)[1]]
+            if letters and not (isinstance(part, MOMENTS) and redefined == letters):
+                raise Unreadable("a derivative or a moment of a function that is not defined cannot be read")
 
 
 def _numpy_or_sympy(passages: Sequence[Passage], scope: Scope, restriction: IndexClause) -> Dialect:

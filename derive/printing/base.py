@@ -1,5 +1,6 @@
 """What LaTeX, Unicode and ASCII share: which brackets are needed, and what each name is called."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -10,7 +11,7 @@ from derive.expression.build import HALF, number, rational_value
 from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape
 from derive.model.model import Notation
-from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one, first_number
+from derive.model.spelling import PRIMED, UNDER_SSR_RESIDUAL, WHOLE, counts_from_one, first_number, is_applied
 from derive.printing.sizes import shape_text, size_text
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ USUAL = Notation()
 
 # The model's names whose key is not already their spelling. # is an index.
 SPELLINGS = {"R2": "R^2", "R2_adj": "R^2_adj", "x_new": "x_0"}
+WITH_PRIMES = str.maketrans({letter: written for written, letter in PRIMED.items()})
+_NAME = re.compile(r"([A-Za-z]+)(?:_\{([^{}]*)\})?")
 _MAYBE_VECTORS = (nodes.Number(0), nodes.Number(1))
 _MODEL_VARIABLES = ("X", "y", "beta", "x_0", "b")
 
@@ -134,10 +137,13 @@ class MathPrinter(Printer):
 
     def spelt(self, name: str, places: tuple[Place, ...] = ()) -> Piece:
         """Write a name such as R^2_adj or H_(#), with its places for the #s."""
+        labels = [self.label(place) for place in places] or [WHOLE]
+        if is_applied(name):
+            text = _NAME.sub(lambda each: self.name(each[1], each[2] or ""), name.replace("#", labels[0]))
+            return Piece(text, Level.RAISED)
         stem, _, script = name.partition("_")
-        if places and "#" in script:
-            for place in places:
-                script = script.replace("#", self.label(place), 1)
+        if "#" in script:
+            script = script.replace("#", labels[0], 1).replace("#", labels[-1])
         elif places:
             script = self.labels(*places)
         if stem.endswith("^2"):
@@ -190,9 +196,6 @@ class MathPrinter(Printer):
         if expr.name in self.elementwise:
             sides = (self.at_least(Level.RAISED, argument) for argument in expr.arguments)
             return Piece(f" {self.elementwise[expr.name]} ".join(sides), Level.SUM)
-        if expr.name.endswith("|"):  # an extra sum of squares
-            blocks = " | ".join(self._print(block).text for block in expr.arguments)
-            return Piece(self.name(expr.name[:-1]) + self.bracket(blocks), Level.RAISED)
         return self.call(expr.name, *expr.arguments)
 
     def _print_Identity(self, expr: nodes.Identity) -> Piece:

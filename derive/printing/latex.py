@@ -16,7 +16,7 @@ from derive.expression.equation import Equation
 from derive.expression.shapes import ONE, N
 from derive.model.model import Notation
 from derive.model.spelling import GREEK, WHOLE, split_accents
-from derive.printing.base import USUAL, Level, Marked, MathPrinter, Piece
+from derive.printing.base import USUAL, WITH_PRIMES, Level, Marked, MathPrinter, Piece
 
 _TALL = re.compile(r"\\(?:frac|sum|begin|left|Big)")
 _SCRIPT_PART = re.compile(r"[A-Za-z]+|.")
@@ -70,7 +70,7 @@ def _script_part(part: str) -> str:
 
 
 def _script(script: str) -> str:
-    text = "".join(map(_script_part, _SCRIPT_PART.findall(script))).strip()
+    text = "".join(map(_script_part, _SCRIPT_PART.findall(script))).strip().translate(WITH_PRIMES)
     return text if len(text) == 1 else f"{{{text}}}"
 
 

@@ -16,7 +16,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Notation
 from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, WHOLE, split_accents
-from derive.printing.base import USUAL, Level, MathPrinter, Piece
+from derive.printing.base import USUAL, WITH_PRIMES, Level, MathPrinter, Piece
 
 _LOWERED = {plain: small for small, plain in SUBSCRIPTS.items() if plain not in "yβ"}
 _RAISED = {plain: small for small, plain in SUPERSCRIPTS.items() if plain in "0123456789-"}
@@ -45,7 +45,7 @@ class AsciiPrinter(MathPrinter):
         return f"[{text}]" if square else f"({text})"
 
     def subscripted(self, text: str, script: str) -> str:
-        script = script.replace("×", " x ").replace("≠", " != ").replace(WHOLE, ":")
+        script = script.replace("×", " x ").replace("≠", " != ").replace(WHOLE, ":").translate(WITH_PRIMES)
         if not script:
             return text
         is_bare = script.isalpha() or script.isdigit() or re.fullmatch(r"\(\w\)", script)
@@ -112,6 +112,7 @@ class UnicodePrinter(AsciiPrinter):
         return self.subscripted(text, script)
 
     def subscripted(self, text: str, script: str) -> str:
+        script = script.translate(WITH_PRIMES)
         if all(character in _LOWERED for character in script) and script not in GREEK:
             return text + "".join(_LOWERED[character] for character in script)
         if script in GREEK or script.isalpha():

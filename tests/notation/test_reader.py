@@ -168,7 +168,7 @@ def test_shapes_are_given_in_the_users_notation(text):
     [
         (r"X X = \tilde{\beta}", "betatilde", "let betatilde = "),
         ("X X + Ay = 0", "A", "let A: "),
-        ("b_ridge = b", "b_ridge", "let b_ridge = "),
+        ("b_lasso = b", "b_lasso", "let b_lasso = "),
         ("S_{xx} = 1", "S_xx", "assume simple regression"),
         ("M_1 = M", "M_1", "assume partitioned"),
     ],
@@ -198,7 +198,7 @@ def test_unreadable_text_is_underlined(text, place):
 
 
 @pytest.mark.parametrize(
-    "text", [r"h_{ii} \le 1", "eps ~ N(0, sigma^2 I)", r"y = (y_1, \dots, y_n)'", "p != n"]
+    "text", [r"h_{ii} \le 1", "eps ~ N(0, sigma^2 I)", r"y = (y_1, \dots, e_n)'", "p != n"]
 )
 def test_other_statements_are_told_from_equations(text):
     with pytest.raises(NotAnEquation):
@@ -216,6 +216,6 @@ def test_the_members_of_a_test_in_code_are_its_arguments():
     assert [text[span.start : span.stop] for span in split_chain(text).members] == ["H @ H", "H"]
 
 
-@pytest.mark.parametrize("text", ["SSR(X_2 | X_1)", "SSE(X_1)", "MSR(X_1)"])
+@pytest.mark.parametrize("text", ["SSR(X_2|X_1)", "SSE(X_1)", "MSR(X_1)"])
 def test_a_sum_of_squares_of_a_submodel_prints_as_it_is_written(text):
     assert ascii(read_expression(text, read_context(["assume partitioned"]))) == text

@@ -6,83 +6,96 @@
 A m×n
 c m×1
 B n×m
+
+In tr(AB), A starts as a×b and B as c×d. The interpreter fails at the product, which wants b = c. Run again,
+it fails at the trace, which wants a = d. Nothing else is asked, so A is a×b and B is b×a.
+An unknown size is never 1: a matrix stays a matrix.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import cycle, islice, pairwise, product
+from dataclasses import replace
+from itertools import count, cycle, islice, pairwise, product
 from typing import NamedTuple, cast
 
-from sympy import Dummy
-
-from derive.errors import NotationError
-from derive.expression.nodes import Trait, Variable
+from derive.errors import IllFormed, NotationError
+from derive.expression.nodes import Sum, Trait, Variable
 from derive.expression.shapes import ONE, SCALAR, N, Shape, Size, size_symbol
 from derive.notation import limits
 from derive.notation.context import Context
 from derive.notation.definitions import with_size_letters
 from derive.notation.errors import OverLimit
-from derive.notation.inference.letters import LetterKind, Mention, free_letters, likely_kinds, mentions_in
-from derive.notation.inference.unification import Sizes, Unifier
+from derive.notation.inference.letters import Alphabet, LetterKind, Mention, mentions_in
 from derive.notation.lexing.members import Dialect
 from derive.notation.meaning.functions import HANDLERS
-from derive.notation.meaning.interpreter import Interpreter
+from derive.notation.meaning.indexing import require_one_range
+from derive.notation.meaning.interpreter import Equalities, Interpreter
 from derive.notation.naming.names import names_of
 from derive.notation.naming.vocabulary import INDEX_LETTERS
 from derive.notation.parsing.syntax import Tree
-from derive.notation.passage import passage_of
+from derive.notation.passage import Passage, passage_of
+from derive.notation.scope import Scope, binding_of
 
 MAX_TRIALS = 64  # of kinds for the new letters of one text
 _SIZE_NAMES = ("m", "q", "r", *(f"{stem}_{number}" for stem in "mqw" for number in range(1, 10)))
+_INVERTIBLE: frozenset[Trait] = frozenset({"invertible"})
+
+Solution = dict[Size, Size]  # what unknown sizes have been found to equal
 
 
 class ParsedMember(NamedTuple):
     tree: Tree
     mentions: list[Mention]
-    reader: Interpreter
+    passage: Passage
 
 
 def infer_shapes(texts: Sequence[str], context: Context, free: Collection[str] = ()) -> Context:
     """Declare the free letters of these chains and expressions, and list them in `.guessed`.
 
-    Names in `free`, such as "b", "b_W" or "betatilde", are letters too, whatever they mean in the context.
+    Names in `free`, such as "b", "b_W" or "SSE(R)", are letters too, whatever they mean in the context.
     Earlier texts settle shapes first. A member that cannot be read, or clashes, constrains nothing.
     """
     parsed = [member for text in texts for member in _parsed(text, context, context)]
     context = _with_written_sizes(context, parsed)
     mentions = [mention for member in parsed for mention in member.mentions]
-    letters = free_letters(mentions, names_of(context), free)[
-        : limits.MAX_CONTEXT_NAMES - len(context.bindings)
-    ]
+    alphabet = Alphabet(mentions, names_of(context), free)
+    named = [m for m in mentions if m.spelt not in names_of(context).dimensions]
+    found = dict.fromkeys(letter for mention in named for letter in alphabet.letters_of(mention))
+    letters = list(found)[: limits.MAX_CONTEXT_NAMES - len(context.bindings)]
     if not letters:
         return context
     stand_ins = [Variable(letter, Shape(N, N if letter[0].isupper() else ONE)) for letter in letters]
-    splitting = context.guessing(stand_ins)
-    chains = [list(_parsed(text, splitting, context)) for text in texts]
+    chains = [list(_parsed(text, _with(context, stand_ins), context)) for text in texts]
     mentions = [mention for chain in chains for member in chain for mention in member.mentions]
-    solver = _Solver(letters, mentions, free)
+    solver = _Solver(context, alphabet, letters, mentions)
     for chain in chains:
-        if not solver.fits(chain):
-            for members in (*pairwise(chain), *zip(chain)):
+        if not solver.fits(chain) and len(chain) > 1:
+            for members in (*pairwise(chain if len(chain) > 2 else ()), *zip(chain)):
                 solver.fits(members)
     return context.guessing(solver.variables(_spare_sizes(context, solver, mentions, texts)))
 
 
-def _parsed(text: str, splitting: Context, context: Context) -> Iterator[ParsedMember]:
-    """Parse with the names of `splitting`, to be interpreted with those of `context`."""
+def _with(scope: Scope, letters: Iterable[Variable]) -> Scope:
+    return replace(scope, bindings=(*scope.bindings, *map(binding_of, letters)))
+
+
+def _dialect(passage: Passage) -> Dialect:
+    return "sympy" if passage.dialect == "python" else passage.dialect
+
+
+def _parsed(text: str, splitting: Scope, context: Context) -> Iterator[ParsedMember]:
+    """Parse with the names of `splitting`, and see which of them `context` knows."""
     with suppress(NotationError):
         passage = passage_of(text)
         names, lexicon = (
             names_of(context, passage.index_letters),
             names_of(splitting, passage.index_letters).lexicon,
         )
-        dialect: Dialect = "sympy" if passage.dialect == "python" else passage.dialect
-        reader = Interpreter(text, names, dialect, HANDLERS)
         for member in passage.members:
             with suppress(NotationError):
-                tree = passage.tree(member, lexicon, dialect)
-                yield ParsedMember(tree, list(mentions_in(tree, text, names)), reader)
+                tree = passage.tree(member, lexicon, _dialect(passage))
+                yield ParsedMember(tree, list(mentions_in(tree, text, names)), passage)
 
 
 def _with_written_sizes(context: Context, members: list[ParsedMember]) -> Context:
@@ -96,63 +109,131 @@ def _with_written_sizes(context: Context, members: list[ParsedMember]) -> Contex
 
 
 class _Solver:
-    def __init__(self, letters: list[str], mentions: list[Mention], free: Collection[str]) -> None:
-        self.free, self.sizes = free, Sizes()
+    def __init__(self, scope: Scope, alphabet: Alphabet, letters: list[str], mentions: list[Mention]) -> None:
+        self.scope, self.alphabet = scope, alphabet
         self.mentions: dict[str, list[Mention]] = {letter: [] for letter in letters}
-        for mention in mentions:
-            if letter := self.letter_of(mention):
-                self.mentions[letter].append(mention)
-        self.kinds = {letter: likely_kinds(letter, uses) for letter, uses in self.mentions.items()}
-        self.shapes: dict[str, Shape] = {}
+        for letter, mention in self.uses(mentions):
+            self.mentions[letter].append(mention)
+        self.settled: dict[str, Variable] = {}
+        self.solution: Solution = {}
+        self.summed: set[Size] = set()  # the sizes that a sum runs over
 
-    def letter_of(self, mention: Mention) -> str:
-        letter = mention.letter(self.free)
-        return letter if letter in self.mentions and (letter in self.free or not mention.parts.label) else ""
+    def uses(self, mentions: Iterable[Mention]) -> list[tuple[str, Mention]]:
+        pairs = ((letter, mention) for mention in mentions for letter in self.alphabet.letters_of(mention))
+        return [pair for pair in pairs if pair[0] in self.mentions]
+
+    def choices(self, letter: str, number: int) -> list[Variable]:
+        """Return what a letter may be, the likeliest first, with sizes that nothing has asked about."""
+        uses = self.mentions[letter]
+        is_of_cases = any(
+            m.is_projection or (m.name.text.endswith("bar") and m.spelt != letter) for m in uses
+        )
+        rows = N if is_of_cases else size_symbol(f"?{2 * number:04}")
+        is_square = any(len(set(m.parts.indices)) < len(m.parts.indices) for m in uses)  # a_ii
+        cols = rows if is_square else size_symbol(f"?{2 * number + 1:04}")
+        is_inverted = any(
+            m.is_inverted or (m.parent.text == "pinv" and self.alphabet.is_asked_for(m)) for m in uses
+        )
+        family = letter if "#" in letter else f"{letter}{',' if '_' in letter else '_'}#"
+        by_kind: dict[LetterKind, Variable] = {
+            "scalar": Variable(letter, SCALAR),
+            "vector": Variable(letter, Shape(rows, ONE)),
+            "matrix": Variable(letter, Shape(rows, cols), _INVERTIBLE if is_inverted else frozenset()),
+            "family": Variable(family, Shape(rows, cols)),
+        }
+        return [by_kind[kind] for kind in self.alphabet.likely_kinds(letter, uses)]
 
     def fits(self, members: Sequence[ParsedMember]) -> bool:
         """Take the likeliest kinds under which these members have one shape, or leave all as it was."""
-        uses = {
-            m.name: letter for member in members for m in member.mentions if (letter := self.letter_of(m))
-        }
-        new = [letter for letter in dict.fromkeys(uses.values()) if letter not in self.shapes]
-        new.sort(key=lambda letter: (letter[0].islower(), letter))  # so that small letters give way first
-        for kinds in islice(product(*(self.kinds[letter] for letter in new)), MAX_TRIALS if uses else 0):
-            tried, settled = dict(zip(new, map(_any_shape, kinds), strict=True)), len(self.sizes.equal_to)
-            letters = {
-                name: (letter, tried.get(letter) or self.shapes[letter]) for name, letter in uses.items()
-            }
-            unifier = Unifier(self.sizes, members[0].reader, letters)
+        uses = self.uses(mention for member in members for mention in member.mentions)
+        used = {letter for letter, _ in uses}
+        old = [variable for letter, variable in self.settled.items() if letter in used]
+        new = sorted(used - self.settled.keys(), key=lambda letter: (letter[0].islower(), letter))
+        hopeless: list[set[Variable]] = []  # those that were in a part that failed
+        trials = product(*map(self.choices, new, count(len(self.settled))))  # small letters give way first
+        for trial in islice(trials, MAX_TRIALS if uses else 0):
+            if any(failed.issubset(trial) for failed in hopeless):
+                continue
             try:
-                unifier.alike([shape for member in members if (shape := unifier.shape(member.tree))])
-            except NotationError:
-                while len(self.sizes.equal_to) > settled:
-                    self.sizes.equal_to.popitem()
+                self.solution = self.solved(members, [*old, *trial], self.solution)
+            except NotationError as error:
+                involved = {letter for letter, use in uses if not error.span or use.name.start in error.span}
+                hopeless.append({each for letter, each in zip(new, trial, strict=True) if letter in involved})
             else:
-                self.shapes |= tried
+                self.settled.update(zip(new, trial, strict=True))
                 return True
         return not uses
 
+    def solved(
+        self, members: Sequence[ParsedMember], letters: list[Variable], solution: Solution
+    ) -> Solution:
+        """Read the members, and equate the sizes that each clash wants, until there is none."""
+        passage = members[0].passage
+        while True:
+            scope = _with(self.scope, (_resized(letter, solution) for letter in letters))
+            reader = Interpreter(
+                passage.source, names_of(scope, passage.index_letters), _dialect(passage), HANDLERS
+            )
+            try:
+                self.summed |= _summed_sizes(reader, [member.tree for member in members])
+                return solution
+            except NotationError:
+                known = len(solution)
+                for ways in reader.wanted:
+                    mended = (found for way in ways if (found := _equated(way, solution)) is not None)
+                    solution = min(mended, key=len, default=solution)
+                if len(solution) == known:
+                    raise
+
     def variables(self, spare: Iterator[Size]) -> list[Variable]:
         """Name the sizes that are still unknown. Left to itself, a sum runs over the cases."""
-        named = {size: N for size in map(self.sizes.resolved, self.sizes.summed) if isinstance(size, Dummy)}
-        found = []
-        for letter, shape in self.shapes.items():
-            sizes = [self.sizes.resolved(size) for size in shape]
-            named |= {
-                size: next(spare)
-                for size in dict.fromkeys(sizes)
-                if isinstance(size, Dummy) and size not in named
-            }
-            is_inverted = sizes[0] != ONE and any(mention.is_inverted for mention in self.mentions[letter])
-            traits: frozenset[Trait] = frozenset(
-                {"invertible"} if is_inverted and sizes[0] == sizes[1] else ()
-            )
-            found.append(Variable(letter, Shape(*(named.get(size, size) for size in sizes)), traits))
-        return found
+        summed = (_resolved(size, self.solution) for size in self.summed)
+        solution = self.solution | {size: N for size in summed if _is_unknown(size)}
+        for size in (size for letter in self.settled.values() for size in letter.shape):
+            for unknown in sorted(filter(_is_unknown, _resolved(size, solution).atoms()), key=str):
+                solution[unknown] = next(spare)
+        letters = [_resized(letter, solution) for letter in self.settled.values()]
+        return [each if each.shape == each.shape.T else replace(each, traits=frozenset()) for each in letters]
 
 
-def _any_shape(kind: LetterKind) -> Shape:
-    return SCALAR if kind == "scalar" else Shape(Dummy(), Dummy() if kind == "matrix" else ONE)
+def _summed_sizes(reader: Interpreter, members: list[Tree]) -> set[Size]:
+    """Read the members with one shape and one range for each index, and return what their sums run over."""
+    reached, covered = reader.alike(reader.read_all(members))
+    for picks in (picks for ways in reached.values() for picks in ways if covered == len(members)):
+        with suppress(IllFormed):
+            require_one_range(reader, frozenset().union(*(pick.expr.free_indices for pick in picks)))
+            return {part.index.size for pick in picks for part in pick.expr.walk() if isinstance(part, Sum)}
+    raise IllFormed("the members do not conform")
+
+
+def _is_unknown(size: Size) -> bool:
+    return bool(size.is_Symbol and size.name[0] == "?")
+
+
+def _resolved(size: Size, solution: Solution) -> Size:
+    while (further := size.xreplace(solution)) != size:
+        size = further
+    return size
+
+
+def _resized(letter: Variable, solution: Solution) -> Variable:
+    return replace(letter, dimensions=Shape(*(_resolved(size, solution) for size in letter.shape)))
+
+
+def _equated(pairs: Equalities, solution: Solution) -> Solution | None:
+    """Return None unless each pair can be made equal by setting an unknown size, alone or plus a numeral."""
+    for pair in pairs:
+        first, second = (_resolved(size, solution) for size in pair)
+        if first == second:
+            continue
+        ways = [(*one.as_coeff_Add(), other) for one, other in ((first, second), (second, first))]
+        values = [(size, other - shift) for shift, size, other in ways if _is_unknown(size)]
+        values = [(size, v) for size, v in values if size not in v.atoms() and not (v.is_Integer and v < 2)]
+        if not values:
+            return None
+        size, value = max(values, key=lambda pair: (not pair[1].is_Add, pair[0].name))
+        solution = solution | {size: value}
+    return solution
 
 
 def _spare_sizes(
@@ -161,7 +242,7 @@ def _spare_sizes(
     """The n of det(cA) = c^n det(A) comes first. Past the limit on size letters, they are used again."""
     names = names_of(context)
     written = {mention.name.text for mention in mentions}
-    taken = {solver.sizes.resolved(size) for shape in solver.shapes.values() for size in shape}
+    taken = {_resolved(size, solver.solution) for letter in solver.settled.values() for size in letter.shape}
     counts = [names.size_letters[letter] for letter in "np" if letter in written]
     yield from [size for size in counts if size not in taken and size.is_Symbol][:1]
     written |= {word for text in texts for word in re.findall(r"\b[a-z]\b", text)}

@@ -25,7 +25,7 @@ COMMON_WORDS = frozenset(
 ) - listed("nu xi Xi Pi ell rk")
 LONGEST_WORD = 24
 
-Role = Literal["unknown", "value", "function"]
+Role = Literal["unknown", "value", "number", "function"]  # a "number" is the user's name for another scalar
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ class Lexicon:
     bound: frozenset[str]  # those that the user brought
     role: Callable[[str, str], Role]  # of a stem with a subscript
     index_letters: str
-    is_partitioned: bool
 
     def knows(self, stem: str, script: str) -> bool:
         return self.role(stem, script) != "unknown"

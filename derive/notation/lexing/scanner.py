@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from derive.errors import Unreadable
-from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
+from derive.model.spelling import COMBINING_ACCENTS, GREEK, PRIMED, SUBSCRIPTS, SUPERSCRIPTS
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.lexing import spellings as spelt
@@ -37,7 +37,14 @@ _BARE_EXPONENT = re.compile(r"\s*(?P<sign>[-−]\s*)?(?P<body>[A-Za-z]+|[0-9]+(?
 _BARE_LIMIT = re.compile(r"[a-z] ?(?:= ?[01](?= ?\^)|(?:!=|≠) ?[a-z])")  # sum_i=1^n, sum_j!=i
 _AT_MOST = r"\s*(?:\\leq?|<=|≤)\s*"
 _BOUNDS = re.compile(rf"\{{(?:(?P<low>[01]){_AT_MOST})?(?P<index>[a-z]){_AT_MOST}(?P<high>[-+a-zN0-9 ]+)\}}")
-_GENERALISED = re.compile(r"\{(?:[-+]|\\dagger)\}|\+|†|\\dagger\b|-(?=\s*(?:X|\\math|\\b[mo]))")  # after ^
+_GENERALISED = re.compile(  # after ^
+    r"""
+    \s* (?P<brace>\{\s*)? (?: \+ | †|\\(?P<dagger>d?dagger)\b | \(-\) | (?P<g>g) ) (?(brace)\s*\})
+  | \s* (?: \{\s*-\s*\} | -(?=\s*(?:X|\{?\\math|\{?\\b[fmo])) )
+    """,
+    re.VERBOSE,
+)
+_AFTER_GRAM = re.compile(r"X[\s}]*(?:\\right\s*)?\)\s*$")  # elsewhere, ^g is a power
 _TRAILER = re.compile(
     r"""
     (?: (?:\s\s|\t|\\q?quad\s*) \([0-9]+(?:\.[0-9]+)*[a-z]?\)     # an equation's number
@@ -56,6 +63,7 @@ _TILDE_AS_VERB = re.compile(  # in LaTeX, where it is otherwise a space
     re.VERBOSE,
 )
 _SHAPE_NOTE = re.compile(r"\\times|×|\\text")
+_UNPRIMED = {letter: written for written, letter in PRIMED.items()}
 _GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 
 
@@ -238,22 +246,24 @@ class _Scanner:
 
     def subscript(self, start: int) -> list[Token]:
         mark = self.token("_", "_", start)
-        is_limit = self.text.endswith(("sum", "Σ", "∑"), 0, start)
+        is_limit = self.text.endswith(("sum", "Σ", "∑", "prod", "∏"), 0, start)
         if is_limit and (bounds := _BOUNDS.match(self.text, self.at)):
             self.at = bounds.end()
             lower = self.raised("_", f"{bounds['index']}={bounds['low'] or 1}", start)
             return [*lower, *self.raised("^", bounds["high"], start)]
         if _BRACED_NEXT.match(self.text, self.at):
-            return [mark, *self.braced_argument()]
+            return [mark, *_with_primed_indices(self.braced_argument())]
         if is_limit and (limit := _BARE_LIMIT.match(self.text, self.at)):
             self.at = limit.end()
             return self.raised("_", limit[0], start)
         return [mark]
 
     def superscript(self, start: int) -> list[Token]:
-        if generalised := _GENERALISED.match(self.text, self.at):
-            self.at = generalised.end()
-            return [self.token("method", "pinv", start)]
+        found = _GENERALISED.match(self.text, self.at)
+        if found and (not found["g"] or _AFTER_GRAM.search(self.text, max(start - 20, 0), start)):
+            self.at = found.end()
+            label = found["dagger"] or "dagger" * ("†" in found[0])
+            return [Token("method", label if label == "ddagger" else "pinv", start, self.at, label)]
         mark = self.token("^", "^", start)
         if _BRACED_NEXT.match(self.text, self.at):
             inside = self.argument()
@@ -261,6 +271,14 @@ class _Scanner:
             inside = self.bare_exponent(bare)
         else:
             return [mark]
+        return self.exponent(mark, inside)
+
+    def exponent(self, mark: Token, inside: list[Token]) -> list[Token]:
+        """Take stars and transposes out of what is written above."""
+        start = mark.start
+        if len(inside) > 1 and inside[0].kind == "*" != inside[1].kind:
+            rest = inside[1:] if inside[1].kind == "^" else self.exponent(mark, inside[1:])
+            return [mark, *self.braced(inside[:1], start), *rest]
         transposes = [self.token("'", "'", start) for token in inside if _is_transpose(token)]
         rest = [token for token in inside if not _is_transpose(token)]
         if not transposes or [token.text for token in rest] not in ([], ["-"], ["-", "1"]):
@@ -371,6 +389,17 @@ class _Scanner:
         if name not in spelt.LAYOUT_ENVIRONMENTS:
             raise self.fail(f"the environment {name} is not known", start)
         return []
+
+
+def _with_primed_indices(tokens: list[Token]) -> list[Token]:
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1].text[-1:] if joined and token.kind == "'" and joined[-1].kind == "word" else ""
+        if primed := PRIMED.get(_UNPRIMED.get(last, last) + "'"):
+            joined[-1] = joined[-1]._replace(text=joined[-1].text[:-1] + primed, stop=token.stop)
+        else:
+            joined.append(token)
+    return joined
 
 
 def _is_one(tokens: list[Token]) -> bool:

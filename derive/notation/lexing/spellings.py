@@ -81,6 +81,7 @@ SYMBOLS = by_spelling(
         ":": r": \colon",
         ".": ".",
         "sum": r"∑ \sum",
+        "prod": r"∏ \prod",
         "partial": r"∂ \partial",
         "nabla": r"∇ \nabla",
         "√": r"√ \surd",

@@ -25,6 +25,8 @@ _OPENERS = ("(", "[", "{", r"\{")
 _LETTERS = ("word", "piece", "letter")
 _DELETION = re.compile(r"\(-?[ijl]\)|-[ij]")  # k is also a number, so s(k) is a product
 _ESTIMATED = {"Var": "Varhat", "var": "Varhat", "Cov": "Covhat", "cov": "Covhat", "se": "se", "SE": "se"}
+_ONLY_WITH_MORE = listed("SS MS df")  # SS_T and SS(b) are names, but SS is S times S
+_ARRAYS = listed("X y Y beta")  # they have no powers but the usual ones
 
 
 class Assembler(Stream):
@@ -52,7 +54,7 @@ class Assembler(Stream):
                     self.word(token)
                 case "numpy" | "sympy":
                     self.done.append(token._replace(kind="function", text=routine(token, self.source)))
-                case "sum":
+                case "sum" | "prod":
                     self.sum(token)
                 case "number" if token.text == "11" and self.peek().kind == "'":
                     self.put_back([token._replace(kind="letter", text="1")] * 2)
@@ -87,7 +89,7 @@ class Assembler(Stream):
     def is_called(self, word: str) -> bool:
         """Whether this is a function before its bracket, and not a letter times a bracket."""
         if self.peek().kind not in _OPENERS:
-            return False
+            return spelt.FUNCTIONS[word] == "corr" and self.peek().kind == "^"
         if word in self.lexicon.bound:
             return word == "t" and "%*%" in self.source
         return word != "c" or any(token.kind in (",", "@") for token in self.coming_group())
@@ -127,7 +129,7 @@ class Assembler(Stream):
             self.done.append(token._replace(kind="partial"))
         elif text == "Sigma" and self.is_sum_sign(token):
             self.sum(token)
-        elif is_free and text in ("SS", "MS") and following != "_":  # S times S, and not the SS of SS_T
+        elif is_free and text in _ONLY_WITH_MORE and following != "_" and (following != "(" or text == "df"):
             self.put_back(_laid_over(token, tuple(text)))
         elif is_free and text in spelt.OPERATORS:
             self.done.append(token._replace(kind="function", text=spelt.OPERATORS[text]))
@@ -195,6 +197,11 @@ class Assembler(Stream):
         """Take one more part of a name, and return the name so far. Return None at its end."""
         following = self.peek()
         match following.kind:
+            case "'" if not marks and self.is_primed(name):
+                self.take()
+                return self.decorated(name, "prime", marks)
+            case "method" if following.script and not marks:
+                return self.decorated(name, self.take().script, marks)
             case "'":
                 marks.append(self.take())
                 return name
@@ -215,6 +222,11 @@ class Assembler(Stream):
             case "piece" | "number" if self.touches() and not name.script and not marks:
                 return self.touching(name, marks)
         return None
+
+    def is_primed(self, name: Token) -> bool:
+        """Whether A' is a name of its own, because A is another name for a number."""
+        is_prime = self.source.endswith(("'", "′", "prime", "prime}"), 0, self.peek().stop)
+        return is_prime and self.lexicon.role(name.text, name.script) == "number"
 
     def is_entry_of_result(self, name: Token, marks: list[Token]) -> bool:
         """Whether the coming subscript is that of W^{-1}_{ij} or A'_{ij}, which picks from the result."""
@@ -282,6 +294,8 @@ class Assembler(Stream):
         if kinds == {"*"}:
             return self.decorated(name, "*", marks)
         is_word = kinds == {"word"} and (len(text) > 2 or text.isupper()) and text not in GREEK
+        if kinds == {"word"} and len(text) == 1 and split_accents(name.text)[0] in _ARRAYS:
+            is_word |= not name.script and not self.lexicon.knows(text, "")
         if is_word or _DELETION.fullmatch(text):
             return self.decorated(name, text, marks)
         marks += [mark, *self.inner(group)]
@@ -291,6 +305,12 @@ class Assembler(Stream):
         following, after = self.peek(), self.peek(1)
         if following.kind == "number":
             return self.take_letters(1 if "\\" in self.source else len(following.text))
+        group = self.coming_group()
+        if name.text in ("H", "P", "M") and [(t.kind, t.text) for t in group[1:-1]] == [("letter", "1")]:
+            return self.short_script() + "_n"  # a bold 1 is no block
+        if any(token.kind == "accent" for token in group[1:]):
+            inside = self.inner(self.group()[1:-1], whole=True)
+            return "".join(f"{t.text}_{t.script}" if t.script else t.text for t in inside)
         if following.kind != "word":
             return self.short_script()
         has_digits = after.kind == "number" and after.start == following.stop
@@ -308,12 +328,18 @@ class Assembler(Stream):
         for length in range(min(len(word), LONGEST_WORD), 0, -1):
             if self.lexicon.knows(name.text, before + word[:length]) and self.lexicon.can_cut(word[length:]):
                 return length
-        return len(word)
+        is_run_on = word[1:] in spelt.OPERATORS or re.fullmatch("[A-Za-hu-z]", word[1:])  # k_iE(y), a_iy
+        return 1 if word[0] in "ij" and is_run_on else len(word)
 
     def loose_script(self, mark: Token) -> None:
         """Handle a subscript that follows something other than a name."""
         kinds = [token.kind for token in self.done[-len(SQUARE) - 1 :]] or [""]
-        if kinds[-1] in ("nabla", "partial"):
+        if kinds[-3:] == ["{", "name", "}"] and kinds[-4:-3] not in (["}"], ["^"], ["√"], ["_"]):
+            name = self.done[-2]._replace(start=self.done[-3].start)  # the braces of {\hat b}_R only group
+            del self.done[-3:]
+            self.at -= 1
+            self.name(name)
+        elif kinds[-1] in ("nabla", "partial"):
             self.done[-1:] = [self.done[-1]._replace(kind="nabla"), mark]
         elif kinds[:2] == ["nabla", "^"]:
             self.done.append(mark)
@@ -334,7 +360,7 @@ class Assembler(Stream):
             bounds[mark] = unbracketed(self.short_script())
         lower, _, upper = bounds["_"].partition("..")
         is_call = sign.text.lower() == "sum" and not any(bounds.values()) and self.peek().kind == "("
-        kind = "sum(" if is_call and self.touches() else "Σ"
+        kind = "sum(" if is_call and self.touches() else "Π" if sign.kind == "prod" else "Σ"
         self.done.append(Token(kind, bounds["^"] or upper, sign.start, self.last.stop, lower))
 
 

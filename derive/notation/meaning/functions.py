@@ -9,19 +9,26 @@ from derive.expression.base import Expr
 from derive.expression.build import HALF, count, inner, number, ones, power, product, sqrt, zero
 from derive.expression.nodes import (
     Determinant,
+    Exp,
     Expectation,
     Grid,
     Inverse,
+    Log,
     Norm,
     Number,
+    Pi,
+    Power,
+    Product,
     Quotient,
     Rank,
+    Sum,
     Trace,
     Transpose,
+    Variable,
 )
-from derive.expression.shapes import ONE
+from derive.expression.shapes import ONE, N
 from derive.model.quantities import Quantities
-from derive.notation.meaning import arrays, calculus, constructors, indexing, rewrites, statistics, submodels
+from derive.notation.meaning import arrays, calculus, constructors, indexing, statistics, templates
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
 from derive.notation.parsing.syntax import Tree, over
@@ -131,11 +138,6 @@ def _sd(q: Quantities, operand: Expr) -> Expr:
     return sqrt(statistics.sample_covariance(q, operand))
 
 
-def _correlation_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
-    r = arrays.correlation(q, left, right)
-    return Grid((Number(1), r, r, Number(1)), 2)
-
-
 def _covariance_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
     pairs = [(first, second) for first in (left, right) for second in (left, right)]
     return Grid(tuple(statistics.sample_covariance(q, *pair) for pair in pairs), 2)
@@ -153,7 +155,7 @@ def _delete(reader: Interpreter, tree: Tree) -> Readings:
 
 
 def _reshape(reader: Interpreter, tree: Tree) -> Readings:
-    array, sizes = best(reader.read(tree.children[0])), rewrites.cells(tree.children[1:])
+    array, sizes = best(reader.read(tree.children[0])), templates.cells(tree.children[1:])
     lengths = [size for size in reader.plainest(sizes) if size != Number(1)]
     if ONE not in array.shape or lengths not in ([number(-1)], [count(arrays.length(array))]):
         raise Unreadable("only a vector can be reshaped, into a row or a column")
@@ -161,23 +163,33 @@ def _reshape(reader: Interpreter, tree: Tree) -> Readings:
     return [Reading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
 
 
-def _inverse(_: Quantities, matrix: Expr, *right: Expr) -> Expr:
-    return product(Inverse(matrix), *right)
-
-
-def _pseudo_inverse(q: Quantities, matrix: Expr) -> Expr:
-    if matrix == q.X:
-        return product(Inverse(inner(matrix, matrix)), Transpose(matrix))
-    if matrix != inner(q.X, q.X):
-        raise Unreadable("a pseudo-inverse is read only for X and X'X", "Use the ordinary inverse.")
+def _inverse(_: Quantities, matrix: Expr) -> Expr:
     return Inverse(matrix)
 
 
-def _least_squares(reader: Interpreter, tree: Tree) -> Readings:
-    def solution(design: Expr, response: Expr) -> Expr:
-        return product(Inverse(inner(design, design)), Transpose(design), response)
+def _pseudo_inverse(_: Quantities, matrix: Expr) -> Expr:
+    """Only under full rank is it known."""
+    design = matrix.args[-1] if isinstance(matrix, Product) else matrix
+    traits = design.traits if isinstance(design, Variable) else frozenset()
+    if traits & {"invertible", "positive"} and matrix == design:
+        return Inverse(matrix)
+    if "full rank" not in traits or design.shape.rows != N or matrix not in (design, inner(design, design)):
+        raise Unreadable("a pseudo-inverse is read only under full rank", "Use the ordinary inverse.")
+    return product(Inverse(inner(design, design)), *[Transpose(design)] * (matrix == design))
 
-    return reader.apply(solution, *reader.read_all(tree.children[:2]))
+
+def _product_over(terms: Expr) -> Expr:
+    if not (isinstance(terms, Sum) and _is_positive(terms.body)):
+        raise Unreadable("a product is read only where its factors are plainly positive")
+    return Exp(terms.map(Log))
+
+
+def _is_positive(factor: Expr) -> bool:
+    if isinstance(factor, Product | Quotient | Inverse | Power):
+        return all(map(_is_positive, factor.args[:1] if isinstance(factor, Power) else factor.args))
+    if isinstance(factor, Variable):
+        return factor.is_scalar and "positive" in factor.traits
+    return isinstance(factor, Exp | Pi) or (isinstance(factor, Number) and factor.value > 0)
 
 
 def _factor_alone(reader: Interpreter, tree: Tree) -> Readings:
@@ -194,13 +206,13 @@ def _outer(left: Expr, right: Expr) -> Expr:
     return product(left, Transpose(right))
 
 
+_OF_SAMPLES = ("mean", "corr", "Cov", "cov", "Var", "var", "sd")
 _MATRIX_ONLY = (_inverse, _trace)
 FUNCTIONS = {
     "E": plain(Expectation),
     **dict.fromkeys(("Var", "Varhat"), Routine(statistics.second_moment)),
     **dict.fromkeys(("Cov", "Covhat", "var", "cov"), Routine(statistics.second_moment, (1, 2))),
     "corr": on_values(statistics.correlation, 2),
-    "corrcoef": on_values(_correlation_matrix, 2),
     "np.cov": on_values(_covariance_matrix, 2),
     "se": on_values(statistics.standard_error),
     "SD": on_values(statistics.standard_deviation),
@@ -210,17 +222,12 @@ FUNCTIONS = {
     "det": plain(Determinant),
     "rank": plain(Rank),
     "inv": on_values(_inverse),
-    "solve": on_values(_inverse, 1, 2),
+    "prod": plain(_product_over),
     "pinv": on_values(_pseudo_inverse),
-    "lstsq": Routine(_least_squares, (2, 3), ("rcond",)),
-    "chol2inv": _as_tree(lambda factor: over("call", rewrites.factorised(factor, "chol"), text="inv")),
-    "qr.coef": _as_tree(rewrites.qr_coef, 2),
-    "qr.fitted": _as_tree(rewrites.qr_fitted, 2),
-    "qr.resid": _as_tree(lambda qr, y: over("add", y, over("negative", rewrites.qr_fitted(qr, y))), 2),
-    "multi_dot": _as_tree(lambda factors: over("product", *rewrites.cells([factors]), text="@")),
+    **{name: Routine(templates.expanded, tuple(forms)) for name, forms in templates.TEMPLATES.items()},
+    "lstsq": Routine(templates.expanded, (2, 3), ("rcond",)),
+    "multi_dot": _as_tree(lambda factors: over("product", *templates.cells([factors]), text="@")),
     "matrix_power": plain(power, 2),
-    "crossprod": plain(lambda *both: inner(both[0], both[-1]), 1, 2),
-    "tcrossprod": plain(lambda *both: product(both[0], Transpose(both[-1])), 1, 2),
     "outer": plain(_outer, 2),
     "nrow": plain(lambda array: count(array.shape.rows)),
     "length": plain(lambda array: count(arrays.length(array))),
@@ -228,20 +235,11 @@ FUNCTIONS = {
     "shape": plain(lambda array: Grid(tuple(map(count, array.shape)), 1)),
     "ones_like": plain(lambda array: constructors.filled(Number(1), array.shape)),
     "zeros_like": plain(lambda array: zero(array.shape)),
-    "same": _as_tree(lambda tree: over("group", tree)),
-    "transpose": _as_tree(lambda tree: over("transpose", tree)),
-    "dot": _as_tree(lambda *both: over("product", *both, text="@"), 2),
-    "Rational": _as_tree(lambda *both: over("divide", *both), 2),
-    "multiply": _as_tree(lambda *both: over("elementwise", *both, text="*"), 2),
-    "power": _as_tree(lambda *both: over("power", *both, text="⊙"), 2),
-    "square": _as_tree(
-        lambda base: over("power", base, Tree("number", base.start, base.stop, (), "2"), text="⊙")
-    ),
     "grad": _as_tree(lambda *both: over("derivative", *both), 2),
-    "cbind": _as_tree(lambda *cells: over("grid", over("row", *rewrites.cells(cells))), 1, 2, 3, 4),
-    "rbind": _as_tree(rewrites.stacked, 1, 2, 3, 4),
-    "c": _as_tree(rewrites.stacked, 1, 2, 3, 4),
-    "array": _as_tree(rewrites.array),
+    "cbind": _as_tree(lambda *cells: over("grid", over("row", *templates.cells(cells))), 1, 2, 3, 4),
+    "rbind": _as_tree(templates.stacked, 1, 2, 3, 4),
+    "c": _as_tree(templates.stacked, 1, 2, 3, 4),
+    "array": _as_tree(templates.array),
     "eye": Routine(constructors.eye),
     "ones": Routine(partial(constructors.constant, 1), (1, 2)),
     "zeros": Routine(partial(constructors.constant, 0), (1, 2)),
@@ -269,7 +267,9 @@ def call(reader: Interpreter, tree: Tree) -> Readings:
     arguments += [named[keyword] for keyword in function.keywords if keyword in named]
     if len(arguments) not in function.arity or ("ncol" in named and len(arguments) < 3):
         raise Unreadable(f"{tree.text} cannot be read with {len(arguments)} arguments")
-    return function.read(reader, replace(tree, children=tuple(arguments)) if named else tree)
+    if tree.text in _OF_SAMPLES:
+        arguments = [indexing.with_regressor(reader, argument) for argument in arguments]
+    return function.read(reader, replace(tree, children=tuple(arguments)))
 
 
 HANDLERS: dict[str, Handler] = {
@@ -295,7 +295,8 @@ HANDLERS: dict[str, Handler] = {
     "sum": indexing.summed,
     "grid": indexing.grid,
     "apply": statistics.application,
-    "submodel": submodels.submodel,
+    "run": indexing.run,
+    "dots": Interpreter.misplaced,
     "derivative": calculus.derivative,
     "at": calculus.at,
 }

@@ -7,24 +7,25 @@ from functools import partial
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
-from derive.expression.nodes import DropRow, Entry, Grid, Sum, Transpose
-from derive.expression.shapes import ONE, Index, N, Place, Position, Shape, Size
-from derive.model.spelling import first_number
+from derive.expression.build import add, product
+from derive.expression.nodes import DropRow, Entry, Grid, Sum, Transpose, Unit
+from derive.expression.shapes import ONE, Index, N, P, Place, Position, Shape, Size
+from derive.model.spelling import PRIMED, first_number
 from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.naming.sizes import read_size
-from derive.notation.naming.subscripts import place, places, subscript
+from derive.notation.naming.subscripts import LETTER, place, places, subscript
 from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 
 _LOWER_LIMIT = re.compile(
-    r"""
-    (?P<letters>[a-z](?:,?[a-z])??)?                          # i, or i,j
-    (?:=?(?P<low>[0-9]))?                                     # =1
-    (?:[,:;]?\(?(?P<again>[a-z])?≠(?P<other>[a-z0-9])\)?)?    # ≠i, or , j≠i
+    rf"""
+    (?P<letters>{LETTER}(?:,?{LETTER})??)?                              # i, or i,j
+    (?:=?(?P<low>[0-9]))?                                               # =1
+    (?:[,:;]?\(?(?P<again>{LETTER})?≠(?P<other>{LETTER}|[0-9])\)?)?     # ≠i, or , j≠i
     """,
     re.VERBOSE,
 )
@@ -34,7 +35,18 @@ def has_index(reader: Interpreter, tree: Tree) -> bool:
     scripts = (
         subscript(part.script, reader.names.letters) for part in tree.walk() if part.kind in ("name", "entry")
     )
-    return any(label.isalpha() for parts in scripts for label in (*parts.places, parts.deleted))
+    return any(parts.indices for parts in scripts)
+
+
+def with_regressor(reader: Interpreter, tree: Tree) -> Tree:
+    """In simple regression, the X of ΣXY or Cor(X, Y) is the regressor."""
+    parts = list(tree.walk()) if reader.names.structure == "simple" and not reader.is_code else []
+    if any(part.kind in ("transpose", "call") for part in parts) or {"x", "X"} & reader.names.bound.keys():
+        return tree
+    for part in parts:
+        if (part.kind, part.text, part.script) == ("name", "X", ""):
+            tree = tree.replacing(part, replace(part, text="x"))
+    return tree
 
 
 def _lower_limit(script: str) -> tuple[str, int, str] | None:
@@ -65,7 +77,7 @@ def summed(reader: Interpreter, tree: Tree) -> Readings:
         raise Unreadable("the index of a sum can be used only as a subscript")
     is_total = not letters and not has_index(reader, tree.children[0])
     with reader.totalling(is_total):
-        bodies = reader.read(tree.children[0])
+        bodies = reader.read(with_regressor(reader, tree.children[0]) if is_total else tree.children[0])
     if is_total and not best(bodies).is_scalar:
         return [Reading(arrays.total(reader.q, best(bodies)))]
     over = partial(_over_letter, reader, low, high)
@@ -94,22 +106,25 @@ def _over_letter(
     terms = None if high is None else high - low + 1
     require_one_range(reader, body.free_indices)
     sizes = [index.size for index in body.free_indices if index.name == letter]
+    if not sizes and letter in PRIMED.values():
+        raise Unreadable("the index of this sum is not in its terms")
     size = sizes[0] if sizes else N if terms is None else terms
     without = place(other, size) if other else None
     if terms is None or (terms == size and low <= 1):
         return Sum(body, Index(letter, size), without)
-    if terms == size - 1 and low == first_number(size) + 1 and not other:
+    if terms == size - 1 and low == first_number(size) + 1 and other in ("", "0"):
         return Sum(body, Index(letter, size), Position(0, size))
     have, need = (size_text(count, reader.names.notation) for count in (terms, size))
-    if (size - terms).is_Integer and size - terms >= 0:
-        raise Unreadable(f"a sum over only some of the {need} values of {letter} cannot be read")
-    raise IllFormed(f"this sum has {have} terms, but {letter} has {need} values here")
+    reader.wanted.append([[(size, terms)]])
+    error = IllFormed if (size, terms) == (P, P + 1) else Unreadable  # the first is a clash of conventions
+    raise error(f"this sum has {have} terms, but {letter} has {need} values here")
 
 
 def require_one_range(reader: Interpreter, indices: frozenset[Index]) -> None:
     sizes: dict[str, Size] = {}
     for index in sorted(indices, key=lambda index: (index.name, index.size != N)):
         if sizes.setdefault(index.name, index.size) != index.size:
+            reader.wanted.append([[(sizes[index.name], index.size)]])
             first, second = (
                 size_text(size, reader.names.notation) for size in (sizes[index.name], index.size)
             )
@@ -137,6 +152,7 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
     ]
     if not found:
         shape = best(reader.read(tree.children[0])).shape
+        reader.wanted.append([[shape]])
         raise IllFormed(f"what is {reader.shown(shape)} has no entry {tree.script}")
     return cheapest(found)
 
@@ -214,8 +230,12 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
     cells = reader.read_all([cell for row in rows for cell in row.children])
     if len(cells) == 1:
         return cells[0]
+    if len(cells) > 4 and all(best(cell).is_scalar for cell in cells):  # so many 0s and 1s are no blocks
+        cells = [[reading for reading in cell if reading.expr.is_scalar] for cell in cells]
     reached, covered = paths(cells, (0, (), ()), partial(_laid_out, width))
     if covered < len(cells):
+        fits = [(layout, reading.expr.shape) for layout in reached for reading in cells[covered]]
+        reader.wanted.append(zip(shape, _room(width, layout, shape), strict=True) for layout, shape in fits)
         shapes = ", ".join(reader.shown(best(cell).shape) for cell in cells)
         raise IllFormed(f"blocks that are {shapes} do not line up")
     ways = [picks for ways in reached.values() for picks in ways]
@@ -226,8 +246,35 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
     return found
 
 
-def _laid_out(width: int, layout: Layout, cell: Expr) -> Layout | None:
+def _room(width: int, layout: Layout, shape: Shape) -> Shape:
+    """Return the shape that the next cell must have. The first of a row or a column sets that size."""
     count, heights, widths = layout
-    heights = (*heights, cell.shape.rows) if count % width == 0 else heights
-    widths = (*widths, cell.shape.cols) if count < width else widths
-    return (count + 1, heights, widths) if cell.shape == Shape(heights[-1], widths[count % width]) else None
+    return Shape(
+        heights[-1] if count % width else shape.rows, widths[count % width] if count >= width else shape.cols
+    )
+
+
+def _laid_out(width: int, layout: Layout, cell: Expr) -> Layout | None:
+    count, _, widths = layout
+    if cell.shape != _room(width, layout, cell.shape):
+        return None
+    return count + 1, (*layout[1], cell.shape.rows), (*widths, cell.shape.cols)[:width]
+
+
+def run(reader: Interpreter, tree: Tree) -> Readings:
+    """Read a row or a column that is written with dots."""
+    *leading, terms = reader.plainest(tree.children)
+
+    def placed(cell: Expr, at: Place) -> Expr:
+        if (cell.shape.cols if tree.text == "row" else cell.shape.rows) != ONE:
+            raise Unreadable("blocks that are written with dots cannot be read")
+        return product(cell, Transpose(Unit(at))) if tree.text == "row" else product(Unit(at), cell)
+
+    if not isinstance(terms, Sum) or bool(leading) != bool(terms.without):
+        raise Unreadable("the entries that these dots stand for cannot be told")
+    if any(cell.shape != terms.shape for cell in leading):
+        raise Unreadable("the first entry is unlike the others")
+    first = [placed(cell, Position(0, terms.index.size)) for cell in leading]
+    whole = add(*first, Sum(placed(terms.body, terms.index), terms.index, terms.without))
+    may_be_column = tree.script == "(" and terms.is_scalar
+    return [Reading(whole), Reading(Transpose(whole), 1)] if may_be_column else [Reading(whole)]

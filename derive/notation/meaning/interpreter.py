@@ -1,7 +1,7 @@
 """From a syntax tree to its readings: the arithmetic. Functions, sums and derivatives build on it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
@@ -20,7 +20,8 @@ from derive.expression.nodes import (
     Transpose,
     product_shape,
 )
-from derive.expression.shapes import ONE, SCALAR, P, Shape
+from derive.expression.shapes import ONE, SCALAR, P, Shape, Size
+from derive.model.spelling import is_applied
 from derive.notation import limits
 from derive.notation.errors import UnknownName
 from derive.notation.lexing.members import ELEMENTWISE_DIALECTS, Dialect
@@ -37,11 +38,12 @@ from derive.notation.meaning.readings import (
     paths,
 )
 from derive.notation.naming.names import Names
-from derive.notation.naming.subscripts import spelling
+from derive.notation.naming.subscripts import spelling, written
 from derive.notation.parsing.syntax import Tree, over
 from derive.printing.sizes import shape_text
 
 Handler = Callable[["Interpreter", Tree], Readings]
+Equalities = Iterable[tuple[Size, Size]]
 _NO_SHAPES: tuple[Shape, ...] = ()
 _UNLIKELY = 3  # the cost of a reading that is taken only when no other fits
 
@@ -62,6 +64,7 @@ class Interpreter:
         self.from_one = from_one  # some books count the rows of (X'X)^-1 from 0, and some from 1
         self.has_counted = False  # whether that may have mattered
         self.in_total = False  # inside sum(...) or a Σ with no index, where vectors act entry by entry
+        self.wanted: list[Iterable[Equalities]] = []  # for each clash, the ways in which sizes would mend it
         self._depth = 0
         self._known: dict[tuple[int, bool], tuple[Tree, Readings | NotationError]] = {}
 
@@ -124,22 +127,24 @@ class Interpreter:
 
     def apply(self, build: Callable[..., Expr], *operands: Readings) -> Readings:
         """Build on every choice of readings, and keep what is well formed."""
-        found, clash = [], None
+        found, clash, operand_shapes = [], None, []
         for picks in islice(every_choice(*operands), MAX_STATES):
             exprs = [pick.expr for pick in picks]
             try:
                 found.append(combined(build(*exprs), picks))
-            except IllFormed as error:
+            except NotationError as error:
                 clash = clash or self._in_users_notation(error, exprs)
+                operand_shapes.append([expr.shape for expr in exprs if not expr.is_scalar])
         if clash and not found:
+            self.wanted.append(map(_square_or_alike, filter(None, operand_shapes)))
             raise clash
         return found if len(found) == 1 else cheapest(found)
 
-    def _in_users_notation(self, error: IllFormed, operands: Sequence[Expr]) -> IllFormed:
+    def _in_users_notation(self, error: NotationError, operands: Sequence[Expr]) -> NotationError:
         words = error.problem.split(" ")
         shapes = {str(operand.shape): self.shown(operand.shape) for operand in operands}
         problem = " ".join(shapes.get(word, word) for word in words)
-        return IllFormed(problem, error.hint, error.source, error.span)
+        return type(error)(problem, error.hint, error.source, error.span)
 
     def shown(self, shape: Shape) -> str:
         return shape_text(shape, self.names.notation)
@@ -148,7 +153,8 @@ class Interpreter:
         if tree.text == "0":
             return self.names.constants.zeros
         if tree.text == "1":
-            return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1)]
+            identities = self.names.constants.lookup("I", "") if self.names.notation.loose else []
+            return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1), *dearer(identities, 2)]
         limits.check_numeral(tree.text)
         return [Reading(Number(int(tree.text)) if tree.text.isdigit() else number(Fraction(tree.text)))]
 
@@ -158,6 +164,8 @@ class Interpreter:
         if function := self.names.function(tree.text, tree.script):
             return [Reading(function.written)]
         name = spelling(tree.text, tree.script)
+        if is_applied(name):
+            name = self.source[tree.start : tree.stop] if "\\" not in self.source else written(tree.text)
         raise UnknownName.called(name, self.source, tree.span, self.names.hint_for(name))
 
     def group(self, tree: Tree) -> Readings:
@@ -168,9 +176,13 @@ class Interpreter:
 
     def either(self, tree: Tree) -> Readings:
         plain, rival = tree.children
+        with suppress(NotationError):
+            self.read(plain)  # first, so that what it wants is kept
+        clashes = len(self.wanted)
         try:
             others = self.read(rival)
         except NotationError:
+            del self.wanted[clashes:]
             return self.read(plain)
         try:
             return cheapest([*self.read(plain), *others])
@@ -202,7 +214,7 @@ class Interpreter:
         if self.names.notation.loose and (wider := self._with_wider_sum(tree)):
             return self.read(wider)
         terms = self.read_all(tree.children)
-        reached, covered = paths(terms, _NO_SHAPES, _same_shape)
+        reached, covered = self.alike(terms)
         if covered == len(terms):
             folds = self.names.notation.p_regressors and self.q.model.columns == P
             return _built(partial(_with_columns_folded, self.q("k")) if folds else add, reached.values())
@@ -217,6 +229,14 @@ class Interpreter:
             if all(size in (ONE, full) for shape in shapes for size, full in zip(shape, widest, strict=True)):
                 return [Reading(add(*(_spread_term(part, widest) for part in parts)))]
         raise self._unlike_terms(tree, covered, next(iter(reached))[0], exprs[covered].shape)
+
+    def alike(self, terms: Sequence[Readings]) -> tuple[dict[tuple[Shape, ...], list[Picks]], int]:
+        """Pick readings of one shape, as far as that can be done."""
+        reached, covered = paths(terms, _NO_SHAPES, _same_shape)
+        if covered < len(terms):
+            shapes = [reading.expr.shape for reading in terms[covered]]
+            self.wanted.append(zip(first, shape, strict=True) for (first,) in reached for shape in shapes)
+        return reached, covered
 
     def _with_wider_sum(self, tree: Tree) -> Tree | None:
         """Let a sum take in the terms after it, as far as the last that has its index free."""
@@ -291,6 +311,9 @@ class Interpreter:
 
     def _products(self, factors: list[Readings]) -> Readings:
         reached, covered = paths(factors, (*_NO_SHAPES, SCALAR), _product_step)
+        if covered < len(factors):
+            heights = [reading.expr.shape.rows for reading in factors[covered]]
+            self.wanted.append([(stack[-1].cols, rows)] for stack in reached for rows in heights)
         closed = [ways for stack, ways in reached.items() if len(stack) == 1]
         return _built(product, closed) if covered == len(factors) else []
 
@@ -390,6 +413,11 @@ def _scalars(readings: Readings) -> Readings:
 
 def _built(build: Callable[..., Expr], reached: Iterable[list[Picks]]) -> Readings:
     return [combined(build(*[pick.expr for pick in picks]), picks) for ways in reached for picks in ways]
+
+
+def _square_or_alike(shapes: list[Shape]) -> Equalities:
+    """What a function asks of the sizes of its operands, if it asks anything."""
+    return [shapes[0]] if len(shapes) == 1 else zip(*shapes[-2:], strict=True)
 
 
 def _same_shape(so_far: tuple[Shape, ...], term: Expr) -> tuple[Shape, ...] | None:

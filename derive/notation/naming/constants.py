@@ -1,7 +1,7 @@
 """I, J, 0, 1 and δ, whose size is in the subscript or is left to the shapes around them."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import lru_cache
 
 from derive.expression.base import Expr
 from derive.expression.build import identity, ones, product, zero
@@ -18,12 +18,9 @@ class Constants:
     def __init__(self, sizes: Mapping[Size, int], size_letters: dict[str, Size], letters: str) -> None:
         self.sizes, self.size_letters, self.letters = sizes, size_letters, letters
 
-    @cached_property
+    @property
     def zeros(self) -> Readings:
-        """Every reading of a bare 0, the scalar first."""
-        costs = {ONE: 0, **self.sizes}
-        shapes = [Shape(rows, cols) for cols in costs for rows in costs]
-        return [Reading(zero(s), costs[s.rows] + costs[s.cols] + (s != SCALAR)) for s in shapes]
+        return _zeros((ONE, 0), *self.sizes.items())
 
     def lookup(self, stem: str, script: str) -> Readings:
         if stem == "delta":
@@ -61,6 +58,13 @@ class Constants:
         if None in sizes or not (label in list(self.letters) or (label.isdigit() and len(label) < 3)):
             return []
         return [Reading(Unit(at), cost) for size, cost in sizes.items() if (at := place(label, size))]
+
+
+@lru_cache(maxsize=256)
+def _zeros(*costs: tuple[Size, int]) -> Readings:
+    """Every reading of a bare 0, the scalar first."""
+    shapes = {Shape(rows, cols): across + down for cols, across in costs for rows, down in costs}
+    return [Reading(zero(shape), cost + (shape != SCALAR)) for shape, cost in shapes.items()]
 
 
 def _all_ones(shape: Shape) -> Expr:

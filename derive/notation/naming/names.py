@@ -4,14 +4,14 @@ import re
 from functools import lru_cache
 
 from derive.expression.build import sqrt
-from derive.expression.nodes import Dimension, Named, Variable
+from derive.expression.nodes import Dimension, Named, Ones, Variable
 from derive.expression.shapes import ONE, Index, N, P, Shape
 from derive.expression.traverse import reindex
 from derive.model.spelling import split_accents
 from derive.notation.lexing.lexicon import Lexicon, Role
 from derive.notation.meaning import arrays
-from derive.notation.meaning.readings import Reading, Readings
-from derive.notation.naming import constants
+from derive.notation.meaning.readings import Reading, Readings, dearer
+from derive.notation.naming import constants, formulas
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
@@ -19,6 +19,7 @@ from derive.notation.naming.subscripts import Subscript, family_key, place, spel
 from derive.notation.scope import Alias, BoundFunction, BoundValue, Scope
 
 
+@lru_cache(maxsize=2048)
 def _letters_of(key: str) -> str:
     return split_accents(re.split(r"[_^(]", key)[0])[0]
 
@@ -26,7 +27,7 @@ def _letters_of(key: str) -> str:
 _MODEL_WORDS = frozenset(map(_letters_of, words.ALL_SPELLINGS))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def names_of(scope: Scope, letters: str = words.INDEX_LETTERS) -> "Names":
     """`letters` are those that can be indices."""
     return Names(scope, letters)
@@ -42,14 +43,17 @@ class Names:
         self.constants = constants.Constants(sizes, self.size_letters, letters)
         self.dimensions = {size.name: Dimension(size) for size in sizes if size.is_Symbol and size != P}
         own = frozenset(map(_letters_of, self.bound)) | {size.name for size in scope.size_letters}
-        self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.role, letters, self.structure == "partitioned")
-        self.lookup = lru_cache(maxsize=2048)(self._lookup)
+        self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.role, letters)
+        self._found: dict[tuple[str, str], Readings] = {}
 
     def role(self, stem: str, script: str) -> Role:
         if self.function(stem, script):
             return "function"
-        is_square = script and self.lookup(stem + "^2", script)  # the R_adj of R_adj^2
-        return "value" if is_square or self.lookup(stem, script) else "unknown"
+        match self.bound.get(spelling(stem, script)):
+            case BoundValue(Named(definition=Named(is_scalar=True, builtin=True))):
+                return "number"
+        is_known = self.lookup(stem, script) or (script and self.lookup(stem + "^2", script))  # R_adj^2
+        return "value" if is_known else "unknown"
 
     def function(self, stem: str, script: str) -> BoundFunction | None:
         found = self.bound.get(spelling(stem, script) + "()")
@@ -60,18 +64,45 @@ class Names:
         stem, _, script = name.partition("_")
         if stem in ("I", "J", "0", "1") and script[:1].isdigit():
             return SIZE_HINT
+        if self.structure == "partitioned" and re.match(r"(SS|MS|RSS|ESS).*\((X|beta)_", name):
+            return "SSE(X_1), SSR(X_1) and SSR(X_2|X_1) can be read. Write any other as a quadratic form."
         name = spelling(words.STEMS.get(stem, stem), script)
         lines = [line for kind, line in words.STRUCTURE_LINES.items() if name in words.BY_STRUCTURE[kind]]
         return f"It comes with `{lines[0]}`, or define it with `let {name} = ...`." if lines else ""
 
-    def _lookup(self, stem: str, script: str = "") -> Readings:
+    def lookup(self, stem: str, script: str = "") -> Readings:
         """Return no readings for a name that is not known. A stem may end in ^2, as in R^2_adj."""
-        if found := self._own(stem, script):
-            return found
+        if (stem, script) not in self._found:
+            self._found[stem, script] = self._own(stem, script) or self._of_the_model(stem, script)
+        return self._found[stem, script]
+
+    def _of_the_model(self, stem: str, script: str) -> Readings:
         letters, accents = split_accents(stem)
-        if isinstance(alias := self.bound.get(letters), Alias):
-            return self._standard(alias.stem + "".join(accents), script)
-        return [] if self._is_hidden(stem, script) else self._standard(stem, script)
+        if isinstance(alias := self.bound.get(letters), Alias) and (script or alias.stem != "delta"):
+            stem = alias.stem + "".join(accents)
+        elif self._is_hidden(stem, script):
+            return []
+        found, parts = self._standard(stem, script), subscript(script, self.letters)
+        if parts.deleted and not parts.label and stem in ("x", "y", "Y", "eps"):  # x^(i) may be case i
+            found = [*found, *dearer(self._standard(stem, ",".join((parts.deleted, *parts.places))), 1)]
+        return found or self.derived(stem, script)
+
+    def derived(self, stem: str, script: str) -> Readings:
+        """Look among the names that are short for a formula, such as b_ridge, P_Z and s_{b_1}."""
+        if self.standard.plain(stem, script):
+            return []
+        inner, _, inner_script = script.partition("_")
+        formula = formulas.OF_A_DESIGN.get(stem) or formulas.OF_AN_ESTIMATE.get(words.STEMS.get(stem, stem))
+        for operand, _, _ in self.lookup(inner, inner_script) if formula and not script.isdigit() else ():
+            if stem in formulas.OF_A_DESIGN:
+                is_ones = isinstance(getattr(operand, "definition", operand), Ones)
+                is_design = is_ones or (inner[0].isupper() and inner != "Y")
+                fits = is_design and operand.shape.rows == N != operand.shape.cols
+            else:
+                fits = arrays.key_of(operand, self.q).startswith("betahat")
+            if fits and (value := formulas.value_of(formula, self.q.model, operand)) is not None:
+                return [Reading(Named(spelling(stem, script), value))]
+        return self.standard.derived(stem, script)
 
     def _own(self, stem: str, script: str) -> Readings:
         """Look among the user's names."""
@@ -92,7 +123,7 @@ class Names:
 
     def _member(self, stem: str, parts: Subscript) -> Readings:
         """Return c_j or c_1 given c_i, or t_j1 given t_i1."""
-        letters = [label for label in parts.places if not label.isdigit()]
+        letters = [label for label in parts.places if label.isalpha()]
         all_indices = parts._replace(places=("i",) * len(parts.places))
         for pattern, labels in ((parts, letters), (all_indices, parts.places)):
             family = self.bound.get(family_key(stem, pattern))
@@ -125,7 +156,7 @@ class Names:
             return found
         if not label and self.structure == "partitioned" and parts.places[:1] in (("1",), ("2",)):
             label, parts = parts.places[0], parts._replace(places=parts.places[1:])
-        bases = self.standard.plain(stem, label)
+        bases = self.standard.plain(stem, label) or (label and self.standard.derived(written, label))
         return self.standard.selected(bases[0].expr, parts) if bases else []
 
     def _entry_of_capital(self, stem: str, parts: Subscript) -> Readings:

@@ -1,6 +1,7 @@
 """The sizes that a context has, and sizes as they are written: n - 1, p + 1, n×p."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from derive.expression.build import count
@@ -12,6 +13,7 @@ from derive.notation.scope import BoundValue, Scope
 
 _TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
 _MOST_SIZES = 20
+_ONE_CASE_LESS = N - 1
 SIZE_HINT = f"A size is like n, p + 1 or 2n, with no numeral above {limits.MAX_FIXED_SIZE}."
 
 
@@ -25,7 +27,7 @@ def sizes_in(scope: Scope) -> dict[Size, int]:
     declared = [
         size for _, value in scope.bindings if isinstance(value, BoundValue) for size in value.expr.shape
     ]
-    costs = {size: 0 if size in usual else 2 for size in (*usual, N - 1, *declared) if size != ONE}
+    costs = {size: 0 if size in usual else 2 for size in (*usual, _ONE_CASE_LESS, *declared) if size != ONE}
     return dict(islice(costs.items(), _MOST_SIZES))
 
 
@@ -33,7 +35,8 @@ def size_letters(scope: Scope) -> dict[str, Size]:
     """Return what each letter means in a size, in the user's notation. After `let m = n`, m is one too."""
     columns = scope.model.columns
     own = {size.name.replace("_", ""): size for size in scope.size_letters}
-    model = {"n": N, "N": N, "p": columns - int(scope.notation.p_regressors), "k": columns - 1}
+    regressors = _total((1, columns), (-1, ONE))
+    model = {"n": N, "N": N, "p": regressors if scope.notation.p_regressors else columns, "k": regressors}
     counts = {count(size): size for size in (N, columns)}
     values = ((key, value.expr) for key, value in scope.bindings if isinstance(value, BoundValue))
     others = {
@@ -42,6 +45,7 @@ def size_letters(scope: Scope) -> dict[str, Size]:
     return {**model, **_blocks(scope), **own, **others, "": ONE}
 
 
+@lru_cache(maxsize=512)
 def is_usable(size: Size) -> bool:
     """Whether a size can be positive, and is linear and small enough to build a design with."""
     terms = [term.as_coeff_Mul() for term in size.as_ordered_terms()]
@@ -54,12 +58,17 @@ def read_size(text: str, letters: dict[str, Size]) -> Size | None:
     terms = [term for term in _TERM.finditer(text) if term[0]]
     if "".join(term[0] for term in terms) != text or not all(term["sign"] for term in terms[1:]):
         return None
-    total = 0 * ONE
+    summands = []
     for sign, digits, letter in (term.groups("") for term in terms):
         if not (digits or letter) or letter.replace("_", "") not in letters:
             return None
-        total += int(sign + (digits or "1")) * letters[letter.replace("_", "")]
-    return total if is_usable(total) else None
+        summands.append((int(sign + (digits or "1")), letters[letter.replace("_", "")]))
+    return size if is_usable(size := _total(*summands)) else None
+
+
+@lru_cache(maxsize=512)
+def _total(*summands: tuple[int, Size]) -> Size:
+    return sum((times * size for times, size in summands), start=0 * ONE)
 
 
 def read_shape(text: str, letters: dict[str, Size]) -> Shape | None:

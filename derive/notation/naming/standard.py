@@ -1,37 +1,42 @@
 """The model's own names, with or without indices, under the user's conventions."""
 
+import re
 from collections.abc import Container
+from functools import lru_cache
 
 from derive.expression.base import Expr
 from derive.expression.build import minus, product, sqrt
 from derive.expression.nodes import Entry, Named, Pi, Quotient, Transpose, Variable
-from derive.expression.shapes import Index, N
+from derive.expression.shapes import N, Place
 from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Model, Notation, Y
 from derive.model.quantities import quantities
-from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one
+from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one, is_applied
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings, dearer
 from derive.notation.naming import vocabulary as words
+from derive.notation.naming.formulas import FORMULAS, value_of
 from derive.notation.naming.subscripts import Subscript, place, places, spelling
 
 _AT_THE_NEW_POINT = ("y_0", "yhat_0", "h_00")
 
 
+@lru_cache(maxsize=256)
+def _tables(model: Model, notation: Notation) -> tuple[dict[str, str], dict[str, Expr]]:
+    """Return the key that each spelling has, and the names that have no definition."""
+    q, swaps = quantities(model), UNDER_SSR_RESIDUAL if notation.ssr_residual else {}
+    keys = words.UNCONTESTED | words.QUANTITIES | words.BY_STRUCTURE[model.structure]
+    return keys | {name: swaps.get(key, key) for name, key in words.CONTESTED.items()}, {
+        **{variable.name: variable for variable in (q.X, Y, q.beta, SIGMA, LAMBDA, NEW_ERROR)},
+        "p": q("k") if notation.p_regressors else q.p,
+        "pi": Pi(),
+        **dict.fromkeys(("sigma_eps", "sigma_u"), SIGMA),
+    }
+
+
 class StandardNames:
     def __init__(self, model: Model, notation: Notation, bound: Container[str]) -> None:
         self.model, self.notation, self.bound = model, notation, bound
-        self.q = q = quantities(model)
-        self.keys = words.UNCONTESTED | words.QUANTITIES | words.BY_STRUCTURE[model.structure]
-        self.keys |= {
-            name: UNDER_SSR_RESIDUAL[key] if notation.ssr_residual else key
-            for name, key in words.CONTESTED.items()
-        }
-        self.primitives: dict[str, Expr] = {
-            **{variable.name: variable for variable in (q.X, Y, q.beta, SIGMA, LAMBDA, NEW_ERROR)},
-            "p": q("k") if notation.p_regressors else q.p,
-            "pi": Pi(),
-            **dict.fromkeys(("sigma_eps", "sigma_u"), SIGMA),
-        }
+        self.q, (self.keys, self.primitives) = quantities(model), _tables(model, notation)
 
     def plain(self, stem: str, script: str) -> Readings:
         """Look up a name that has no indices. The case of a word such as Res or adj does not matter."""
@@ -43,6 +48,19 @@ class StandardNames:
         if key := self.keys.get(name):
             return [] if key in _AT_THE_NEW_POINT and "x_0" in self.bound else [Reading(self.q(key))]
         return [Reading(self.primitives[name])] if name in self.primitives else []
+
+    def derived(self, written: str, script: str) -> Readings:
+        """Look up a name that is short for a formula, unless the user has taken a letter of it."""
+        head, bracket, arguments = written.partition("(") if is_applied(written) else (written, "", "")
+        stem = self.keys.get(re.sub("[{}]", "", head), head) if bracket and head != "s^2" else head
+        name = spelling(words.STEMS.get(stem, stem), script.lower() if len(script) > 2 else script)
+        formula = FORMULAS[self.model.structure].get(name + bracket + arguments)
+        if formula is None:
+            squares = self.derived(f"{written}^2", script) if written in ("s", "S", "sigmahat") else []
+            return [Reading(Named(spelling(written, script), sqrt(square.expr))) for square in squares]
+        is_taken = any(word in self.bound for word in (script, *re.findall(r"\w+", formula)))
+        value = None if is_taken else value_of(formula, self.model)
+        return [] if value is None else [Reading(Named(spelling(written, script), value))]
 
     def _new_point(self) -> Readings:
         column = self.model.new_row
@@ -56,27 +74,28 @@ class StandardNames:
         """Look up the names that exist only with indices."""
         q, labels = self.q, parts.places
         if parts.deleted:
-            return (
-                self._press_residual(parts.deleted)
-                if stem == "e" and labels in ((), (parts.deleted,))
-                else []
-            )
+            is_press = stem == "e" and labels in ((), (parts.deleted,))
+            return self._press_residual(parts.deleted) if is_press else []
         if stem == "C" and (at := places(q.X.shape._replace(rows=self.model.columns), labels)):
             return [Reading(q("C_jk", at[0], at[1]))] if at[0] and at[1] else []
         if stem in ("x", "X") and len(labels) == 2:
             return self._design_entry(*labels)
         if len(labels) != 1:
             return []
-        if stem in words.CASE_STATISTICS and (case := place(labels[0], N)):
-            of_case = Reading(q(words.CASE_STATISTICS[stem], case))
-            return [of_case, self._t_statistic()] if (stem, *labels) == ("t", "j") else [of_case]
+        if stem in words.CASE_STATISTICS:
+            case, coefficient = place(labels[0], N), place(labels[0], self.model.columns)
+            of_case = [Reading(q(words.CASE_STATISTICS[stem], case))] if case else []
+            is_of_coefficient = stem == "t" and (labels[0] == "j" or labels[0].isdigit())
+            return (
+                [*of_case, self._t_statistic(coefficient)] if is_of_coefficient and coefficient else of_case
+            )
         if stem == "xbar":
             return [Reading(arrays.mean(q, column.expr)) for column in self._of_design(WHOLE, *labels)]
         return self._case(stem, *labels) if stem in ("x", "X") else []
 
-    def _t_statistic(self) -> Reading:
+    def _t_statistic(self, j: Place) -> Reading:
         """The other t_j: that of a coefficient, and not a studentised residual."""
-        q, j = self.q, Index("j", self.model.columns)
+        q = self.q
         ratio = Quotient(q("betahat_j", j), sqrt(product(q("MSE"), q("C_jk", j, j))))
         return Reading(Named("t", ratio, (j,)))
 

@@ -5,11 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.expression.shapes import ONE, SCALAR, Index, Place, Position, Shape, Size
-from derive.model.spelling import WHOLE, first_number
+from derive.model.spelling import PRIMED, WHOLE, first_number, is_applied
 from derive.notation.lexing.tokens import unbracketed
 
 _DELETION = re.compile(r"[(\[]-?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
-_LABEL = re.compile(r"[a-z·]|0|[1-9][0-9]{0,2}")
+LETTER = f"[a-z{''.join(PRIMED.values())}]"
+_LABEL = re.compile(rf"{LETTER}|·|0|[1-9][0-9]{{0,2}}")
+# What a name may have as its subscript. It is printed into LaTeX.
+PRINTABLE = re.compile(r"[-+,|·()A-Za-z0-9]*(?:_[-+,|()A-Za-z0-9]+)?")
 
 
 class Subscript(NamedTuple):
@@ -21,6 +24,10 @@ class Subscript(NamedTuple):
     def selects(self) -> bool:
         return bool(self.places or self.deleted)
 
+    @property
+    def indices(self) -> list[str]:
+        return [label for label in (*self.places, self.deleted) if label.isalpha()]
+
 
 def spelling(stem: str, script: str) -> str:
     return f"{stem}_{script}" if script else stem
@@ -28,15 +35,18 @@ def spelling(stem: str, script: str) -> str:
 
 def written(name: str) -> str:
     """Put braces round the subscript of a spelling, so that it reads back as one name."""
+    if is_applied(name):
+        return name.replace("#", "i")
     stem, _, script = name.partition("_")
     return f"{stem}_{{{script}}}" if script else stem
 
 
 def family_key(stem: str, parts: Subscript) -> str:
     """Return the key that c_i and c_j share, with a # for each index."""
-    labels = "".join(label if label.isdigit() else "#" for label in parts.places) + "(#)" * bool(
-        parts.deleted
-    )
+    if is_applied(stem):
+        return stem
+    labels = "".join("#" if label.isalpha() else label for label in parts.places)
+    labels += "(#)" if parts.deleted else ""
     return spelling(stem, ",".join(filter(None, (parts.label, labels))))
 
 
@@ -59,6 +69,9 @@ def subscript(script: str, letters: str) -> Subscript:
         pieces = [part] if len(parts) > 1 and part.isdigit() else list(part)
         if all(_is_place(piece, letters + WHOLE) for piece in pieces):
             places += pieces
+        elif len(part) == 2 and part.isalpha() and "i" in part:  # z_xi is the z_x of case i
+            labels.append(part.replace("i", ""))
+            places.append("i")
         else:
             labels.append(part)
     return Subscript(",".join(labels), tuple(places), deleted)

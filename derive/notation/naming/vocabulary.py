@@ -1,5 +1,6 @@
 """The usual spellings of the model's names. A spelling is a stem, maybe ^2, and maybe _ and a subscript."""
 
+from derive.model.spelling import PRIMED
 from derive.notation.lexing.spellings import as_spelt, by_spelling, listed
 
 # Stems that differ only in spelling, whatever subscript follows.
@@ -99,8 +100,8 @@ DELETED = {key: f"{key}_(i)" for key in ("X", "y", "betahat", "yhat", "SSE", "MS
 # A document may give these another meaning without saying "let".
 ON_LOAN = listed("delta iota muhat resid S^2 RSE SER")
 REDUNDANT_LABELS = listed("ols ls")
-INDEX_LETTERS = "ijkl"  # any other letter is an index only under a sum that binds it
-OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1")
+INDEX_LETTERS = "ijkl" + "".join(PRIMED.values())  # a text may show that other letters are indices too
+OTHER_STEMS = listed("X x y beta sigma lambda n p pi I h C r t D delta 1 df SSX")
 # Known letters that people also use for a function of the coefficients, as in RSS(beta) or J(beta).
 FUNCTION_STEMS = listed("SSE RSS SSR J F H P M betahat b yhat e")
 

@@ -12,21 +12,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.model.spelling import split_accents
 from derive.notation.lexing.lexicon import Lexicon, routine
 from derive.notation.lexing.members import ELEMENTWISE_DIALECTS, Dialect
 from derive.notation.lexing.spellings import CLOSERS, listed
 from derive.notation.lexing.tokens import Token, closing, depth_change
+from derive.notation.lexing.words import SQUARE
 from derive.notation.parsing.cursor import Cursor
+from derive.notation.parsing.dots import with_runs, with_sums
 from derive.notation.parsing.syntax import Tree, over
 
 BRACKETS = ("(", "[", "{", r"\{")
 STARTS_FACTOR = listed(
-    r"number name function frac √ Σ sum( partial nabla matrix left. ⟨ open| open‖ ( [ { \{"
+    r"number name function frac √ Σ Π sum( partial nabla matrix left. ⟨ open| open‖ ( [ { \{"
 )
 _OPERATORS = listed("* · × / @ ⊙ ⊘ %o%")
 _IN_INDEX = listed(", : - constant keyword number name")
 MOMENTS = listed("E Var var Cov cov Varhat Covhat corr SD")
-_CONDITIONS = listed("X x X_1 X_2 x_i X_i x_0 x_h x_j")
+_FIXED = listed("X x Z z W beta theta sigma")  # with no hat
 
 
 class Arithmetic(Cursor):
@@ -54,6 +57,7 @@ class Arithmetic(Cursor):
         while self.next.kind in ("+", "-"):
             sign = self.take()
             terms.append(_with_sign(sign, self.signed(self.term)))
+        terms = with_sums(terms) if len(terms) > 2 else terms
         return terms[0] if len(terms) == 1 else over("add", *terms)
 
     def signed(self, operand: Callable[[], Tree]) -> Tree:
@@ -215,7 +219,7 @@ class Arithmetic(Cursor):
 
     def bracket(self) -> Tree:
         opener = self.take()
-        rows = self.within(opener, self.rows)
+        rows = with_runs(self.within(opener, self.rows), opener.kind)
         start, stop = opener.start, self.stop
         if len(rows) == 1 == len(rows[0]):
             return _group(Tree("group", start, stop, (rows[0][0],), opener.kind))
@@ -239,7 +243,7 @@ class Arithmetic(Cursor):
     def arguments(self, function: str) -> tuple[Tree, ...]:
         def listed_arguments() -> list[list[Tree]]:
             found = [] if self.next.kind == self.closer else [self.argument()]
-            while self.accept(","):
+            while self.accept(",") or (function in MOMENTS and self.accept(";")):
                 found.append(self.argument())
             if self.next.kind == "|" and function in MOMENTS:
                 self.skip_condition()
@@ -250,9 +254,12 @@ class Arithmetic(Cursor):
     def skip_condition(self) -> None:
         """Pass over "| X", which changes nothing because X is fixed."""
         bar = self.take()
-        while self.next.kind in ("name", ",", "="):
+        while self.next.kind in ("name", ",", ";", "=", "dots") or self.comes(*SQUARE):
             token = self.take()
-            if token.kind == "name" and "_".join(filter(None, (token.text, token.script))) not in _CONDITIONS:
+            letters, accents = split_accents(token.text)
+            if token.kind == "^":
+                self.bracket()
+            elif token.kind == "name" and (letters not in _FIXED or {"hat", "tilde"} & set(accents)):
                 raise self.fail("a moment can be conditional only on X", range(bar.start, token.stop))
 
 

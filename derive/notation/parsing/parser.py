@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from itertools import accumulate
+from typing import cast
 
 from derive.notation.errors import OverLimit, UnknownName
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.tokens import Token, closing, depth_change
 from derive.notation.lexing.words import SQUARE
-from derive.notation.naming.subscripts import spelling, subscript
+from derive.notation.naming.subscripts import subscript
+from derive.notation.parsing.applied import applied_name
 from derive.notation.parsing.arithmetic import (
     BRACKETS,
     MOMENTS,
@@ -25,8 +27,6 @@ _SOMETIMES_APPLIED = {
     **dict.fromkeys(("SSE", "SSR", "RSS", "MSE"), ("(",)),
     **dict.fromkeys(("sigma", "s"), (r"\{",)),
 }
-_SUMS_OF_SQUARES = listed("SS MS SSE SSR RSS ESS MSE MSR SSRes SSres SSReg SSreg")
-_BLOCKS = re.compile(r"(?:X|beta)_[12](?:[,|](?:X|beta)_[12])?")
 _OF_THE_MODEL = re.compile(r"(?:[XyY|,]|beta|theta|eps|sigma(?:\^2)?)+")  # in the subscript of a moment
 _POWERS = ("^", "**")
 _POSTFIX = listed("' ^ ** script method")
@@ -41,8 +41,8 @@ class Parser(Arithmetic):
         match token.kind:
             case "name":
                 return self.name()
-            case "number" | "constant":
-                return self.leaf("number" if token.kind == "number" else "constant")
+            case "number" | "constant" | "dots":
+                return self.leaf(cast(TreeKind, token.kind))
             case "(" if self.is_bracketed_derivative():
                 return self.derivative(wrapped=True)
             case "(" | "[" | "{" | "\\{" | "matrix":
@@ -60,6 +60,8 @@ class Parser(Arithmetic):
                 return self.call()
             case "Σ" | "sum(":
                 return self.sum()
+            case "Π":
+                return over("call", self.sum(), text="prod")
             case "partial":
                 return self.derivative()
             case "nabla":
@@ -75,8 +77,8 @@ class Parser(Arithmetic):
     def name(self) -> Tree:
         name = self.leaf("name")
         is_function = self.lexicon.role(name.text, name.script) == "function"
-        if not is_function and name.text in _SUMS_OF_SQUARES and (blocks := self.blocks()):
-            return Tree("submodel", name.start, self.stop, (name,), blocks)
+        if not is_function and (applied := self.with_arguments(name)):
+            return applied
         if not is_function and (name.script or name.text not in _SOMETIMES_APPLIED):
             return name
         brackets = ("(", "[") if is_function else _SOMETIMES_APPLIED[name.text]
@@ -93,17 +95,19 @@ class Parser(Arithmetic):
         or_times = "or times" if stands_alone else ""
         return Tree("apply", name.start, self.stop, (head, *arguments), or_times, kinds[0])
 
-    def blocks(self) -> str:
-        """Take the (X_2|X_1) of an extra sum of squares, if that is what comes."""
-        if not self.lexicon.is_partitioned or self.next.kind != "(":
-            return ""
-        end = closing(self.tokens, self.at)
-        inside = self.tokens[self.at + 1 : end]
-        text = "".join(spelling(t.text, t.script) if t.kind == "name" else t.kind for t in inside)
-        if self.tokens[end].kind != ")" or not _BLOCKS.fullmatch(text):
-            return ""
+    def with_arguments(self, name: Tree) -> Tree | None:
+        """Take the bracket into the name, if the two are a function that nobody has defined."""
+        opening = self.at + len(SQUARE) * self.comes(*SQUARE)
+        if self.tokens[opening].kind not in ("(", r"\{"):
+            return None
+        end = closing(self.tokens, opening)
+        head, bracket = self.tokens[self.at - 1 : opening], self.tokens[opening : end + 1]
+        is_column = self.after_bracket(opening).kind == "'" and any(token.kind == "," for token in bracket)
+        found = None if is_column else applied_name(head, bracket, self.lexicon)
+        if found is None:
+            return None
         self.go_to(end + 1)
-        return text
+        return Tree("name", name.start, self.stop, (), *found)
 
     def fraction(self) -> Tree:
         if self.peek(2).kind == "partial" and self.is_over_partial():

@@ -24,12 +24,13 @@ TreeKind = Literal[
     "call",  # text is the function
     "keyword",  # a named argument
     "apply",  # a name, then its arguments; text is "or times" if it may be a product; script is the bracket
-    "submodel",  # a sum of squares; text is the blocks in its bracket, as in X_2|X_1
     "sum",  # script is the lower limit, and text the upper
     "derivative",  # the body, then what it is differentiated by, in order
     "at",  # the body, the variable and its value
     "grid",  # its children are rows
     "row",
+    "dots",
+    "run",  # a "row" or "column" written with dots: maybe its first cell, then the sum of the others
     "either",  # readings that shapes or truth must choose from, the plainest first
     "doubtful",  # a reading that is never assumed; text says how to write it clearly
     "unlikely",  # a reading that is taken only if no other has a shape that fits
