@@ -12,10 +12,13 @@ from derive.kernel.theorem import Theorem, certify, discharged
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
 from derive.rules.rule import Path, Phrase, Rule
+from derive.rules.terms import memoized
 from derive.steps.derivation import Kind, Step
 from derive.steps.reasons import combined, is_unspoken, shares_line
 
 Move = tuple[Rule, Expr]  # a rule, and what it gave
+
+certify_once = memoized(certify)  # one equation is often a target, a line, a statement and then a lemma
 
 
 class RefusedStep(NotationError):
@@ -68,7 +71,7 @@ class Engine:
 
     def _write(self, left: Expr, right: Expr, kind: Kind, rule: Rule, changed: Path | None) -> None:
         equation = Equation(left, right, self.distinct)
-        theorem = certify(equation, self.needed)
+        theorem = certify_once(equation, self.needed)
         if not isinstance(theorem, Theorem):
             raise RefusedStep(f"the kernel does not certify the line that {rule.name} gives")
         granted = (*self.granted, *obligations(*self.needed.givens))

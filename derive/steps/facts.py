@@ -11,7 +11,7 @@ from derive.expression.base import Expr
 from derive.expression.build import unsigned
 from derive.expression.equation import Equation
 from derive.expression.nodes import Add, Named, Negative, Sum, Trace, Transpose, Variable
-from derive.kernel.theorem import is_certified
+from derive.kernel.theorem import Theorem, is_certified
 from derive.model.model import Model
 from derive.rules.apply import rewrite_all
 from derive.rules.fingerprint import alike
@@ -19,7 +19,8 @@ from derive.rules.laws.matrices import symmetric, write_out_power
 from derive.rules.pattern import Pattern
 from derive.rules.properties import depth, has_operator, names_in, size
 from derive.rules.rule import Rule
-from derive.rules.terms import is_unit, letters, memoized, plus, terms_of, tidy
+from derive.rules.terms import is_unit, letters, plus, terms_of, tidy
+from derive.steps.engine import certify_once
 
 FactRole = Literal["definition", "errors", "assumption", "result", "own"]
 PREFACES = {"given": ("given: ",), "above": ("from above, ",)}
@@ -94,7 +95,7 @@ class Fact:
         return self.holds_under(model)
 
     def holds_under(self, model: Model) -> bool:
-        return _is_certified(self.equation, model)
+        return isinstance(certify_once(self.equation, model), Theorem)
 
     def states(self, claim: Equation) -> bool:
         """Whether the claim seems to be just this fact, perhaps in other letters."""
@@ -160,9 +161,6 @@ def _without_own_names(expr: Expr) -> Expr:
 
 def _written_out(expr: Expr) -> Expr:
     return rewrite_all(_without_own_names(expr), write_out_power, Model())
-
-
-_is_certified = memoized(is_certified)
 
 
 def hypotheses(model: Model) -> list[Fact]:

@@ -14,7 +14,7 @@ from derive.expression.equation import Equation
 from derive.expression.nodes import Add, Named, Power
 from derive.expression.proposition import Condition
 from derive.kernel.obligations import obligations
-from derive.kernel.theorem import is_certified, undischarged
+from derive.kernel.theorem import Theorem, undischarged
 from derive.model.model import Model
 from derive.notation.reader import read_equation, read_expression
 from derive.printing.text import ascii
@@ -30,7 +30,7 @@ from derive.rules.properties import names_in
 from derive.rules.rule import Phrase, Rule
 from derive.rules.terms import tidy
 from derive.steps.derivation import Derivation, Step, introduced
-from derive.steps.engine import Engine, Move
+from derive.steps.engine import Engine, Move, certify_once
 from derive.steps.equations import EquationMove, multiplied, solved
 from derive.steps.facts import Fact, hypotheses
 from derive.steps.reasons import combined
@@ -151,7 +151,8 @@ class ScriptInterpreter:
     def _reach_written(self, text: str) -> None:
         written, _, name = text.partition(" by ")
         target = zero(self._current.shape) if written == "0" else self._read(written)
-        if not is_certified(Equation(self._current, target, self.engine.distinct), self.model):
+        link = Equation(self._current, target, self.engine.distinct)
+        if not isinstance(certify_once(link, self.model), Theorem):
             raise Unreadable("this could not be shown to equal the line before it")
         if not self.reason and not name:
             self._reach(target)

@@ -9,12 +9,14 @@ from derive.catalogue.library import Catalogue, built_in
 from derive.catalogue.reading import context_of, read_phrase, statement_of
 from derive.errors import Unreadable
 from derive.expression.equation import Equation
-from derive.kernel.theorem import Theorem, certify, with_fewest_hypotheses
+from derive.expression.shapes import P
+from derive.kernel.theorem import Theorem, with_fewest_hypotheses
 from derive.model.hypotheses import Hypothesis, narrowed, united
 from derive.model.model import Model
 from derive.notation.reader import read_expression
 from derive.rules.rule import Phrase
 from derive.steps.derivation import Derivation, Detail, Step, introduced
+from derive.steps.engine import certify_once
 from derive.steps.interpreter import ScriptInterpreter
 
 
@@ -82,7 +84,9 @@ def _derive(entry: CatalogueEntry, catalogue: Catalogue) -> Derivation:
 
 
 def _certified(equation: Equation, model: Model) -> Theorem:
-    verdict = certify(equation, model)
+    """Most results need no intercept, so trying without one first spares a second proof."""
+    verdict = certify_once(equation, replace(model, intercept=False) if model.columns == P else model)
+    verdict = verdict if isinstance(verdict, Theorem) else certify_once(equation, model)
     if not isinstance(verdict, Theorem):
         raise Unreadable(
             f"it could not be proved: {verdict.reason}", "`olsproof prove` looks for a counterexample."
