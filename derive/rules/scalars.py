@@ -144,6 +144,27 @@ def _without_coefficient(expr: Expr, by_word: bool) -> Expr:
     return with_scalars(term._replace(coefficient=1), () if by_word else term.scalars)
 
 
+def as_linear(scalar: Expr, unknown: Expr) -> tuple[Expr, Expr] | None:
+    """Return a and b, if "scalar = 0" comes to a × unknown = b once brackets and fractions are cleared."""
+    if not _is_small(scalar):
+        return None
+    atoms, u = Atoms(opens_brackets=True), sympy.Dummy()
+    numerator = sympy.numer(sympy.cancel(atoms.encoded(scalar).subs(atoms.encoded(unknown), u)))
+    powers = sympy.collect(sympy.expand(numerator), u, evaluate=False)
+    if set(powers) - {1} != {u}:
+        return None
+    sign = -1 if powers[u].could_extract_minus_sign() else 1
+    a, b = (join(atoms.decoded(sympy.factor(sign * each))) for each in (powers[u], -powers.get(1, 0)))
+    return a, b
+
+
+def solution(a: Expr, b: Expr) -> Expr:
+    """Solve a u = b for the scalar u. Brackets stay as they are written."""
+    atoms, u = Atoms(opens_brackets=False), sympy.Dummy()
+    (value,) = sympy.solve(-atoms.encoded(b) + atoms.encoded(a) * u, u, check=False, simplify=False)
+    return join(atoms.decoded(value))
+
+
 def _is_small(expr: Expr) -> bool:
     return max(_most_terms(expr)) <= MOST_TERMS
 

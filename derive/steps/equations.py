@@ -11,7 +11,7 @@ from derive.rules.apply import rewrite_all
 from derive.rules.entries import with_subscripts
 from derive.rules.laws.matrices import cancel_inverse
 from derive.rules.rule import Phrase, Rule
-from derive.rules.scalars import cancelled, common_numeral
+from derive.rules.scalars import as_linear, cancelled, common_numeral, solution
 from derive.rules.terms import UNIT, join, over, plus, split, terms_of, tidy, times
 
 EquationMove = tuple[Expr, Expr, Rule]
@@ -30,30 +30,32 @@ def multiplied(left: Expr, right: Expr, factor: Expr, on_right: bool, model: Mod
 def solved(left: Expr, right: Expr, unknown: Expr, model: Model) -> Iterator[EquationMove]:
     """Yield Au = b, unless that is the equation already, and then u = A⁻¹b."""
     target = tidy(unknown)
+    matrix, rest, reason = _isolated(left, right, unknown)
+    if {times(matrix, target), rest} != {left, right}:
+        yield times(matrix, target), rest, Rule("isolate", reason)
+    if matrix.is_scalar and split(matrix) != UNIT:
+        divide = Rule("solve", ("divide by ", with_subscripts(matrix, model)))
+        yield target, solution(matrix, rest), divide
+    elif split(matrix).word:
+        invert = Rule("solve", ("multiply on the left by ", Inverse(matrix)))
+        yield target, times(Inverse(matrix), rest), invert
+
+
+def _isolated(left: Expr, right: Expr, unknown: Expr) -> tuple[Expr, Expr, Phrase]:
+    """Return A and b, and how they were found."""
+    target = tidy(unknown)
     terms = [term for term in (*terms_of(left), *map(Negative, terms_of(right))) if split(term).coefficient]
     multipliers = [multiplier for term in terms if (multiplier := _multiplier(term, target))]
     if not multipliers:
+        if left.is_scalar and target.is_scalar and (found := as_linear(plus(terms, left.shape), target)):
+            return *found, ("multiply out, and collect the terms in ", unknown)
         raise Unreadable("no term of the equation is a multiple of this", "Multiply out its brackets first.")
     numeral = common_numeral(terms)
     common = number(numeral if split(multipliers[0]).coefficient > 0 else -numeral)
     matrix = plus((over(each, common) for each in multipliers), multipliers[0].shape)
     rest = plus((over(Negative(term), common) for term in terms if not _multiplier(term, target)), left.shape)
-    if {times(matrix, target), rest} != {left, right}:
-        divided: Phrase = () if numeral == 1 else (", and divide by ", number(numeral))
-        isolate = Rule("isolate", ("keep the terms in ", unknown, " on the left", *divided))
-        yield times(matrix, target), rest, isolate
-    if matrix.is_scalar and split(matrix) != UNIT:
-        yield (
-            target,
-            cancelled(over(rest, matrix)),
-            Rule("solve", ("divide by ", with_subscripts(matrix, model))),
-        )
-    elif split(matrix).word:
-        yield (
-            target,
-            times(Inverse(matrix), rest),
-            Rule("solve", ("multiply on the left by ", Inverse(matrix))),
-        )
+    divided: Phrase = () if numeral == 1 else (", and divide by ", number(numeral))
+    return matrix, rest, ("keep the terms in ", unknown, " on the left", *divided)
 
 
 def _multiplier(expr: Expr, unknown: Expr) -> Expr | None:

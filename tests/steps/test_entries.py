@@ -18,6 +18,7 @@ from derive.rules.apply import rewrite_all
 from derive.rules.book import RULES
 from derive.rules.letters import A, B
 from derive.rules.pattern import pattern_rule
+from derive.rules.terms import tidy
 from derive.steps.engine import Engine, RefusedStep
 from derive.steps.script import derive_entry
 
@@ -98,6 +99,40 @@ def test_an_equation_can_be_set_to_zero_and_solved(load):
     *_, isolated, solution = derive_entry("mine", catalogue).steps
     assert (isolated.kind, ascii(isolated.equation.right)) == ("implied", "X'y")
     assert (solution.kind, ascii(solution.equation.left)) == ("implied", "g")
+
+
+@pytest.mark.parametrize(
+    ("equation", "unknown", "lines"),
+    [
+        ("(n - p)(MSE - 1) = SSE - n + p", "MSE", ["MSE (n - p) = SSE", "MSE = SSE/(n - p)"]),
+        ("SSE/MSE = n - p", "MSE", ["MSE (n - p) = SSE", "MSE = SSE/(n - p)"]),
+        ("SSE/MSE^2 - (n - p)/MSE = 0", "MSE", ["MSE (n - p) = SSE", "MSE = SSE/(n - p)"]),
+        ("n SST R^2 = n SSR", "R^2", ["R^2 = SSR/SST"]),
+    ],
+)
+def test_a_scalar_is_solved_for_wherever_it_stands(load, equation, unknown, lines):
+    catalogue = load(
+        f"""[known]
+        statement = "{equation}"
+        [mine]
+        statement = "{lines[-1]}"
+        steps = ["from known", "solve for {unknown}"]"""
+    )
+    found = [step.equation.sides for step in derive_entry("mine", catalogue).steps[1:]]
+    wanted = [[read_expression(side, Context()) for side in line.split(" = ")] for line in lines]
+    assert [list(map(tidy, line)) for line in found] == [list(map(tidy, line)) for line in wanted]
+
+
+def test_an_equation_with_two_roots_is_not_solved(load):
+    catalogue = load(
+        """[known]
+        statement = "(MSE - 1)^2 = (SSE/(n - p) - 1)^2"
+        [mine]
+        statement = "MSE = SSE/(n - p)"
+        steps = ["from known", "solve for MSE"]"""
+    )
+    with pytest.raises(CatalogueError, match="no term of the equation is a multiple"):
+        derive_entry("mine", catalogue)
 
 
 def test_a_result_with_no_statement_collects_the_assumptions_of_its_lines(load):
