@@ -16,7 +16,8 @@ from derive.links.vocabulary import ABBREVIATIONS, TACIT, all_parts, names, oper
 from derive.model.model import Model
 from derive.model.quantities import quantities
 from derive.rules.fingerprint import alike, vanishes
-from derive.rules.terms import terms_of, tidy
+from derive.rules.scalars import collected
+from derive.rules.terms import plus, terms_of, tidy
 from derive.steps.facts import Fact
 
 MOST_TERMS = 4
@@ -126,16 +127,7 @@ class GoalMatcher:
 
 
 def _terms(equation: Equation) -> list[Expr]:
-    """Return the terms of both sides, less those that are zero or that cancel."""
-    kept: list[Expr] = []
-    moved = (tidy(Negative(term)) for term in terms_of(tidy(equation.right)))
-    for term in (*terms_of(tidy(equation.left)), *moved):
-        opposite = next((other for other in kept if alike(other, tidy(Negative(term)))), None)
-        if opposite is not None:
-            kept.remove(opposite)
-        elif not vanishes(term):
-            kept.append(term)
-    return kept
-
-
-Likeness = GoalMatcher
+    """Return the terms of both sides, with like ones collected, less those that are zero."""
+    moved = map(Negative, terms_of(tidy(equation.right)))
+    difference = collected(plus((equation.left, *moved), equation.left.shape), by_word=False)
+    return [term for term in terms_of(difference) if not vanishes(term)]

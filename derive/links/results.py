@@ -8,7 +8,7 @@ from derive.links.likeness import GoalMatcher
 from derive.model.model import Model
 from derive.steps.facts import Fact
 from derive.steps.results import result_of
-from derive.steps.script import derive_entry
+from derive.steps.script import derive_entry, foundations
 
 
 class CitableResults:
@@ -34,7 +34,7 @@ class CitableResults:
     def _allows(self, fact: Fact) -> bool:
         """A result may need more than this model gives. One that comes after the goal may rest on it."""
         if self.matcher and self.itself and fact in self.later:
-            rests_on_goal = self.itself.name in _foundations(fact.name)
+            rests_on_goal = self.itself.name in foundations(derive_entry(fact.name), built_in())
             if (
                 fact.home.intercept != self.model.intercept
                 or rests_on_goal
@@ -45,9 +45,3 @@ class CitableResults:
 
 
 citable_results = lru_cache(maxsize=64)(CitableResults)
-
-
-@cache
-def _foundations(name: str) -> frozenset[str]:
-    cited = derive_entry(name).cited
-    return frozenset(cited).union(*map(_foundations, cited))

@@ -1,6 +1,6 @@
 """Putting one link to the kernel, with its names hidden and a few facts to go on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.expression.equation import Equation
@@ -12,11 +12,6 @@ from derive.links.premises import INTERCEPT, Instances
 from derive.links.vocabulary import SHORTHAND, all_parts, names
 from derive.model.model import Model
 from derive.steps.facts import Fact
-
-
-def follows_from(link: Equation, premises: Sequence[Equation], model: Model) -> bool:
-    """Whether plain algebra gets the link from the premises, true or not, with the model's names opaque."""
-    return LinkTrial(link, model).follows_from(tuple(map(Fact.above, premises)))
 
 
 class LinkTrial:

@@ -1,12 +1,12 @@
 """Slips of the pen: a sign, a factor, a power or a term that changed on the way to the next line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations
 
 from derive.expression import nodes as n
 from derive.expression.base import Expr
-from derive.expression.build import count, minus
+from derive.expression.build import count, minus, unsigned
 from derive.expression.shapes import N
 from derive.mistakes.mistake import BROAD, FACTORS, SAME, SIGNS, TERMS, FaultyRules
 from derive.model.model import SIGMA, Model
@@ -17,42 +17,31 @@ from derive.rules.terms import Rational, over, plus, split, times, with_scalars
 mistake = FaultyRules()
 
 
-def _exponent(changes: dict[float, Rational]) -> Rewrite:
-    """Change the exponent of one scalar, above the line or below it."""
+def _new_exponents(change: Callable[[Expr, Rational], Rational], how_many: int = 1) -> Rewrite:
+    """Change the exponent of one scalar, or of one above the line and one below it. With 0 it is gone."""
 
-    def change(node: Expr, model: Model) -> Iterator[Expr]:
+    def rewrite(node: Expr, model: Model) -> Iterator[Expr]:
         term = split(node)
-        for pair in term.scalars:
-            if (new := changes.get(abs(float(pair[1])))) is not None:
-                changed = (pair[0], new if pair[1] > 0 else -new)
-                yield with_scalars(term, (changed if each == pair else each for each in term.scalars))
+        for chosen in combinations(term.scalars, how_many):
+            powers = [(base, change(base, k) if (base, k) in chosen else k) for base, k in term.scalars]
+            result = with_scalars(term, powers)
+            if len({k > 0 for _, k in chosen}) == how_many and unsigned(result) != n.Number(1):
+                yield result
 
-    return change
+    return rewrite
+
+
+def _exponent(changes: dict[float, Rational]) -> Rewrite:
+    either_sign = changes | {-old: -new for old, new in changes.items()}
+    return _new_exponents(lambda _, k: either_sign.get(float(k), k))
 
 
 def _across_the_line(how_many: int) -> Rewrite:
-    """Move one scalar across the fraction bar, or one from each side."""
-
-    def change(node: Expr, model: Model) -> Iterator[Expr]:
-        term = split(node)
-        for moved in combinations(term.scalars, how_many):
-            if len({k > 0 for _, k in moved}) == how_many:
-                yield with_scalars(
-                    term, ((base, -k if (base, k) in moved else k) for base, k in term.scalars)
-                )
-
-    return change
+    return _new_exponents(lambda _, k: -k, how_many)
 
 
 def _scalar_dropped(only: Expr | None = None) -> Rewrite:
-    def change(node: Expr, model: Model) -> Iterator[Expr]:
-        term = split(node)
-        alone = len(term.scalars) == 1 and node.is_scalar and abs(term.coefficient) == 1
-        for k, (base, _) in enumerate(() if alone else term.scalars):
-            if only in (None, base):
-                yield with_scalars(term, term.scalars[:k] + term.scalars[k + 1 :])
-
-    return change
+    return _new_exponents(lambda base, k: 0 if only in (None, base) else k)
 
 
 def _leverage_corrected(node: Expr, model: Model) -> Iterator[Expr]:

@@ -10,6 +10,7 @@ from derive.expression.shapes import ONE
 from derive.expression.traverse import substituted
 from derive.mistakes.mistake import EXPANDING, LIKELY, MOMENTS, SIGNS, SUMS, FaultyRules
 from derive.model.model import Model
+from derive.rules.laws.algebra import summands
 from derive.rules.properties import marks
 from derive.rules.terms import split, terms_of, times
 from derive.rules.writing import RuleFunction
@@ -22,7 +23,7 @@ def _expanded(*kept: str) -> RuleFunction:
 
     def commit(node: n.Product | n.Power, model: Model) -> Iterator[Expr]:
         factors = _factors(node)
-        brackets = [(k, pair) for k, factor in enumerate(factors) if len(pair := _terms(factor)) == 2]
+        brackets = [(k, pair) for k, factor in enumerate(factors) if len(pair := summands(factor)) == 2]
         for (k, lefts), (m, rights) in pairwise(brackets):
             before, between, after = factors[:k], factors[k + 1 : m], factors[m + 1 :]
             ac, ad, bc, bd = (times(*before, x, *between, y, *after) for x in lefts for y in rights)
@@ -39,12 +40,6 @@ def _factors(node: Expr) -> tuple[Expr, ...]:
         case n.Power(base, n.Number(2)):
             return base, base
     return node.factors if isinstance(node, n.Product) else ()
-
-
-def _terms(bracket: Expr) -> tuple[Expr, ...]:
-    if isinstance(bracket, n.Transpose):
-        return tuple(map(n.Transpose, terms_of(bracket.operand)))
-    return terms_of(bracket)
 
 
 def _sign_not_shared(node: n.Negative, model: Model) -> Iterator[Expr]:

@@ -36,7 +36,7 @@ from derive.rules.terms import (
 from derive.rules.varying import bilinear, linear, scaled
 
 Binding = Mapping[Any, Any]  # variables to expressions, indices to places, size letters to sizes
-Bindings = Iterator[Binding]
+Matches = Iterator[Binding]
 ROLES = (
     "single",  # one matrix, and no run
     "sum",  # a whole sum, whose terms are then rewritten one by one
@@ -54,7 +54,7 @@ class Matcher:
     sizes: frozenset[Size]
     roles: Mapping[Expr, str]
 
-    def whole(self, pattern: Expr, expr: Expr, binding: Binding) -> Bindings:
+    def whole(self, pattern: Expr, expr: Expr, binding: Binding) -> Matches:
         if self.roles and (parts := self._around_constants(pattern, expr)) is not None:
             yield from self._children(list(map(untransposed, pattern.args)), parts, binding) if parts else ()
             return
@@ -121,7 +121,7 @@ class Matcher:
                 for found in self.whole(base, candidate, binding):
                     yield from self._scalars(wanted[1:], given[:k] + given[k + 1 :], found)
 
-    def word(self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT) -> Bindings:
+    def word(self, wanted: Word, given: Word, binding: Binding, scale: Term = UNIT) -> Matches:
         return (found for found, length in self.prefix(wanted, given, binding, scale) if length == len(given))
 
     def starts(self, wanted: Word, given: Word) -> Sequence[int]:
@@ -175,7 +175,7 @@ class Matcher:
             for found in self.whole(pattern, candidate, binding):
                 yield from self.terms(wanted[1:], [*given[:k], *given[k + 1 :]], found, scale)
 
-    def _atom(self, pattern: Expr, expr: Expr, binding: Binding) -> Bindings:
+    def _atom(self, pattern: Expr, expr: Expr, binding: Binding) -> Matches:
         if pattern in self.variables:
             yield from self._variable(pattern, expr, binding)
             return
@@ -219,21 +219,21 @@ class Matcher:
             case _ if pattern == expr:
                 yield binding
 
-    def _children(self, wanted: Sequence[Expr], given: Sequence[Expr], binding: Binding) -> Bindings:
+    def _children(self, wanted: Sequence[Expr], given: Sequence[Expr], binding: Binding) -> Matches:
         if not wanted:
             yield binding
             return
         for found in self.whole(wanted[0], given[0], binding):
             yield from self._children(wanted[1:], given[1:], found)
 
-    def _variable(self, variable: Expr, expr: Expr, binding: Binding) -> Bindings:
+    def _variable(self, variable: Expr, expr: Expr, binding: Binding) -> Matches:
         if variable in binding:
             if alike(binding[variable], expr):
                 yield binding
         elif _has_traits(expr, variable):
             yield from self._shape(variable.shape, expr.shape, {**binding, variable: expr})
 
-    def _sum(self, pattern: n.Sum, expr: n.Sum, binding: Binding) -> Bindings:
+    def _sum(self, pattern: n.Sum, expr: n.Sum, binding: Binding) -> Matches:
         if (pattern.without is None) != (expr.without is None):
             return
         outer = {key: value for key, value in binding.items() if key != pattern.index}
@@ -246,7 +246,7 @@ class Matcher:
                     else [free]
                 )
 
-    def _places(self, wanted: Sequence[Place], given: Sequence[Place], binding: Binding) -> Bindings:
+    def _places(self, wanted: Sequence[Place], given: Sequence[Place], binding: Binding) -> Matches:
         found = dict(binding)
         for place, candidate in zip(wanted, given, strict=False):
             if (found.setdefault(place, candidate) if isinstance(place, Index) else place) != candidate:
@@ -254,7 +254,7 @@ class Matcher:
         if len(wanted) == len(given):
             yield from self._shape([place.size for place in wanted], [place.size for place in given], found)
 
-    def _shape(self, wanted: Sequence[Size], given: Sequence[Size], binding: Binding) -> Bindings:
+    def _shape(self, wanted: Sequence[Size], given: Sequence[Size], binding: Binding) -> Matches:
         found = dict(binding)
         for size, candidate in zip(wanted, given, strict=True):
             if (found.setdefault(size, candidate) if size in self.sizes else size) != candidate:

@@ -8,7 +8,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Model
 
-Path = tuple[int, ...]  # from the root, the position in `args` of each child on the way
+NodePath = tuple[int, ...]  # from the root, the position in `args` of each child on the way
 Phrase = tuple[str | Expr | Equation, ...]  # words with mathematics among them, printed in any notation
 Rewrite = Callable[[Expr, Model], Iterable[Expr]]
 Use = Literal["always", "worth trying", "for blocks", "for simplifying", "on request"]

@@ -8,9 +8,9 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.hypotheses import Hypothesis
 from derive.model.model import Model
-from derive.rules.rule import Path, Phrase
+from derive.rules.rule import NodePath, Phrase
 
-Kind = Literal["opens", "continues", "implied"]
+StepKind = Literal["opens", "continues", "implied"]
 Detail = Literal["brief", "full"]  # cite earlier results, or prove them first
 DETAILS: tuple[Detail, ...] = get_args(Detail)
 
@@ -25,11 +25,11 @@ class Step:
 
     equation: Equation
     model: Model
-    kind: Kind
+    kind: StepKind
     reason: Phrase
     rule: str
     cites: str | None = None  # the name of a catalogue result
-    changed: Path | None = None  # the part of the right side that is new, unless all of it is
+    changed: NodePath | None = None  # the part of the right side that is new, unless all of it is
     intro: Phrase = ()  # a sentence to print above the line
     also_cites: tuple[str, ...] = ()  # where one line uses several results
     setting: tuple[str, ...] = ()  # the context lines of a lemma that starts here

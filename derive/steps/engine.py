@@ -11,9 +11,9 @@ from derive.kernel.obligations import Obligations, obligations
 from derive.kernel.theorem import Theorem, certify, discharged
 from derive.model.model import Model
 from derive.rules.entries import with_subscripts
-from derive.rules.rule import Path, Phrase, Rule
+from derive.rules.rule import NodePath, Phrase, Rule
 from derive.rules.terms import memoized
-from derive.steps.derivation import Kind, Step
+from derive.steps.derivation import Step, StepKind
 from derive.steps.reasons import combined, is_unspoken, shares_line
 
 Move = tuple[Rule, Expr]  # a rule, and what it gave
@@ -43,7 +43,7 @@ class Engine:
             lines[-1] = (lines[-1][0], end)
         previous = start
         for k, (rules, shown) in enumerate(lines):
-            kind: Kind = "continues" if k else "opens"
+            kind: StepKind = "continues" if k else "opens"
             self._write(previous, shown, kind, combined(rules), changed_part(previous, shown))
             previous = shown
 
@@ -69,7 +69,7 @@ class Engine:
             lines.append(([*earlier, *waiting], with_subscripts(links[-1][1], self.model)))
         return lines
 
-    def _write(self, left: Expr, right: Expr, kind: Kind, rule: Rule, changed: Path | None) -> None:
+    def _write(self, left: Expr, right: Expr, kind: StepKind, rule: Rule, changed: NodePath | None) -> None:
         equation = Equation(left, right, self.distinct)
         theorem = certify_once(equation, self.needed)
         if not isinstance(theorem, Theorem):
@@ -87,7 +87,7 @@ class Engine:
         self.intro = ()
 
 
-def changed_part(before: Expr, after: Expr) -> Path | None:
+def changed_part(before: Expr, after: Expr) -> NodePath | None:
     """Return the path to the smallest part of `after` that holds all that is new, unless it is the whole."""
     fresh = [k for k, child in enumerate(after.args) if child not in before.args]
     if type(before) is not type(after) or len(fresh) != 1:

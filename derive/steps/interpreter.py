@@ -170,11 +170,11 @@ class ScriptInterpreter:
     def _clean(self) -> None:
         moves = self._prover(*self.sides or [self._current]).moves()
         if self.sides is None:
-            self.links += moves.settle(self._current)
+            self.links += moves.sure_moves(self._current)
             return
-        for rule, result in moves.settle(self.sides[0]):
+        for rule, result in moves.sure_moves(self.sides[0]):
             self._imply((result, self.sides[1], rule))
-        for rule, result in moves.settle(self.sides[1]):
+        for rule, result in moves.sure_moves(self.sides[1]):
             self._imply((self.sides[0], result, rule))
 
     def _apply(self, text: str) -> None:

@@ -28,13 +28,19 @@ def derive_entry(name: str, catalogue: Catalogue | None = None, detail: Detail =
 
 def with_lemmas(derivation: Derivation, catalogue: Catalogue) -> Derivation:
     """Prove first each result that is cited, and each that those cite."""
+    needed = foundations(derivation, catalogue)
+    earlier = [_derive(entry, catalogue) for entry in catalogue.entries.values() if entry.name in needed]
+    return replace(derivation, steps=after_lemmas(earlier, derivation.steps))
+
+
+def foundations(derivation: Derivation, catalogue: Catalogue) -> set[str]:
+    """Return the results that it cites, and those that they rest on in turn."""
     needed, pending = set[str](), list(derivation.cited)
     while pending:
         if (name := pending.pop()) not in needed:
             needed.add(name)
             pending += _derive(catalogue[name], catalogue).cited
-    earlier = [_derive(entry, catalogue) for entry in catalogue.entries.values() if entry.name in needed]
-    return replace(derivation, steps=after_lemmas(earlier, derivation.steps))
+    return needed
 
 
 def after_lemmas(lemmas: Sequence[Derivation], main: tuple[Step, ...]) -> tuple[Step, ...]:

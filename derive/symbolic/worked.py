@@ -17,7 +17,7 @@ from derive.expression import nodes as n
 from derive.expression.base import Expr
 from derive.expression.build import add, identity, inner, minus, power, product, zero
 from derive.expression.shapes import ONE, Index, Size
-from derive.expression.traverse import reindex
+from derive.expression.traverse import reach, reindex
 from derive.model.model import NEW_ERROR, SIGMA, SPHERICAL, Model, Y
 from derive.model.randomness import LINEAR, is_random
 
@@ -44,9 +44,7 @@ class Worker:
             case n.Power(n.Norm(operand), n.Number(2)):
                 return self.plain(n.Trace(inner(operand, operand)))
             case n.At(body, variable, value):
-                if variable.name in ("y", "beta") and any(
-                    isinstance(part, n.MOMENTS) for part in _unfolded(body)
-                ):
+                if variable.name in ("y", "beta") and any(isinstance(p, n.MOMENTS) for p in reach(body)):
                     raise NoClosedForm(f"{expr} sets {variable.name} in a moment")
                 return self.put(self.plain(body), {variable: self.plain(value)})
             case n.Gradient():
@@ -109,11 +107,6 @@ class Worker:
                 terms.append(_times(means[0], _transposed(means[1])))
                 terms += [_over(u, term) for term in self._covariances(model, f, g, order + 1)]
         return [n.Quotient(term, n.Number(order)) for term in terms]
-
-
-def _unfolded(expr: Expr) -> Iterator[Expr]:
-    for part in expr.walk():
-        yield from _unfolded(part.definition) if isinstance(part, n.Named) else [part]
 
 
 def _degree(expr: Expr) -> float:

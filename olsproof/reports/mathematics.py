@@ -10,12 +10,12 @@ from derive.model.hypotheses import describe
 from derive.model.model import Notation
 from derive.printing.latex import latex
 from derive.printing.text import unicode
-from derive.rules.rule import Path, Phrase
+from derive.rules.rule import NodePath, Phrase
 from derive.steps.derivation import Derivation, Step
 from olsproof.document.model import Block, Equations, Inline, Line, Math, Paragraph, Span, plain
 
 
-def math(formula: Expr | Equation, notation: Notation, changed: Path | None = None) -> Math:
+def math(formula: Expr | Equation, notation: Notation, changed: NodePath | None = None) -> Math:
     """`changed` is the path to a part that a step rewrote, which is marked."""
     text = unicode(formula, notation)
     marked: tuple[tuple[int, int], ...] = ()

@@ -3,9 +3,10 @@ import pytest
 from derive.links import explain
 from derive.links.abstraction import ALGEBRAIC, Abstraction
 from derive.links.goal import Assessment, TrueLink
-from derive.links.trial import follows_from
+from derive.links.trial import LinkTrial
 from derive.notation.context import read_context
 from derive.notation.reader import read_chain, read_equation
+from derive.steps.facts import Fact
 
 G = "(X'X)^-1"
 SIMPLE = ["assume simple regression"]
@@ -221,8 +222,8 @@ def test_a_link_is_explained_by_the_rule_that_it_uses(link, reason):
 )
 def test_what_follows_with_names_opaque(link, premises, follows):
     context = read_context([])
-    given = [read_equation(text, context) for text in premises]
-    assert follows_from(read_equation(link, context), given, context.model) == follows
+    given = tuple(Fact.above(read_equation(text, context)) for text in premises)
+    assert LinkTrial(read_equation(link, context), context.model).follows_from(given) == follows
 
 
 def test_operands_with_one_fingerprint_stay_apart():

@@ -17,7 +17,7 @@ from numeric.reference import private_context, reference_fit
 from verify.evaluation import numbers
 from verify.evaluation.design import Design
 from verify.evaluation.errors import Undefined
-from verify.evaluation.fit import Factors, Fit
+from verify.evaluation.fit import Factors, LeastSquares
 from verify.evaluation.numbers import Matrix, Scalar, blurred, magnitude, vanishes
 from verify.evaluation.scope import Scope
 
@@ -44,7 +44,7 @@ def in_high_precision(design: Design) -> Design:
     return replace(rounded, fitter=partial(_fit_in_mpmath, digits=digits, guard=guard), bits=bits)
 
 
-def _fit_in_mpmath(X: Matrix, y: Matrix, digits: int, guard: int) -> Fit:
+def _fit_in_mpmath(X: Matrix, y: Matrix, digits: int, guard: int) -> LeastSquares:
     """Each value is blurred by what the fit may have lost, so that a zero can be told from a small number."""
     try:
         found = reference_fit(arb_mat(X).mid().tolist(), arb_mat(y).mid().entries(), _context(digits))
@@ -61,7 +61,7 @@ def _fit_in_mpmath(X: Matrix, y: Matrix, digits: int, guard: int) -> Fit:
         q = balls(found.q)
         return Factors(balls(found.r_inverse) * q.transpose(), q, q.transpose())
 
-    return Fit(
+    return LeastSquares(
         X,
         y,
         coef=balls([found.coef]).transpose(),

@@ -10,7 +10,7 @@ from derive.expression.nodes import Variable
 from derive.expression.shapes import Size
 from derive.model.model import Model, Y
 from verify.evaluation.drawing import Spread, admits, draw
-from verify.evaluation.fit import Fit, Fitter, fit_by_solving
+from verify.evaluation.fit import Fitter, LeastSquares, fit_by_solving
 from verify.evaluation.numbers import Value, entries, vanishes
 from verify.evaluation.survey import RANDOM, variables_in
 
@@ -82,7 +82,7 @@ class Design:
         return self.model.X
 
     @cached_property
-    def fit(self) -> Fit:
+    def fit(self) -> LeastSquares:
         return self.same_fit_as.fit if self.same_fit_as else self.fitter(self.value(self.X), self.value(Y))
 
     @cached_property

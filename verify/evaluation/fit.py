@@ -18,7 +18,7 @@ from verify.evaluation.numbers import (
     without_row,
 )
 
-Fitter = Callable[[Matrix, Matrix], "Fit"]  # raises ZeroDivisionError unless X has full column rank
+Fitter = Callable[[Matrix, Matrix], "LeastSquares"]  # raises ZeroDivisionError unless X has full column rank
 
 
 class Factors(NamedTuple):
@@ -28,7 +28,7 @@ class Factors(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class LeastSquares:
     X: Matrix
     y: Matrix
     coef: Matrix
@@ -37,15 +37,15 @@ class Fit:
     factors: Callable[[], Factors]  # put off, as a refit seldom needs them
     fitter: Fitter
     cost: int  # the work of one refit
-    original: "Fit | None" = None  # the same X with another response
-    _deleted: dict[int, "Fit"] = field(default_factory=dict)
+    original: "LeastSquares | None" = None  # the same X with another response
+    _deleted: dict[int, "LeastSquares"] = field(default_factory=dict)
 
-    def with_response(self, y: Matrix) -> "Fit":
+    def with_response(self, y: Matrix) -> "LeastSquares":
         coef = self.solver * y
         fitted = self.X * coef
-        return Fit(self.X, y, coef, fitted, y - fitted, self.factors, self.fitter, y.nrows(), self)
+        return LeastSquares(self.X, y, coef, fitted, y - fitted, self.factors, self.fitter, y.nrows(), self)
 
-    def without(self, case: int) -> "Fit":
+    def without(self, case: int) -> "LeastSquares":
         """Return the fit to the other cases, made afresh and by no updating formula."""
         if case not in self._deleted:
             y = without_row(self.y, case)
@@ -79,9 +79,11 @@ class Fit:
         return squared_norm(column - matrix(column.nrows(), 1, [mean] * column.nrows()))
 
 
-def fit_by_solving(X: Matrix, y: Matrix) -> Fit:
+def fit_by_solving(X: Matrix, y: Matrix) -> LeastSquares:
     """Solve the normal equations, which in exact fractions loses nothing."""
     solver = (X.transpose() * X).solve(X.transpose())
     coef = solver * y
     fitted = X * coef
-    return Fit(X, y, coef, fitted, y - fitted, lambda: Factors(solver, X, solver), fit_by_solving, y.nrows())
+    return LeastSquares(
+        X, y, coef, fitted, y - fitted, lambda: Factors(solver, X, solver), fit_by_solving, y.nrows()
+    )

@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.expression.nodes import Variable
 from derive.expression.shapes import P1, N, Size
 from derive.model.model import NEW_ERROR, Model, Y
-from verify.evaluation.fit import Fit
+from verify.evaluation.fit import LeastSquares
 from verify.evaluation.numbers import (
     ONE,
     Matrix,
@@ -33,13 +33,13 @@ from verify.evaluation.numbers import (
 
 
 @dataclass(frozen=True)
-class Sample:
+class Observations:
     """One data set. The fit is put off, since many names do without it."""
 
     model: Model
     value: Callable[[Variable], Value]
     size: Callable[[Size], int]
-    fit: Callable[[], Fit]
+    fit: Callable[[], LeastSquares]
     spend: Callable[[int], None]
 
     @property
@@ -71,7 +71,7 @@ class Sample:
         """The regressor of simple regression."""
         return column_of(self.X, self.p - 1)
 
-    def without(self, case: int) -> Fit:
+    def without(self, case: int) -> LeastSquares:
         self.spend(self.fit().cost)
         return self.fit().without(case)
 
@@ -94,19 +94,19 @@ def _centred_product(first: Matrix, second: Matrix) -> Scalar:
     return (first.transpose() * second)[0, 0] - first.nrows() * _mean(first) * _mean(second)
 
 
-def _unexplained(fit: Fit) -> Scalar:
+def _unexplained(fit: LeastSquares) -> Scalar:
     return fit.sse * inverse(fit.about_mean(fit.y))
 
 
-def _regression_mean_square(d: Sample) -> Scalar:
+def _regression_mean_square(d: Observations) -> Scalar:
     return d.fit().about_mean(d.fit().fitted) * inverse(fmpq(d.p - 1))
 
 
-def _cooks_distance(d: Sample, i: int) -> Scalar:
+def _cooks_distance(d: Observations, i: int) -> Scalar:
     return squared_norm(d.fit().fitted - d.X * d.without(i).coef) * inverse(d.p * d.fit().mse)
 
 
-def _in_block(number: int) -> dict[str, Callable[[Sample], Value]]:
+def _in_block(number: int) -> dict[str, Callable[[Observations], Value]]:
     return {
         f"X_{number}": lambda d: d.block(d.X.transpose(), number).transpose(),
         f"beta_{number}": lambda d: d.block(d.beta, number),
@@ -167,11 +167,11 @@ VALUES: dict[str, Callable[..., Value]] = {
 }
 
 
-def _studentised(fit: Fit, i: int, mean_square: Scalar) -> tuple[Scalar, Scalar]:
+def _studentised(fit: LeastSquares, i: int, mean_square: Scalar) -> tuple[Scalar, Scalar]:
     return fit.residuals[i, 0], inverse(mean_square * (1 - fit.hat_entry(i, i)))
 
 
-def _correlation(d: Sample) -> tuple[Scalar, Scalar]:
+def _correlation(d: Observations) -> tuple[Scalar, Scalar]:
     return VALUES["S_xy"](d), inverse(VALUES["S_xx"](d) * VALUES["S_yy"](d))
 
 

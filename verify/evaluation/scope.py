@@ -17,8 +17,8 @@ from verify.evaluation import numbers
 from verify.evaluation.degree import degree
 from verify.evaluation.design import Design
 from verify.evaluation.errors import Budget, OutOfDomain, OutOfWork, Undecidable, Undefined
-from verify.evaluation.fit import Fit
-from verify.evaluation.names import VALUES, WITH_ROOTS, Sample
+from verify.evaluation.fit import LeastSquares
+from verify.evaluation.names import VALUES, WITH_ROOTS, Observations
 from verify.evaluation.numbers import ONE, ZERO, Matrix, Scalar, Value, as_matrix, entries, scaled
 from verify.evaluation.stencils import central_weights, cubature
 from verify.evaluation.survey import LAW, RANDOM, Need, has_moment, survey
@@ -87,7 +87,7 @@ class Scope:
     def place(self, place: Place) -> int:
         return place.number if isinstance(place, Position) else int(self.bound[place])
 
-    def fit(self) -> Fit:
+    def fit(self) -> LeastSquares:
         if self.parent is None:
             return self.design.fit
         if "fit" not in self._kept:
@@ -98,7 +98,7 @@ class Scope:
                 self._kept["fit"] = self.parent.fit().with_response(self.value(Y))
             else:
                 self._kept["fit"] = self.parent.fit()
-        fit: Fit = self._kept["fit"]
+        fit: LeastSquares = self._kept["fit"]
         return fit
 
     def outcomes(self, order: float, *operands: Expr) -> list[tuple[Scalar, "Scope"]]:
@@ -154,7 +154,7 @@ def _named(scope: Scope, expr: nodes.Named) -> Value:
 
 
 def _read_off(scope: Scope, table: Mapping[str, Callable[..., Any]], name: nodes.Named) -> Any:
-    sample = Sample(scope.design.model, scope.value, scope.design.size, scope.fit, scope.budget.spend)
+    sample = Observations(scope.design.model, scope.value, scope.design.size, scope.fit, scope.budget.spend)
     return table[name.name](sample, *map(scope.place, name.indices))
 
 

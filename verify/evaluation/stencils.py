@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from verify.evaluation.numbers import ONE, ZERO, Scalar, entries, matrix
 
-Rule = list[tuple[Scalar, Scalar]]  # (node, weight)
+Quadrature = list[tuple[Scalar, Scalar]]  # (node, weight)
 Point = tuple[tuple[int, Scalar], ...]  # the coordinates that are not 0, each with its place
 
 
@@ -35,13 +35,13 @@ def cubature(variances: Sequence[Scalar], degree: int, normal: bool) -> Iterator
         yield tuple((k, rules[k][node][0]) for k, node in key), weight
 
 
-def _rest(rule: Rule) -> list[tuple[int, Scalar]]:
+def _rest(rule: Quadrature) -> list[tuple[int, Scalar]]:
     """The weights of R by the number of each node. The node at 0 has the number -1."""
     weights = [weight for _, weight in rule]
     return [*enumerate(weights), (-1, -sum(weights))]
 
 
-def _normal(variance: Scalar, reach: int) -> Rule:
+def _normal(variance: Scalar, reach: int) -> Quadrature:
     """The nodes ±1 … ±reach, weighted to match the even moments. The node at 0 takes what weight is left."""
     if reach == 0:
         return []
@@ -55,7 +55,7 @@ def skewed_jump(place: int) -> int:
     return 2 + place % 3
 
 
-def _skewed(variance: Scalar, place: int) -> Rule:
+def _skewed(variance: Scalar, place: int) -> Quadrature:
     """The whole law of a variable that takes two values."""
     jump = fmpq(skewed_jump(place))
     chance = variance / (variance + jump**2)

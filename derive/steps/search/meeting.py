@@ -67,7 +67,7 @@ class MeetingSearch:
         for goal in self.goals:
             if goal.handicap < self.search.cost:
                 left, right = Trail.start(goal.left), Trail.start(goal.right)
-                self._push(goal, self._settled(goal, 0, left), self._settled(goal, 1, right))
+                self._push(goal, self._cleaned(goal, 0, left), self._cleaned(goal, 1, right))
                 self._push(goal, left, right)  # a result may be about the claim just as it is written
         found = self.search.run(good_enough=NEAT_ENOUGH)
         return found.answer or replace(self._closest, gave_up=found.ending)
@@ -110,18 +110,18 @@ class MeetingSearch:
         is_wall = size(moved.expr) > self.widest or most_terms(moved.expr) > self.longest
         if is_wall or moved.cost >= self.search.cost:
             return
-        settled = self._settled(goal, side, moved)
-        if self._reached[goal, side, fingerprint(settled.expr)][settled.expr] is not settled:
+        cleaned = self._cleaned(goal, side, moved)
+        if self._reached[goal, side, fingerprint(cleaned.expr)][cleaned.expr] is not cleaned:
             return
-        yield settled
-        if brackets(settled.expr) > brackets(trail.expr) and not option[2]:
-            expanded = rewrite_all(settled.expr, expand, self.moves.model)
-            if expanded != settled.expr and brackets(expanded) < brackets(settled.expr):
-                yield from self._after(goal, side, settled, (expand, expanded, 0))
+        yield cleaned
+        if brackets(cleaned.expr) > brackets(trail.expr) and not option[2]:
+            expanded = rewrite_all(cleaned.expr, expand, self.moves.model)
+            if expanded != cleaned.expr and brackets(expanded) < brackets(cleaned.expr):
+                yield from self._after(goal, side, cleaned, (expand, expanded, 0))
 
-    def _settled(self, goal: Target, side: int, trail: Trail) -> Trail:
+    def _cleaned(self, goal: Target, side: int, trail: Trail) -> Trail:
         """Use the rules that always help. A form that the next line only collects is no place to meet."""
-        for rule, result in self.moves.settle(trail.expr):
+        for rule, result in self.moves.sure_moves(trail.expr):
             if trail.before is None or fingerprint(result) != fingerprint(trail.expr):
                 self._note(goal, side, trail)
             trail = trail.then(rule, result)

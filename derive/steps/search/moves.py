@@ -63,7 +63,7 @@ class Moves:
         self._options: dict[Expr, dict[Rule, list[Expr]]] = {}
         self._roots: dict[Expr, dict[Rule, list[Expr]]] = {}
 
-    def settle(self, expr: Expr) -> list[Move]:
+    def sure_moves(self, expr: Expr) -> list[Move]:
         """Use the rules that always help, until none applies."""
         moves: list[Move] = []
         seen = {expr}
@@ -111,13 +111,13 @@ class Moves:
     def _through_parts(self, expr: Expr) -> Iterator[Option]:
         """Yield what helps once a part, such as the ones vector, is seen as a part of its whole."""
         present = (part for part in design_parts(self.model) if part.opened.marks <= marks(expr))
-        for part in () if self.settle(expr) else present:
+        for part in () if self.sure_moves(expr) else present:
             for opened in islice(rewrites(expr, part.opened, self.model), MOST_PLACES):
                 yield from islice(self._closed_again(expr, part, opened), 1)
 
     def _closed_again(self, expr: Expr, part: DesignPart, opened: Expr) -> Iterator[Option]:
         ideas = [part.opened]
-        for rule, closed in self.settle(opened):
+        for rule, closed in self.sure_moves(opened):
             ideas += [] if rule.shares_line else [rule]
             for each in (part, *design_parts(self.model)):
                 closed = rewrite_all(closed, each.closed, self.model)

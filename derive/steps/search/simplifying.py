@@ -34,7 +34,7 @@ def simpler_trail(expr: Expr, moves: Moves) -> Trail:
     def advance(trail: Trail) -> Attempts[Trail]:
         moves.work += 1
         for option in (trail, *(trail.then(*each) for each in moves.options(trail.expr))):
-            for rule, result in moves.settle(option.expr):
+            for rule, result in moves.sure_moves(option.expr):
                 option = option.then(rule, result)
             if option.cost < costs.get(option.expr, inf):
                 costs[option.expr] = option.cost

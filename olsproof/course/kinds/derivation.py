@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from derive.errors import NotationError
-from derive.links.likeness import Likeness
+from derive.links.likeness import GoalMatcher
 from derive.model.model import Notation
 from derive.notation.context import Context, read_context
 from derive.printing.text import ascii
@@ -173,5 +173,5 @@ def _only_restates(check: Check, facts: Facts, answer: Answer) -> bool:
     words = re.findall(r"(?<![\\\w])[a-z]{3,}", answer.text)
     if not claims or check.review.goal is None or len(words) > FEW_WORDS:
         return False
-    likeness = Likeness(check.review.goal, read_context(facts["context"]).model)
-    return all(claim is not None and likeness.is_goal(claim) for claim in claims)
+    matcher = GoalMatcher(check.review.goal, read_context(facts["context"]).model)
+    return all(claim is not None and matcher.is_goal(claim) for claim in claims)
