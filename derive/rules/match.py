@@ -268,6 +268,9 @@ class Matcher:
                 terms = [self.fill(template, {**binding, letter: term}) for term in total.terms]
                 return plus(terms, terms[0].shape)
         sizes = {size: binding[size] for size in self.sizes if size in binding}
+        places = _indices(binding)
+        # Such an index fits its new place only once the matrix that it picks from has its new size.
+        of_free_size = {index: place for index, place in places.items() if index.size != place.size}
 
         def resized(size: Size) -> Size:
             return size.xreplace(sizes)
@@ -281,6 +284,8 @@ class Matcher:
                     return transposed(binding[letter])
                 case n.Covariance(left, right) if self.roles and filled(left) == filled(right):
                     return n.Variance(filled(left))
+                case n.Unit(Index() as index) if index in of_free_size:
+                    return n.Unit(of_free_size[index])
                 case n.Identity(size):
                     return identity(resized(size))
                 case n.Ones(size):
@@ -293,7 +298,7 @@ class Matcher:
                     return times(*map(filled, factors))
             return expr.map(filled)
 
-        placed = reindex(template, _indices(binding))
+        placed = reindex(template, {index: places[index] for index in places if index not in of_free_size})
         return tidy(filled(placed) if self.variables or sizes else placed)
 
 

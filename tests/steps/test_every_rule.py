@@ -33,6 +33,7 @@ GENERAL = {
     "complete-inverse": "X'X (2 X'X + lambda I)^-1 X'X",
     "idempotent": "Q Q a",
     "diagonals-commute": "W V",
+    "diagonal-entry": "(W e)_j + (W^-1)_ii",
     "count-ones": "1_n'1_n",
     "delete-case": "y_(i)'X_(i)",
     "substitute": "L(betahat)",

@@ -109,6 +109,8 @@ def test_fingerprints_see_scalar_algebra_and_nothing_else(left, right, same):
         ("", "sum-as-matrix", "sum_i (y_i - ybar)^2", "(y - ybar 1)'(y - ybar 1)"),
         ("", "sum-as-matrix", "sum_i h_ii", "tr(H)"),
         ("let W: n x n diagonal", "sum-as-matrix", "sum_i W_ii x_i y_i", "X'W y"),
+        ("let W: n x n diagonal", "diagonal-entry", "(W e)_j", "W_jj e_j"),
+        ("let G: p x p diagonal", "diagonal-entry", "(G^-1)_jj", "1/G_jj"),
         ("", "sum-complete", "sum_{j != i} h_ij", "(sum_j h_ij) - h_ii"),
         ("", "delete-case", "X_(i)'y_(i)", "X'y - x_i y_i"),
         ("", "variance-linear", "Var(X'y)", "X' Var(y) X"),

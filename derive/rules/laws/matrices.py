@@ -182,6 +182,13 @@ law(
     "worth trying",
     "A B -> B A if A, B single; A, B diagonal",
 )
+law(
+    "diagonal-entry",
+    "a diagonal matrix acts entry by entry",
+    "worth trying",
+    "[A^-1]_ii -> 1/A_ii if A diagonal",
+    "[A v]_i -> A_ii v_i if A single; A diagonal",
+)
 law("count-ones", "1ᵀ1 counts the entries", "always, shares line, explains", "1_m'1_m -> m")
 law(
     "trace-constant",
