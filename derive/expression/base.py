@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
-from derive.expression.shapes import SCALAR, Index, Shape
+from derive.expression.shapes import ONE, SCALAR, Index, Shape
 from derive.expression.views import VIEWS
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ class Expr(Basic):
     operands: ClassVar[tuple[str, ...]] = ()  # the fields that hold a child, or a tuple of children
     _op_priority: ClassVar[int] = 100  # SymPy leaves X * node to the node
     shape: Shape
+    is_scalar: bool
     fields: tuple[Any, ...]
     _children: tuple["Expr", ...]
     _hash: int
@@ -35,14 +36,11 @@ class Expr(Basic):
         children = [c for name in self.operands for c in _as_tuple(state[name])]
         state.update(fields=fields, _children=tuple(children), _hash=hash((type(self).__name__, fields)))
         state["_key"] = fields
-        state["shape"] = self.checked_shape()
+        state["shape"] = shape = self.checked_shape()
+        state["is_scalar"] = shape.rows is ONE is shape.cols
 
     def checked_shape(self) -> Shape:
         return SCALAR
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == SCALAR
 
     @property
     def args(self) -> tuple["Expr", ...]:
@@ -72,7 +70,8 @@ class Expr(Basic):
 
     @cached_property
     def free_indices(self) -> frozenset[Index]:
-        return frozenset().union(*(child.free_indices for child in self.args))
+        own = frozenset(field for field in self.fields if isinstance(field, Index))
+        return own.union(*(child.free_indices for child in self.args))
 
     def __hash__(self) -> int:
         return self._hash
@@ -110,27 +109,13 @@ def _in_sympy(name: str) -> Callable[..., Any]:
 
 
 # Algebra on a node is done on its SymPy form. These are set here so that mypy refuses them in our own code.
-for _name in (
-    "add",
-    "radd",
-    "sub",
-    "rsub",
-    "mul",
-    "rmul",
-    "matmul",
-    "rmatmul",
-    "truediv",
-    "rtruediv",
-    "pow",
-    "neg",
-):
+for _name in ("add", "sub", "mul", "matmul", "truediv"):
     setattr(Expr, f"__{_name}__", _in_sympy(f"__{_name}__"))
-for _name, _member in {
-    "expand": _in_sympy("expand"),
-    "T": property(_in_sympy("T")),
-    "I": property(_in_sympy("I")),
-}.items():
-    setattr(Expr, _name, _member)
+    setattr(Expr, f"__r{_name}__", _in_sympy(f"__r{_name}__"))
+for _name in ("__pow__", "__neg__", "expand"):
+    setattr(Expr, _name, _in_sympy(_name))
+for _name in ("T", "I"):
+    setattr(Expr, _name, property(_in_sympy(_name)))
 
 
 def _as_tuple(operand: Expr | tuple[Expr, ...]) -> tuple[Expr, ...]:

@@ -120,10 +120,6 @@ class Unit(Expr):
     def checked_shape(self) -> Shape:
         return Shape(self.place.size, ONE)
 
-    @cached_property
-    def free_indices(self) -> frozenset[Index]:
-        return _indices(self.place)
-
 
 @node
 class Add(Expr):
@@ -156,9 +152,9 @@ class Product(Expr):
 
 
 def product_shape(left: Shape, right: Shape) -> Shape | None:
-    if left == SCALAR:
+    if left.rows is ONE is left.cols:
         return right
-    if right == SCALAR:
+    if right.rows is ONE is right.cols:
         return left
     return Shape(left.rows, right.cols) if left.cols == right.rows else None
 
@@ -296,10 +292,6 @@ class Entry(Expr):
                 raise IllFormed(f"an index over {place.size} places does not fit a {self.base.shape} matrix")
         return Shape(ONE if self.row else self.base.shape.rows, ONE if self.col else self.base.shape.cols)
 
-    @cached_property
-    def free_indices(self) -> frozenset[Index]:
-        return self.base.free_indices | _indices(self.row, self.col)
-
 
 @node
 class DropRow(Expr):
@@ -311,10 +303,6 @@ class DropRow(Expr):
         if self.row.size != self.base.shape.rows:
             raise IllFormed(f"this is {self.base.shape}, so it has no {self.row.size} rows to delete from")
         return Shape(self.row.size - 1, self.base.shape.cols)
-
-    @cached_property
-    def free_indices(self) -> frozenset[Index]:
-        return self.base.free_indices | _indices(self.row)
 
 
 @node

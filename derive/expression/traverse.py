@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import chain, count
+from typing import Any
 
 from derive.expression.base import Expr
 from derive.expression.nodes import At, DropRow, Entry, Gradient, Named, Sum, Unit
@@ -85,12 +86,9 @@ def reindex(expr: Expr, places: Mapping[Index, Place]) -> Expr:
         case Named():
             indices, arguments = tuple(map(moved, expr.indices)), tuple(map(inside, expr.arguments))
             return replace(expr, definition=inside(expr.definition), indices=indices, arguments=arguments)
-        case Unit(place):
-            return Unit(moved(place))
-        case Entry(base, row, col):
-            return Entry(inside(base), row and moved(row), col and moved(col))
-        case DropRow(base, row):
-            return DropRow(inside(base), moved(row))
+        case Unit() | Entry() | DropRow():
+            fields: list[Any] = [inside(f) if isinstance(f, Expr) else f and moved(f) for f in expr.fields]
+            return type(expr)(*fields)
         case Gradient(body, wrt, variable, lift):
             return Gradient(inside(body), inside(wrt), variable, inside(lift))
         case Sum(body, index, without):

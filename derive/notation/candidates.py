@@ -45,18 +45,6 @@ class Written:
         """Return every place where this part is written, from the left."""
         return [_balanced(self.source, span) for span in self.side.reader.spans_of(part)]
 
-    def span_at(self, path: Sequence[int]) -> range:
-        """Follow a path through `.args`. A part that is only implied has the span of what implies it."""
-        if not path:
-            return self.side.span
-        part, earlier = self.expr, []
-        for place in path:
-            earlier += [inside for sibling in part.args[:place] for inside in sibling.walk()]
-            part = part.args[place]
-        spans = self.spans_of(part)
-        is_each_written = len(spans) == list(self.expr.walk()).count(part)
-        return spans[earlier.count(part)] if is_each_written else self.span_at(path[:-1])
-
 
 def _balanced(source: str, span: range) -> range:
     r"""Widen a span so that it can be replaced. The tokens of \mathbf{X}^T start at the X."""
@@ -89,16 +77,11 @@ class WrittenLink:
     proviso: Unreadable | None = None  # they say more than the text does, so say this unless one is true
 
     @property
-    def left_span(self) -> range:
-        return self.candidates[0].left.side.span
-
-    @property
-    def right_span(self) -> range:
-        return self.candidates[0].right.side.span
-
-    @property
     def equation(self) -> Equation:
-        return self.plainest(None).equation
+        """The plainest reading."""
+        if self.proviso is not None:
+            raise self.proviso
+        return min(self.candidates, key=lambda candidate: candidate.doubt is not None).equation
 
     def after(self, earlier: Expr | None) -> Sequence[Candidate]:
         """Keep those that read the left member as the link before did, so that tr(I) keeps its size."""
@@ -106,11 +89,6 @@ class WrittenLink:
             return self.candidates
         kept = [c for c in self.candidates if c.left.expr == earlier or c.left.expr.shape != earlier.shape]
         return kept or self.candidates
-
-    def plainest(self, earlier: Expr | None) -> Candidate:
-        if self.proviso is not None:
-            raise self.proviso
-        return min(self.after(earlier), key=lambda candidate: candidate.doubt is not None)
 
 
 def candidates_of(left: Side, right: Side, restriction: IndexClause) -> list[Candidate]:

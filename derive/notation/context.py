@@ -21,7 +21,7 @@ from derive.notation.definitions import Head
 from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
 from derive.notation.naming.subscripts import written
-from derive.notation.reader import read_equation, read_expression, read_link, split_chain
+from derive.notation.reader import link_between, read_equation, read_expression, split_chain
 from derive.notation.scope import Scope, binding_of
 
 # What each fixed line sets: in the notation, or in the model.
@@ -164,7 +164,7 @@ class Context(Scope):
             read_expression(sides[1], self)
         except UnknownName as unknown:
             context = self.declare(written(unknown.name), "n x n positive")
-        covariance = read_link(sides[0], sides[1], context).right
+        covariance = link_between(sides[0], sides[1], context).equation.right
         return replace(context, model=replace(context.model, covariance=covariance))
 
 

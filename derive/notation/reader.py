@@ -103,18 +103,6 @@ def link_between(
     return _read(passages, context, dialect, stated if restriction else passages[1].restriction)[1][0]
 
 
-def read_link(
-    left: str,
-    right: str,
-    context: Scope,
-    restriction: str = "",
-    dialect: Dialect | None = None,
-    earlier: Expr | None = None,
-) -> Equation:
-    """Return the plainest sense of `link_between`. `earlier` is how `left` was read in the link before."""
-    return link_between(left, right, context, restriction, dialect).plainest(earlier).equation
-
-
 def _lone(text: str) -> Passage:
     passage = passage_of(text)
     if len(passage.members) > 1:

@@ -1,4 +1,4 @@
-"""What LaTeX, Unicode and ASCII share: which brackets are needed, and what each name is called."""
+"""Mathematics in ASCII: which brackets are needed, and what each name is called."""
 
 import re
 from enum import IntEnum
@@ -53,48 +53,84 @@ SPELLINGS = {"R2": "R^2", "R2_adj": "R^2_adj", "x_new": "x_0"}
 WITH_PRIMES = str.maketrans({letter: written for written, letter in PRIMED.items()})
 _NAME = re.compile(r"([A-Za-z]+)(?:_\{([^{}]*)\})?")
 _MAYBE_VECTORS = (nodes.Number(0), nodes.Number(1))
+_FUNCTION_NAMES = {
+    "Trace": "tr",
+    "Determinant": "det",
+    "Expectation": "E",
+    "Variance": "Var",
+    "Covariance": "Cov",
+}
+_REFITTED = ("yhat_(i)", "betahat_(i)")
 _MODEL_VARIABLES = ("X", "y", "beta", "x_0", "b")
 
 
 class MathPrinter(Printer):
-    """Subclasses supply the symbols."""
+    """LaTeX and Unicode are subclasses with other symbols."""
 
     minus = "-"
     times = "*"
     unequal = "!="
-    elementwise: ClassVar[dict[str, str]]
+    elementwise: ClassVar = {"⊙": ".*", "⊘": "./"}
+    norm_bar = "||"
+    differential = "d/d{}"
 
     def __init__(self, notation: Notation) -> None:
         super().__init__()
         self.notation = notation
 
     def name(self, stem: str, script: str = "") -> str:
-        raise NotImplementedError
+        return self.subscripted(stem, script)
 
     def bracket(self, text: str, square: bool = False) -> str:
-        raise NotImplementedError
+        return f"[{text}]" if square else f"({text})"
 
     def subscripted(self, text: str, script: str) -> str:
-        raise NotImplementedError
+        script = script.replace("×", " x ").replace("≠", " != ").replace(WHOLE, ":").translate(WITH_PRIMES)
+        if not script:
+            return text
+        is_bare = script.isalpha() or script.isdigit() or re.fullmatch(r"\(\w\)", script)
+        return f"{text}_{script}" if is_bare else f"{text}_{{{script}}}"
 
     def raised(self, base: str, exponent: Expr) -> str:
-        raise NotImplementedError
+        text = self._print(exponent).text
+        return f"{base}^{text}" if re.fullmatch(r"-?[0-9]+|[npk]", text) else f"{base}^({text})"
 
     def transposed(self, text: str) -> str:
-        raise NotImplementedError
+        return text + "'"
 
     def gap(self, left: str, right: str) -> str:
         """Return what goes between two factors."""
-        raise NotImplementedError
+        is_tight = left.endswith("'") or (left.endswith(")") and right.startswith("("))
+        return "" if is_tight and right[0] not in "[|" else " "
 
     def call(self, function: str, *arguments: Expr) -> Piece:
-        raise NotImplementedError
+        inside = ", ".join(self._print(argument).text for argument in arguments)
+        could_reach_on = function == "E" and isinstance(arguments[0], nodes.Add)  # as E(a + b)(c + d) does
+        return Piece(self.spelt(function).text + self.bracket(inside, square=could_reach_on), Level.RAISED)
 
     def root(self, radicand: Expr) -> Piece:
-        raise NotImplementedError
+        return self.call("sqrt", radicand)
 
     def sum_sign(self, lower: str, upper: str) -> str:
-        raise NotImplementedError
+        return self.subscripted("sum", lower) + (f"^{{{upper}}}" if upper else "")
+
+    def _print_Quotient(self, expr: nodes.Quotient) -> Piece:
+        top = self.at_least(Level.PRODUCT, expr.numerator)
+        bottom = self.at_least(Level.RAISED, expr.denominator)
+        return Piece(f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}", Level.QUOTIENT)
+
+    def _print_Norm(self, expr: nodes.Norm) -> Piece:
+        inside = self._print(expr.operand).text
+        if "|" in inside or "‖" in inside or expr.operand.is_scalar:
+            return self.call("abs" if expr.operand.is_scalar else "norm", expr.operand)
+        return Piece(f"{self.norm_bar}{inside}{self.norm_bar}")
+
+    def _print_Grid(self, expr: nodes.Grid) -> Piece:
+        return Piece("[" + "; ".join(", ".join(row) for row in self.rows(expr)) + "]")
+
+    def _print_Gradient(self, expr: nodes.Gradient) -> Piece:
+        operator = self.differential.format(self._print(expr.wrt).text)
+        return Piece(f"{operator} {self.at_least(Level.RAISED, expr.body)}", Level.OPEN)
 
     def constant(self, digit: str, script: str) -> str:
         """Write a vector or matrix of zeros or ones."""
@@ -278,60 +314,27 @@ class MathPrinter(Printer):
         )
         return Piece(self.transposed(text), Level.RAISED)
 
-    def _print_Trace(self, expr: nodes.Trace) -> Piece:
-        return self.call("tr", expr.operand)
-
-    def _print_Determinant(self, expr: nodes.Determinant) -> Piece:
-        return self.call("det", expr.operand)
-
-    def _print_Rank(self, expr: nodes.Rank) -> Piece:
-        return self.call("rank", expr.operand)
-
-    def _print_Log(self, expr: nodes.Log) -> Piece:
-        return self.call("log", expr.operand)
-
-    def _print_Exp(self, expr: nodes.Exp) -> Piece:
-        return self.call("exp", expr.operand)
-
-    def _print_Expectation(self, expr: nodes.Expectation) -> Piece:
-        return self.call("E", expr.operand)
-
-    def _print_Variance(self, expr: nodes.Variance) -> Piece:
-        return self.call("Var", expr.operand)
-
-    def _print_Covariance(self, expr: nodes.Covariance) -> Piece:
-        return self.call("Cov", expr.left, expr.right)
+    def _print_Expr(self, expr: Expr) -> Piece:
+        """SymPy falls back on this for a node with no method of its own."""
+        name = type(expr).__name__
+        return self.call(_FUNCTION_NAMES.get(name, name.lower()), *expr.args)
 
     def _print_Entry(self, expr: nodes.Entry) -> Piece:
-        base = expr.base
+        base, places = expr.base, [expr.row, expr.col]
         if counts_from_one(base):
-            shifted = (
-                p and (Position(p.number, N) if isinstance(p, Position) else p) for p in (expr.row, expr.col)
-            )
-            return self.picked(base, self.labels(*(filter(None, shifted) if ONE in base.shape else shifted)))
-        is_vector = ONE in base.shape and expr.is_scalar and not (expr.row and expr.col)
-        script = self.labels(expr.row or expr.col) if is_vector else self.labels(expr.row, expr.col)
-        if (
-            isinstance(base, nodes.Named)
-            and base.builtin
-            and base.name in ("yhat_(i)", "betahat_(i)")
-            and is_vector
-        ):
+            places = [Position(at.number, N) if isinstance(at, Position) else at for at in places]
+        is_of_vector = ONE in base.shape and expr.is_scalar and None in places
+        script = self.labels(*(filter(None, places) if is_of_vector else places))
+        if isinstance(base, nodes.Named) and base.builtin and base.name in _REFITTED and is_of_vector:
             return self.builtin(base, script)
+        if isinstance(base, nodes.Variable) and base.name not in _MODEL_VARIABLES and base.name.isalpha():
+            return Piece(self.name(base.name, script))
         return self.picked(base, script)
 
     def _print_DropRow(self, expr: nodes.DropRow) -> Piece:
-        return Piece(
-            self.subscripted(
-                self.bracket(self._print(expr.base).text, square=True), f"({self.label(expr.row)})"
-            )
-        )
+        return self.picked(expr.base, f"({self.label(expr.row)})")
 
     def picked(self, base: Expr, script: str) -> Piece:
-        """Write A_ij for a letter of the user's own, and [...]_ij for anything else."""
-        is_own = isinstance(base, nodes.Variable) and base.name not in _MODEL_VARIABLES
-        if isinstance(base, nodes.Variable) and is_own and base.name.isalpha():
-            return Piece(self.name(base.name, script))
         return Piece(self.subscripted(self.bracket(self._print(base).text, square=True), script))
 
     def _print_Sum(self, expr: nodes.Sum) -> Piece:

@@ -8,7 +8,7 @@ r"""LaTeX that needs only amsmath, and xcolor for what changed.
 
 import re
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from derive.expression import nodes
 from derive.expression.base import Expr
@@ -35,24 +35,17 @@ _OPERATORS = {
 
 def latex(item: Expr | Equation, notation: Notation = USUAL, changed: tuple[int, ...] | None = None) -> str:
     """`changed` is the path, through `.args`, of a subterm to show in blue."""
-    return LatexPrinter(notation).written(item if changed is None else _with_mark(item, changed))
+    return LatexPrinter(notation).written(item if changed is None else _marked(item, changed))
 
 
-def _with_mark(item: Expr | Equation, path: tuple[int, ...]) -> Expr | Equation:
+def _marked(item: Any, path: tuple[int, ...]) -> Any:
     """In an equation, the path starts with 0 for the left side or 1 for the right."""
-    if not isinstance(item, Equation):
-        return _marked(item, path)
-    if path[:1] == (0,):
-        return replace(item, left=_marked(item.left, path[1:]))
-    return replace(item, right=_marked(item.right, path[1:]))
-
-
-def _marked(expr: Expr, path: tuple[int, ...]) -> Expr:
+    if isinstance(item, Equation):
+        side = "left" if path[:1] == (0,) else "right"
+        return replace(item, **{side: _marked(getattr(item, side), path[1:])})
     if not path:
-        return Marked(expr)
-    return expr.func(
-        *(_marked(child, path[1:]) if k == path[0] else child for k, child in enumerate(expr.args))
-    )
+        return Marked(item)
+    return item.func(*(_marked(arg, path[1:]) if k == path[0] else arg for k, arg in enumerate(item.args)))
 
 
 def _letters(letters: str) -> str:
@@ -77,6 +70,7 @@ def _script(script: str) -> str:
 class LatexPrinter(MathPrinter):
     times = r"\cdot"
     unequal = r"\ne"
+    differential = r"\frac{{\partial}}{{\partial {}}}"
     elementwise: ClassVar = {"⊙": r"\odot", "⊘": r"\oslash"}
 
     def name(self, stem: str, script: str = "") -> str:
@@ -160,7 +154,3 @@ class LatexPrinter(MathPrinter):
     def _print_Grid(self, expr: nodes.Grid) -> Piece:
         body = r" \\ ".join(" & ".join(row) for row in self.rows(expr))
         return Piece(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
-
-    def _print_Gradient(self, expr: nodes.Gradient) -> Piece:
-        operator = rf"\frac{{\partial}}{{\partial {self._print(expr.wrt).text}}}"
-        return Piece(f"{operator} {self.at_least(Level.RAISED, expr.body)}", Level.OPEN)

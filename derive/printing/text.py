@@ -11,11 +11,10 @@ import re
 import unicodedata
 from typing import ClassVar
 
-from derive.expression import nodes
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.model.model import Notation
-from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, WHOLE, split_accents
+from derive.model.spelling import COMBINING_ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, split_accents
 from derive.printing.base import USUAL, WITH_PRIMES, Level, MathPrinter, Piece
 
 _LOWERED = {plain: small for small, plain in SUBSCRIPTS.items() if plain not in "yβ"}
@@ -30,69 +29,10 @@ def unicode(item: Expr | Equation, notation: Notation = USUAL) -> str:
 
 
 def ascii(item: Expr | Equation, notation: Notation = USUAL) -> str:
-    return AsciiPrinter(notation).written(item)
+    return MathPrinter(notation).written(item)
 
 
-class AsciiPrinter(MathPrinter):
-    elementwise: ClassVar = {"⊙": ".*", "⊘": "./"}
-    norm_bar = "||"
-    differential = "d/d{}"
-
-    def name(self, stem: str, script: str = "") -> str:
-        return self.subscripted(stem, script)
-
-    def bracket(self, text: str, square: bool = False) -> str:
-        return f"[{text}]" if square else f"({text})"
-
-    def subscripted(self, text: str, script: str) -> str:
-        script = script.replace("×", " x ").replace("≠", " != ").replace(WHOLE, ":").translate(WITH_PRIMES)
-        if not script:
-            return text
-        is_bare = script.isalpha() or script.isdigit() or re.fullmatch(r"\(\w\)", script)
-        return f"{text}_{script}" if is_bare else f"{text}_{{{script}}}"
-
-    def raised(self, base: str, exponent: Expr) -> str:
-        text = self._print(exponent).text
-        return f"{base}^{text}" if re.fullmatch(r"-?[0-9]+|[npk]", text) else f"{base}^({text})"
-
-    def transposed(self, text: str) -> str:
-        return text + "'"
-
-    def gap(self, left: str, right: str) -> str:
-        is_tight = left.endswith("'") or (left.endswith(")") and right.startswith("("))
-        return "" if is_tight and right[0] not in "[|" else " "
-
-    def call(self, function: str, *arguments: Expr) -> Piece:
-        inside = ", ".join(self._print(argument).text for argument in arguments)
-        could_reach_on = function == "E" and isinstance(arguments[0], nodes.Add)  # as E(a + b)(c + d) does
-        return Piece(self.spelt(function).text + self.bracket(inside, square=could_reach_on), Level.RAISED)
-
-    def root(self, radicand: Expr) -> Piece:
-        return self.call("sqrt", radicand)
-
-    def sum_sign(self, lower: str, upper: str) -> str:
-        return self.subscripted("sum", lower) + (f"^{{{upper}}}" if upper else "")
-
-    def _print_Quotient(self, expr: nodes.Quotient) -> Piece:
-        top = self.at_least(Level.PRODUCT, expr.numerator)
-        bottom = self.at_least(Level.RAISED, expr.denominator)
-        return Piece(f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}", Level.QUOTIENT)
-
-    def _print_Norm(self, expr: nodes.Norm) -> Piece:
-        inside = self._print(expr.operand).text
-        if "|" in inside or "‖" in inside or expr.operand.is_scalar:
-            return self.call("abs" if expr.operand.is_scalar else "norm", expr.operand)
-        return Piece(f"{self.norm_bar}{inside}{self.norm_bar}")
-
-    def _print_Grid(self, expr: nodes.Grid) -> Piece:
-        return Piece("[" + "; ".join(", ".join(row) for row in self.rows(expr)) + "]")
-
-    def _print_Gradient(self, expr: nodes.Gradient) -> Piece:
-        operator = self.differential.format(self._print(expr.wrt).text)
-        return Piece(f"{operator} {self.at_least(Level.RAISED, expr.body)}", Level.OPEN)
-
-
-class UnicodePrinter(AsciiPrinter):
+class UnicodePrinter(MathPrinter):
     minus = "−"
     times = "·"
     unequal = "≠"

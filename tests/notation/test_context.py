@@ -1,10 +1,13 @@
 """Context lines, and the ways that a document binds names."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
 
 import olsproof
+from derive.catalogue.library import built_in
+from derive.catalogue.reading import statement_of
 from derive.errors import IllFormed, NotationError, Unreadable
 from derive.expression.nodes import At, Named
 from derive.model.model import Notation
@@ -159,3 +162,8 @@ def test_contexts_and_errors_cross_between_processes():
 def test_what_holds_only_with_a_context_line(lines, claim):
     assert olsproof.prove(claim, lines).verdict == "proved"
     assert olsproof.prove(claim).verdict != "proved"
+
+
+def test_a_catalogue_entry_states_the_reading_that_is_true():
+    entry = replace(next(iter(built_in().entries.values())), context=(), statement="tr(I) = p")
+    assert statement_of(entry) == read_equation("tr(I_p) = p", PLAIN)

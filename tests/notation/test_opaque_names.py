@@ -49,7 +49,16 @@ def test_a_claim_in_opaque_names_holds_just_where_algebra_says(text, holds):
     assert is_certified(read_equation(text, context), context.model) == holds
 
 
-@pytest.mark.parametrize("text", ["d/dbeta L(beta) = 0", "Var(g(y)) = 0", "sum_i u_{i-1} = n u_{i-1}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "d/dbeta L(beta) = 0",
+        "Var(g(y)) = 0",
+        "sum_i u_{i-1} = n u_{i-1}",
+        "sum_k a_{k+1} = n a_{k+1}",
+        "sum_i K(x_i, x_j) = 0",
+    ],
+)
 def test_what_would_wrongly_be_a_constant_is_not_read(text):
     with pytest.raises(Unreadable):
         read_equation(text, with_free_names(text, Context()))
@@ -66,3 +75,8 @@ def test_a_prime_on_the_name_of_a_coefficient_makes_another_name():
     context = read_context(["assume simple regression", "let A = b_0"])
     assert context.is_new_name("A'")
     assert ascii(read_equation("A' = A^T", context.define("A'", "ybar"))) == "A_prime = A'"
+
+
+def test_a_letter_that_is_asked_for_has_a_shape_even_where_its_member_clashes():
+    [letter] = infer_shapes(["X theta + X'y"], Context(), ["theta"]).guessed
+    assert letter.shape == Context().model.beta.shape

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import reduce
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_a_member_is_parsed_again_only_where_the_names_split_it_otherwise():
     ],
 )
 def test_a_part_of_what_was_read_has_a_span(text, path, part):
-    span = read_member(text, PLAIN).span_at(path)
+    member = read_member(text, PLAIN)
+    span = member.spans_of(reduce(lambda expr, place: expr.args[place], path, member.expr))[-1]
     assert (span.start, shown(text, span)) == (text.rindex(part), part)
 
 

@@ -11,10 +11,10 @@ from derive.notation.context import Context, read_context
 from derive.notation.errors import NotAnEquation, UnknownName
 from derive.notation.reader import (
     dialect_of,
+    link_between,
     read_chain,
     read_equation,
     read_expression,
-    read_link,
     split_chain,
 )
 from derive.printing.text import ascii
@@ -110,7 +110,9 @@ def test_a_claim_about_the_slopes_alone_is_not_refuted_by_the_intercept():
 
 def test_a_chain_keeps_the_place_of_each_member():
     text = "H H &= H = H'"
-    spans = [(link.left_span, link.right_span) for link in read_chain(text, PLAIN)]
+    spans = [
+        (c.left.side.span, c.right.side.span) for [c, *_] in (k.candidates for k in read_chain(text, PLAIN))
+    ]
     assert [[text[span.start : span.stop] for span in pair] for pair in spans] == [
         ["H H &", "H"],
         ["H", "H'"],
@@ -122,7 +124,9 @@ def test_a_member_has_one_size_in_both_of_its_links():
     assert first.equation.right == second.equation.left
     assert is_certified(first.equation, PLAIN.model)
     assert not is_certified(second.equation, PLAIN.model)
-    assert read_link("tr(I)", "n", PLAIN, earlier=first.equation.right) == second.equation
+    assert (
+        Chooser().meant(link_between("tr(I)", "n", PLAIN), first.equation.right).equation == second.equation
+    )
 
 
 def test_a_chain_is_split_even_if_it_cannot_be_read():
@@ -133,10 +137,10 @@ def test_a_chain_is_split_even_if_it_cannot_be_read():
 
 
 def test_members_from_two_places_share_their_language_and_their_sizes():
-    assert read_link("H %*% y - ybar", "yhat - ybar", PLAIN).right.shape.rows == N
-    assert read_link("X'e", "0", PLAIN) == read_equation("X'e = 0", PLAIN)
+    assert link_between("H %*% y - ybar", "yhat - ybar", PLAIN).equation.right.shape.rows == N
+    assert link_between("X'e", "0", PLAIN).equation == read_equation("X'e = 0", PLAIN)
     with pytest.raises(UnknownName) as raised:
-        read_link("X X", "Z", PLAIN)
+        link_between("X X", "Z", PLAIN)
     assert raised.value.source == "Z"
 
 

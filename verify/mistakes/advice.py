@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from derive.errors import Unreadable
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
 from verify.claims.conventions import Convention, convention_for
+from verify.claims.readings import Chooser
 from verify.claims.spot_checks import same_value
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
@@ -38,7 +40,7 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
     if refuted is None:
 
         def members(text: str) -> list[Expr]:
-            equations = [link.equation for link in read_chain(text, context)]
+            equations = _meant(text, context)
             return [equation.left for equation in equations[:1]] + [equation.right for equation in equations]
 
         return Advice(diagnose_text(claim, members, model), None, convention)
@@ -52,5 +54,13 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
 
 def _true_convention(claim: str, context: Context) -> Convention | None:
     convention = convention_for(claim, context)
-    links = read_chain(claim, context.with_notation(convention.notation)) if convention else ()
-    return convention if all(is_true(link.equation, context.model) for link in links) else None
+    try:
+        equations = _meant(claim, context.with_notation(convention.notation)) if convention else []
+    except Unreadable:  # it holds only in a sense that is never assumed
+        return None
+    return convention if all(is_true(equation, context.model) for equation in equations) else None
+
+
+def _meant(claim: str, context: Context) -> list[Equation]:
+    links = read_chain(claim, context)
+    return [candidate.equation for candidate in Chooser.for_text(links).chain(links)]

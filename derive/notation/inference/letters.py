@@ -24,7 +24,7 @@ _OPERATOR = re.compile(r"arg|min|max|p?lim|sup|inf")
 _TAKE_ARRAYS = {("transpose", ""), ("norm", "‖"), *(("call", each) for each in ("transpose", "tr", "det"))}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mention:
     """A name in its place."""
 
@@ -144,7 +144,7 @@ class Alphabet:
         if spelt in self.free and not (parts.label or parts.deleted):
             return spelt
         whole = stem.capitalize() if len(parts.places) == 2 and stem.islower() and not parts.label else stem
-        is_taken = not mention.is_known and self.names.lexicon.knows(whole, parts.label)
+        is_taken = not mention.is_known and (whole == "E" or self.names.lexicon.knows(whole, parts.label))
         is_family = is_taken or parts.deleted or is_applied(stem) or {WHOLE, "0"} & set(parts.places)
         return family_key(stem, parts) if is_family else spelling(whole, parts.label)
 

@@ -16,7 +16,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, cycle, islice, pairwise, product
+from itertools import cycle, islice, pairwise, product
 from typing import NamedTuple, cast
 
 from derive.errors import IllFormed, NotationError
@@ -54,7 +54,7 @@ def infer_shapes(texts: Sequence[str], context: Context, free: Collection[str] =
     """Declare the free letters of these chains and expressions, and list them in `.guessed`.
 
     Names in `free`, such as "b", "b_W" or "SSE(R)", are letters too, whatever they mean in the context.
-    Earlier texts settle shapes first. A member that cannot be read, or clashes, constrains nothing.
+    Earlier texts settle shapes first. In a member that clashes, those in `free` take their likeliest kinds.
     """
     parsed = [member for text in texts for member in _parsed(text, context, context)]
     context = _with_written_sizes(context, parsed)
@@ -73,6 +73,8 @@ def infer_shapes(texts: Sequence[str], context: Context, free: Collection[str] =
         if not solver.fits(chain) and len(chain) > 1:
             for members in (*pairwise(chain if len(chain) > 2 else ()), *zip(chain)):
                 solver.fits(members)
+    for member in (member for chain in chains for member in chain):
+        solver.insist(member)
     return context.guessing(solver.variables(_spare_sizes(context, solver, mentions, texts)))
 
 
@@ -112,17 +114,19 @@ class _Solver:
     def __init__(self, scope: Scope, alphabet: Alphabet, letters: list[str], mentions: list[Mention]) -> None:
         self.scope, self.alphabet = scope, alphabet
         self.mentions: dict[str, list[Mention]] = {letter: [] for letter in letters}
+        self.letters = {m: [k for k in alphabet.letters_of(m) if k in self.mentions] for m in mentions}
         for letter, mention in self.uses(mentions):
             self.mentions[letter].append(mention)
+        self.choices = {letter: self._choices(letter, number) for number, letter in enumerate(letters)}
         self.settled: dict[str, Variable] = {}
         self.solution: Solution = {}
+        self.last: tuple[Interpreter, dict[str, Variable]] | None = None
         self.summed: set[Size] = set()  # the sizes that a sum runs over
 
     def uses(self, mentions: Iterable[Mention]) -> list[tuple[str, Mention]]:
-        pairs = ((letter, mention) for mention in mentions for letter in self.alphabet.letters_of(mention))
-        return [pair for pair in pairs if pair[0] in self.mentions]
+        return [(letter, mention) for mention in mentions for letter in self.letters[mention]]
 
-    def choices(self, letter: str, number: int) -> list[Variable]:
+    def _choices(self, letter: str, number: int) -> list[Variable]:
         """Return what a letter may be, the likeliest first, with sizes that nothing has asked about."""
         uses = self.mentions[letter]
         is_of_cases = any(
@@ -146,44 +150,69 @@ class _Solver:
     def fits(self, members: Sequence[ParsedMember]) -> bool:
         """Take the likeliest kinds under which these members have one shape, or leave all as it was."""
         uses = self.uses(mention for member in members for mention in member.mentions)
-        used = {letter for letter, _ in uses}
-        old = [variable for letter, variable in self.settled.items() if letter in used]
-        new = sorted(used - self.settled.keys(), key=lambda letter: (letter[0].islower(), letter))
         hopeless: list[set[Variable]] = []  # those that were in a part that failed
-        trials = product(*map(self.choices, new, count(len(self.settled))))  # small letters give way first
-        for trial in islice(trials, MAX_TRIALS if uses else 0):
-            if any(failed.issubset(trial) for failed in hopeless):
+        for trial in islice(self.trials(uses), MAX_TRIALS if uses else 0):
+            if any(failed.issubset(trial.values()) for failed in hopeless):
                 continue
-            try:
-                self.solution = self.solved(members, [*old, *trial], self.solution)
-            except NotationError as error:
-                involved = {letter for letter, use in uses if not error.span or use.name.start in error.span}
-                hopeless.append({each for letter, each in zip(new, trial, strict=True) if letter in involved})
-            else:
-                self.settled.update(zip(new, trial, strict=True))
+            solution, error = self.solved(members, trial)
+            if error is None:
+                self.settled, self.solution = self.settled | trial, solution
                 return True
+            hopeless.append(
+                {trial[letter] for letter, use in uses if not error.span or use.name.start in error.span}
+            )
         return not uses
 
+    def insist(self, member: ParsedMember) -> None:
+        """Give shapes to the letters that were asked for, as far as the member goes before it clashes."""
+        uses = self.uses(member.mentions)
+        unsettled = [mention for letter, mention in uses if letter not in self.settled]
+        if unsettled and all(map(self.alphabet.is_asked_for, unsettled)):
+            for trial in islice(self.trials(uses), 1):
+                self.settled, self.solution = self.settled | trial, self.solved([member], trial)[0]
+
+    def trials(self, uses: list[tuple[str, Mention]]) -> Iterator[dict[str, Variable]]:
+        """Small letters give way first."""
+        letters = sorted({letter for letter, _ in uses}, key=lambda letter: (letter[0].islower(), letter))
+        choices = [
+            [self.settled[letter]] if letter in self.settled else self.choices[letter] for letter in letters
+        ]
+        return (dict(zip(letters, trial, strict=True)) for trial in product(*choices))
+
     def solved(
-        self, members: Sequence[ParsedMember], letters: list[Variable], solution: Solution
-    ) -> Solution:
-        """Read the members, and equate the sizes that each clash wants, until there is none."""
-        passage = members[0].passage
+        self, members: Sequence[ParsedMember], trial: dict[str, Variable]
+    ) -> tuple[Solution, NotationError | None]:
+        """Read the members, and equate the sizes that each clash wants, while that mends any."""
+        passage, solution = members[0].passage, self.solution
         while True:
-            scope = _with(self.scope, (_resized(letter, solution) for letter in letters))
-            reader = Interpreter(
-                passage.source, names_of(scope, passage.index_letters), _dialect(passage), HANDLERS
-            )
+            letters = {letter: _resized(variable, solution) for letter, variable in trial.items()}
+            reader = self.reader_for(passage, letters)
             try:
                 self.summed |= _summed_sizes(reader, [member.tree for member in members])
-                return solution
-            except NotationError:
+                return solution, None
+            except NotationError as error:
                 known = len(solution)
                 for ways in reader.wanted:
                     mended = (found for way in ways if (found := _equated(way, solution)) is not None)
                     solution = min(mended, key=len, default=solution)
                 if len(solution) == known:
-                    raise
+                    return solution, error
+
+    def reader_for(self, passage: Passage, letters: dict[str, Variable]) -> Interpreter:
+        """Start from what the last reader found of the parts in which no letter has changed."""
+        names = names_of(_with(self.scope, letters.values()), passage.index_letters)
+        reader = Interpreter(passage.source, names, _dialect(passage), HANDLERS)
+        if self.last and self.last[0].source == passage.source:
+            earlier, before = self.last
+            changed = [m.name.start for k in letters if letters[k] != before.get(k) for m in self.mentions[k]]
+            reader.outcomes = {
+                key: (tree, found)
+                for key, (tree, found) in earlier.outcomes.items()
+                if not isinstance(found, NotationError) and len(found) == 1  # more may be sizes of I or 0
+                if not any(tree.start <= place < tree.stop for place in changed)
+            }
+        self.last = reader, letters
+        return reader
 
     def variables(self, spare: Iterator[Size]) -> list[Variable]:
         """Name the sizes that are still unknown. Left to itself, a sum runs over the cases."""
@@ -211,13 +240,14 @@ def _is_unknown(size: Size) -> bool:
 
 
 def _resolved(size: Size, solution: Solution) -> Size:
-    while (further := size.xreplace(solution)) != size:
+    while (further := size.xreplace(solution) if size.args else solution.get(size, size)) != size:
         size = further
     return size
 
 
 def _resized(letter: Variable, solution: Solution) -> Variable:
-    return replace(letter, dimensions=Shape(*(_resolved(size, solution) for size in letter.shape)))
+    shape = Shape(*(_resolved(size, solution) for size in letter.shape))
+    return letter if shape == letter.shape else Variable(letter.name, shape, letter.traits)
 
 
 def _equated(pairs: Equalities, solution: Solution) -> Solution | None:

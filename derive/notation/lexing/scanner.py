@@ -15,8 +15,8 @@ _PIECE = re.compile(
     rf"""
     (?P<space>[\s\u200b-\u200d\u2060-\u2064\ufeff]+|\\\s)
   | (?P<tilde>~)
-  | (?P<sympy>(?:sympy|sym|sp)\.(?!linalg)(?P<function>[A-Za-z_]+))
-  | (?P<numpy>(?:np|numpy|scipy|sp|la|LA|linalg|math)\.(?:linalg\.|testing\.)?(?P<routine>[a-z_]+))
+  | (?P<sympy>(?:sympy|sym|sp)\.(?!linalg)[A-Za-z_]+)
+  | (?P<numpy>(?:np|numpy|scipy|sp|la|LA|linalg|math)\.(?:linalg\.|testing\.)?[a-z_]+)
   | (?P<dotted>as\.(?:numeric|vector|matrix)|s\.e\.|all\.equal|qr\.[a-z]+|chol2inv|MASS::ginv)
   | (?P<accented>[^\W\d_][\u0300-\u036f]{{1,4}})
   | (?P<word>(?:[A-Za-z](?![\u0300-\u036f]))+)
@@ -25,8 +25,8 @@ _PIECE = re.compile(
   | (?P<command>\\not\s*=|\\(?:operatorname|tag|hspace)\*|\\[A-Za-z]+|\\.)
   | (?P<subscript>[{"".join(SUBSCRIPTS)}]+)
   | (?P<superscript>[{"".join(SUPERSCRIPTS)}]+)
-  | (?P<method>\.(?P<attribute>[A-Za-z]+))
-  | (?P<string>"[A-Za-z0-9]*"|(?<=[ =,])'fro')
+  | (?P<method>\.[A-Za-z]+)
+  | (?P<constant>"[A-Za-z0-9]*"|(?<=[ =,])'fro')
   | (?P<symbol>{"|".join(map(re.escape, _LONG_SYMBOLS))}|.)
     """,
     re.VERBOSE | re.DOTALL,
@@ -39,12 +39,16 @@ _AT_MOST = r"\s*(?:\\leq?|<=|≤)\s*"
 _BOUNDS = re.compile(rf"\{{(?:(?P<low>[01]){_AT_MOST})?(?P<index>[a-z]){_AT_MOST}(?P<high>[-+a-zN0-9 ]+)\}}")
 _GENERALISED = re.compile(  # after ^
     r"""
-    \s* (?P<brace>\{\s*)? (?: \+ | †|\\(?P<dagger>d?dagger)\b | \(-\) | (?P<g>g) ) (?(brace)\s*\})
-  | \s* (?: \{\s*-\s*\} | -(?=\s*(?:X|\{?\\math|\{?\\b[fmo])) )
+    \s* (?: \{\s*-\s*\} | -(?=\s*(?:X|\{?\\math|\{?\\b[fmo])) )
+  | \s* (?P<brace>\{\s*)?
+    (?: \+ | \(-\) | † | \\(?P<dagger>d?dagger)(?![a-z])
+      | (?P<of_gram> g | -(?!\s*(?:[0-9Tt({]|\\top|\\frac)) ) )
+    (?(brace)\s*\})
     """,
     re.VERBOSE,
 )
 _AFTER_GRAM = re.compile(r"X[\s}]*(?:\\right\s*)?\)\s*$")  # elsewhere, ^g is a power
+_BEFORE_MOMENT = re.compile(r"(?:sigma|σ|(?<![A-Za-z_^])s)(?:\^?2|²|\^\{2\})?\s*$")  # Kutner's s^2{b_1}
 _TRAILER = re.compile(
     r"""
     (?: (?:\s\s|\t|\\q?quad\s*) \([0-9]+(?:\.[0-9]+)*[a-z]?\)     # an equation's number
@@ -168,18 +172,10 @@ class _Scanner:
                     self.text, start
                 )
                 return [] if is_space else [self.token("relation", "~", start)]
-            case "sympy":
-                return [self.token("sympy", found["function"], start)]
-            case "number":
-                return [self.token("number", text, start)]
-            case "numpy":
-                return [self.token("numpy", found["routine"], start)]
-            case "dotted":
-                return [self.token("word", text, start)]
-            case "method":
-                return [self.token("method", found["attribute"], start)]
-            case "string":
-                return [self.token("constant", text[1:-1], start)]
+            case "sympy" | "numpy" | "method":
+                return [self.token(found.lastgroup, text.rpartition(".")[2], start)]
+            case "number" | "constant" | "dotted":
+                return [self.token(found.lastgroup.replace("dotted", "word"), text.strip("\"'"), start)]
             case "row":
                 return [self.token(";", text, start)] if self.in_matrix() else []
             case "subscript":
@@ -218,7 +214,10 @@ class _Scanner:
 
     def group(self, start: int) -> list[Token]:
         bold = self.text[self.at :].lstrip().startswith("\\bf")
+        is_seen = not self.is_latex or self.text.startswith("b_", self.at)  # TeX shows no braces
         inside = self.until_brace(start)
+        if is_seen and _BEFORE_MOMENT.search(self.text, max(start - 12, 0), start):
+            return [Token(r"\{", "{", start, start + 1), *inside, self.token(r"\}", "}", self.at - 1)]
         if bold and _is_one(inside):
             return [self.token("letter", "1", start)]
         is_bare = not inside or (
@@ -260,7 +259,7 @@ class _Scanner:
 
     def superscript(self, start: int) -> list[Token]:
         found = _GENERALISED.match(self.text, self.at)
-        if found and (not found["g"] or _AFTER_GRAM.search(self.text, max(start - 20, 0), start)):
+        if found and (not found["of_gram"] or _AFTER_GRAM.search(self.text, max(start - 20, 0), start)):
             self.at = found.end()
             label = found["dagger"] or "dagger" * ("†" in found[0])
             return [Token("method", label if label == "ddagger" else "pinv", start, self.at, label)]

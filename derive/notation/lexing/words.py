@@ -296,6 +296,8 @@ class Assembler(Stream):
         is_word = kinds == {"word"} and (len(text) > 2 or text.isupper()) and text not in GREEK
         if kinds == {"word"} and len(text) == 1 and split_accents(name.text)[0] in _ARRAYS:
             is_word |= not name.script and not self.lexicon.knows(text, "")
+        if text in ("(i)", "(j)") and name.text in ("x", "y", "Y", "eps") and not self.whole:
+            return self.decorated(name, text.replace("(", "(^"), marks)  # it may be that case
         if is_word or _DELETION.fullmatch(text):
             return self.decorated(name, text, marks)
         marks += [mark, *self.inner(group)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import get_args
 
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
@@ -27,11 +28,10 @@ from derive.expression.nodes import (
     Variable,
 )
 from derive.expression.shapes import ONE, N
-from derive.model.quantities import Quantities
 from derive.notation.meaning import arrays, calculus, constructors, indexing, statistics, templates
 from derive.notation.meaning.interpreter import Handler, Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best
-from derive.notation.parsing.syntax import Tree, over
+from derive.notation.parsing.syntax import Tree, TreeKind, over
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def on_values(build: Callable[..., Expr], *arity: int) -> Routine:
     """Make a function from what builds its result, given the model's quantities and the arguments."""
 
     def read(reader: Interpreter, tree: Tree) -> Readings:
-        with reader.totalling(reader.in_total and build not in _MATRIX_ONLY):
+        with reader.totalling(reader.in_total and tree.text not in ("inv", "tr")):
             return reader.apply(partial(build, reader.q), *reader.read_all(tree.children))
 
     return Routine(read, arity or (1,))
@@ -132,17 +132,6 @@ def _numpy_spread(reader: Interpreter, tree: Tree) -> Readings:
     return [Reading(variance if tree.text == "np.var" else sqrt(variance))]
 
 
-def _sd(q: Quantities, operand: Expr) -> Expr:
-    if operand.is_scalar:
-        return statistics.standard_deviation(q, operand)
-    return sqrt(statistics.sample_covariance(q, operand))
-
-
-def _covariance_matrix(q: Quantities, left: Expr, right: Expr) -> Expr:
-    pairs = [(first, second) for first in (left, right) for second in (left, right)]
-    return Grid(tuple(statistics.sample_covariance(q, *pair) for pair in pairs), 2)
-
-
 def _delete(reader: Interpreter, tree: Tree) -> Readings:
     array, place, *axis = tree.children
     whole, dropped = replace(place, kind="all", text=""), over("negative", place)
@@ -163,11 +152,7 @@ def _reshape(reader: Interpreter, tree: Tree) -> Readings:
     return [Reading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
 
 
-def _inverse(_: Quantities, matrix: Expr) -> Expr:
-    return Inverse(matrix)
-
-
-def _pseudo_inverse(_: Quantities, matrix: Expr) -> Expr:
+def _pseudo_inverse(matrix: Expr) -> Expr:
     """Only under full rank is it known."""
     design = matrix.args[-1] if isinstance(matrix, Product) else matrix
     traits = design.traits if isinstance(design, Variable) else frozenset()
@@ -196,10 +181,6 @@ def _factor_alone(reader: Interpreter, tree: Tree) -> Readings:
     raise Unreadable("a factorisation is read only in chol2inv, qr.coef, qr.fitted and qr.resid")
 
 
-def _trace(_: Quantities, matrix: Expr) -> Expr:
-    return Trace(matrix)
-
-
 def _outer(left: Expr, right: Expr) -> Expr:
     if left.shape.cols != ONE or right.shape.cols != ONE:
         raise IllFormed(f"an outer product needs two vectors, and these are {left.shape} and {right.shape}")
@@ -207,23 +188,22 @@ def _outer(left: Expr, right: Expr) -> Expr:
 
 
 _OF_SAMPLES = ("mean", "corr", "Cov", "cov", "Var", "var", "sd")
-_MATRIX_ONLY = (_inverse, _trace)
 FUNCTIONS = {
     "E": plain(Expectation),
     **dict.fromkeys(("Var", "Varhat"), Routine(statistics.second_moment)),
     **dict.fromkeys(("Cov", "Covhat", "var", "cov"), Routine(statistics.second_moment, (1, 2))),
     "corr": on_values(statistics.correlation, 2),
-    "np.cov": on_values(_covariance_matrix, 2),
+    "np.cov": on_values(statistics.covariance_matrix, 2),
     "se": on_values(statistics.standard_error),
     "SD": on_values(statistics.standard_deviation),
-    "sd": on_values(_sd),
+    "sd": on_values(statistics.any_deviation),
     "Bias": on_values(statistics.bias),
-    "tr": on_values(_trace),
+    "tr": plain(Trace),
     "det": plain(Determinant),
     "rank": plain(Rank),
-    "inv": on_values(_inverse),
+    "inv": plain(Inverse),
     "prod": plain(_product_over),
-    "pinv": on_values(_pseudo_inverse),
+    "pinv": plain(_pseudo_inverse),
     **{name: Routine(templates.expanded, tuple(forms)) for name, forms in templates.TEMPLATES.items()},
     "lstsq": Routine(templates.expanded, (2, 3), ("rcond",)),
     "multi_dot": _as_tree(lambda factors: over("product", *templates.cells([factors]), text="@")),
@@ -272,22 +252,9 @@ def call(reader: Interpreter, tree: Tree) -> Readings:
     return function.read(reader, replace(tree, children=tuple(arguments)))
 
 
+# The arithmetic is read by the interpreter's method of the same name.
 HANDLERS: dict[str, Handler] = {
-    "number": Interpreter.number,
-    "name": Interpreter.name,
-    "constant": Interpreter.misplaced,
-    "keyword": Interpreter.misplaced,
-    "group": Interpreter.group,
-    "add": Interpreter.add,
-    "negative": Interpreter.negative,
-    "product": Interpreter.product,
-    "divide": Interpreter.divide,
-    "elementwise": Interpreter.elementwise,
-    "power": Interpreter.power,
-    "transpose": Interpreter.transpose,
-    "either": Interpreter.either,
-    "doubtful": Interpreter.doubtful,
-    "unlikely": Interpreter.unlikely,
+    **{kind: getattr(Interpreter, kind, Interpreter.misplaced) for kind in get_args(TreeKind)},
     "norm": norm,
     "call": call,
     "entry": indexing.entry,
@@ -296,7 +263,6 @@ HANDLERS: dict[str, Handler] = {
     "grid": indexing.grid,
     "apply": statistics.application,
     "run": indexing.run,
-    "dots": Interpreter.misplaced,
     "derivative": calculus.derivative,
     "at": calculus.at,
 }

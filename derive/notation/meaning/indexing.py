@@ -17,7 +17,7 @@ from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.naming.sizes import read_size
-from derive.notation.naming.subscripts import LETTER, place, places, subscript
+from derive.notation.naming.subscripts import LETTER, place, places, spelling, subscript
 from derive.notation.parsing.syntax import Tree
 from derive.printing.sizes import size_text
 
@@ -75,6 +75,10 @@ def summed(reader: Interpreter, tree: Tree) -> Readings:
     factors = [child for part in tree.walk() if part.kind != "index" for child in part.children]
     if any(part.kind == "name" and part.text in list(letters) and not part.script for part in factors):
         raise Unreadable("the index of a sum can be used only as a subscript")
+    own = [part for part in factors if spelling(part.text, part.script) in reader.names.bound]
+    labels = " ".join(subscript(part.script, reader.names.letters).label for part in own)
+    if any(set(word) & set(letters or "i") for word in re.findall("[a-z]+", labels) if len(word) < 3):
+        raise Unreadable("the index of this sum seems to be inside a name")
     is_total = not letters and not has_index(reader, tree.children[0])
     with reader.totalling(is_total):
         bodies = reader.read(with_regressor(reader, tree.children[0]) if is_total else tree.children[0])
@@ -230,7 +234,7 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
     cells = reader.read_all([cell for row in rows for cell in row.children])
     if len(cells) == 1:
         return cells[0]
-    if len(cells) > 4 and all(best(cell).is_scalar for cell in cells):  # so many 0s and 1s are no blocks
+    if len(cells) > 2 and all(best(cell).is_scalar for cell in cells):  # so many 0s and 1s are no blocks
         cells = [[reading for reading in cell if reading.expr.is_scalar] for cell in cells]
     reached, covered = paths(cells, (0, (), ()), partial(_laid_out, width))
     if covered < len(cells):

@@ -66,7 +66,7 @@ class Interpreter:
         self.in_total = False  # inside sum(...) or a Σ with no index, where vectors act entry by entry
         self.wanted: list[Iterable[Equalities]] = []  # for each clash, the ways in which sizes would mend it
         self._depth = 0
-        self._known: dict[tuple[int, bool], tuple[Tree, Readings | NotationError]] = {}
+        self.outcomes: dict[tuple[int, bool], tuple[Tree, Readings | NotationError]] = {}
 
     @property
     def is_code(self) -> bool:
@@ -74,9 +74,7 @@ class Interpreter:
 
     def read(self, tree: Tree) -> Readings:
         key = id(tree), self.in_total  # rival readings share subtrees
-        if key not in self._known:
-            self._known[key] = tree, self._attempt(tree)
-        outcome = self._known[key][1]
+        _, outcome = self.outcomes.get(key) or self.outcomes.setdefault(key, (tree, self._attempt(tree)))
         if isinstance(outcome, NotationError):
             raise outcome
         return outcome
@@ -96,7 +94,7 @@ class Interpreter:
         """Return the places of the trees that were read as this, from the left, without their brackets."""
         spans = {
             tree.span
-            for tree, outcome in self._known.values()
+            for tree, outcome in self.outcomes.values()
             if tree.kind != "group" and not isinstance(outcome, NotationError)
             if any(reading.expr == expr for reading in outcome)
         }

@@ -6,7 +6,7 @@ from functools import partial
 from derive.errors import IllFormed, Unreadable
 from derive.expression.base import Expr
 from derive.expression.build import count, inner, minus, power, product, sqrt
-from derive.expression.nodes import Covariance, Expectation, Named, Quotient, Variance
+from derive.expression.nodes import Covariance, Expectation, Grid, Named, Quotient, Variance
 from derive.model.model import SIGMA, SPHERICAL, Y
 from derive.model.quantities import Quantities
 from derive.model.randomness import is_random
@@ -28,21 +28,16 @@ def estimated_covariance(q: Quantities, *operands: Expr) -> Expr:
     return Named("Varhat" if len(operands) == 1 else "Covhat", estimate, arguments=operands)
 
 
-def _require_scalar(statistic: Expr) -> None:
+def standard_deviation(q: Quantities, statistic: Expr) -> Expr:
     if not statistic.is_scalar:
-        raise Unreadable(
-            "a standard deviation or error is read only for a scalar", "Take one entry, as in se(b_j)."
-        )
+        problem = "a standard deviation or error is read only for a scalar"
+        raise Unreadable(problem, "Take one entry, as in se(b_j).")
+    return sqrt(Variance(statistic))
 
 
 def standard_error(q: Quantities, statistic: Expr) -> Expr:
-    _require_scalar(statistic)
+    standard_deviation(q, statistic)  # it refuses a vector
     return Named("se", sqrt(estimated_covariance(q, statistic)), arguments=(statistic,))
-
-
-def standard_deviation(q: Quantities, statistic: Expr) -> Expr:
-    _require_scalar(statistic)
-    return sqrt(Variance(statistic))
 
 
 def bias(q: Quantities, estimator: Expr) -> Expr:
@@ -67,6 +62,15 @@ def correlation(q: Quantities, left: Expr, right: Expr) -> Expr:
 
 def sample_covariance(q: Quantities, *vectors: Expr, lost: int = 1) -> Expr:
     return Quotient(arrays.co_deviation(q, vectors[0], vectors[-1]), count(vectors[0].shape.rows - lost))
+
+
+def covariance_matrix(q: Quantities, *vectors: Expr) -> Expr:
+    return Grid(tuple(sample_covariance(q, first, second) for first in vectors for second in vectors), 2)
+
+
+def any_deviation(q: Quantities, operand: Expr) -> Expr:
+    """That of a random scalar, or the sample's of a vector."""
+    return sqrt(Variance(operand) if operand.is_scalar else sample_covariance(q, operand))
 
 
 def second_moment(reader: Interpreter, tree: Tree) -> Readings:

@@ -11,7 +11,7 @@ from derive.notation.meaning.readings import Reading, Readings
 from derive.notation.naming.sizes import read_shape, read_size
 from derive.notation.naming.subscripts import place, places, subscript
 
-STEMS = ("I", "J", "0", "1", "delta")
+CONSTANT_STEMS = ("I", "J", "0", "1", "delta")
 
 
 class Constants:

@@ -1,18 +1,19 @@
 """What a name means: the user's bindings first, then the model's names, then entries of either."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derive.expression.build import sqrt
 from derive.expression.nodes import Dimension, Named, Ones, Variable
-from derive.expression.shapes import ONE, Index, N, P, Shape
+from derive.expression.shapes import ONE, P1, Index, N, Shape, Size
 from derive.expression.traverse import reindex
 from derive.model.spelling import split_accents
 from derive.notation.lexing.lexicon import Lexicon, Role
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import Reading, Readings, dearer
-from derive.notation.naming import constants, formulas
+from derive.notation.naming import formulas
 from derive.notation.naming import vocabulary as words
+from derive.notation.naming.constants import CONSTANT_STEMS, Constants
 from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
 from derive.notation.naming.subscripts import Subscript, family_key, place, spelling, subscript
@@ -39,17 +40,26 @@ class Names:
         self.bound = dict(scope.bindings)
         self.standard = StandardNames(scope.model, scope.notation, self.bound)
         self.q = self.standard.q
-        self.size_letters, sizes = size_letters(scope), sizes_in(scope)
-        self.constants = constants.Constants(sizes, self.size_letters, letters)
-        self.dimensions = {size.name: Dimension(size) for size in sizes if size.is_Symbol and size != P}
+        self.scope = scope
+        counts = (N, *[P1] * (self.structure == "partitioned"), *scope.size_letters)
+        self.dimensions = {size.name: size for size in counts}
         own = frozenset(map(_letters_of, self.bound)) | {size.name for size in scope.size_letters}
         self.lexicon = Lexicon(_MODEL_WORDS | own, own, self.role, letters)
         self._found: dict[tuple[str, str], Readings] = {}
 
+    @cached_property
+    def size_letters(self) -> dict[str, Size]:
+        return size_letters(self.scope)
+
+    @cached_property
+    def constants(self) -> Constants:
+        return Constants(sizes_in(self.scope), self.size_letters, self.letters)
+
     def role(self, stem: str, script: str) -> Role:
-        if self.function(stem, script):
+        name = spelling(stem, script)
+        if name + "()" in self.bound:
             return "function"
-        match self.bound.get(spelling(stem, script)):
+        match self.bound.get(name):
             case BoundValue(Named(definition=Named(is_scalar=True, builtin=True))):
                 return "number"
         is_known = self.lookup(stem, script) or (script and self.lookup(stem + "^2", script))  # R_adj^2
@@ -83,7 +93,7 @@ class Names:
         elif self._is_hidden(stem, script):
             return []
         found, parts = self._standard(stem, script), subscript(script, self.letters)
-        if parts.deleted and not parts.label and stem in ("x", "y", "Y", "eps"):  # x^(i) may be case i
+        if parts.deleted and not parts.label and ("^" in script or (stem == "x" and not found)):  # y^(i)
             found = [*found, *dearer(self._standard(stem, ",".join((parts.deleted, *parts.places))), 1)]
         return found or self.derived(stem, script)
 
@@ -111,7 +121,7 @@ class Names:
         if isinstance(squared := self.bound.get(spelling(stem + "^2", script)), BoundValue):
             return [Reading(sqrt(squared.expr))]
         if size := self.dimensions.get(spelling(stem, script)):
-            return [Reading(size)]
+            return [Reading(Dimension(size))]
         parts = subscript(script, self.letters)
         if not parts.selects:
             return []
@@ -147,7 +157,7 @@ class Names:
             return found
         if found := self.standard.plain(stem, script):
             return found
-        if stem in constants.STEMS and (found := self.constants.lookup(stem, script)):
+        if stem in CONSTANT_STEMS and (found := self.constants.lookup(stem, script)):
             return found
         label = "" if parts.label.lower() in words.REDUNDANT_LABELS else parts.label
         if not parts.selects:

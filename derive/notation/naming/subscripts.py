@@ -8,7 +8,7 @@ from derive.expression.shapes import ONE, SCALAR, Index, Place, Position, Shape,
 from derive.model.spelling import PRIMED, WHOLE, first_number, is_applied
 from derive.notation.lexing.tokens import unbracketed
 
-_DELETION = re.compile(r"[(\[]-?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
+_DELETION = re.compile(r"[(\[][-^]?(?P<bracketed>[a-z]|[0-9]+)[)\]]|(?<![a-z0-9])-(?P<dashed>[a-z])")
 LETTER = f"[a-z{''.join(PRIMED.values())}]"
 _LABEL = re.compile(rf"{LETTER}|·|0|[1-9][0-9]{{0,2}}")
 # What a name may have as its subscript. It is printed into LaTeX.

@@ -247,7 +247,7 @@ class Arithmetic(Cursor):
                 found.append(self.argument())
             if self.next.kind == "|" and function in MOMENTS:
                 self.skip_condition()
-            return [found]
+            return with_runs([found], "") if function == "diag" else [found]
 
         return tuple(self.within(self.take(), listed_arguments)[0])
 

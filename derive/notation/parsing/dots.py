@@ -16,7 +16,8 @@ _LAST = re.compile(r"[nNpkKmqT](?:[-+][0-9])?")
 def with_sums(terms: Sequence[Tree]) -> list[Tree]:
     """Put a sum in the place of each run of terms."""
     for at, term in enumerate(terms[1:-1], start=1):
-        if _is_dots(term) and (found := _with_run(terms[:at], terms[at + 1 :])):
+        is_alternating = (term.kind == "negative") != (terms[at + 1].kind == "negative")
+        if _is_dots(term) and not is_alternating and (found := _with_run(terms[:at], terms[at + 1 :])):
             return with_sums(found)
     return list(terms)
 
@@ -33,10 +34,13 @@ def _lined_up(cells: list[Tree], direction: str, bracket: str) -> list[Tree] | N
     shown = [cell for cell in cells if not _is_dots(cell)]
     if len(shown) in (0, len(cells)):
         return None
+    if {(cell.kind, cell.text) for cell in shown} == {("number", "0")}:
+        return shown[:1]
     if {(cell.kind, cell.text) for cell in shown} == {("number", "1")}:
         ones = replace(shown[0], kind="name")
         return [over("transpose", ones) if direction == "row" else ones]
-    *leading, run = with_sums(cells)
+    is_signed = shown[-1].kind == "negative"
+    *leading, run = with_sums([over("negative", c) if is_signed and _is_dots(c) else c for c in cells])
     if run.kind != "sum" or run in cells or len(leading) > 1:
         return None
     run = _without_first(run) if leading else run

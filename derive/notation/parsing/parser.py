@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import cast
 
+from derive.errors import Unreadable
 from derive.notation.errors import OverLimit, UnknownName
 from derive.notation.lexing.spellings import listed
 from derive.notation.lexing.tokens import Token, closing, depth_change
@@ -103,7 +104,10 @@ class Parser(Arithmetic):
         end = closing(self.tokens, opening)
         head, bracket = self.tokens[self.at - 1 : opening], self.tokens[opening : end + 1]
         is_column = self.after_bracket(opening).kind == "'" and any(token.kind == "," for token in bracket)
-        found = None if is_column else applied_name(head, bracket, self.lexicon)
+        try:
+            found = None if is_column else applied_name(head, bracket, self.lexicon)
+        except Unreadable as error:
+            raise error.at(self.source, name.span) from None
         if found is None:
             return None
         self.go_to(end + 1)

@@ -57,8 +57,8 @@ class Tree:
 
     def replacing(self, old: "Tree", new: "Tree") -> "Tree":
         """Return this tree with one part changed. The parts that do not hold it stay the same objects."""
-        if self is old:
-            return new
+        if self is old or not self.children:
+            return new if self is old else self
         children = tuple(child.replacing(old, new) for child in self.children)
         return self if all(map(is_, children, self.children)) else replace(self, children=children)
 

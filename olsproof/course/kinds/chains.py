@@ -14,7 +14,7 @@ from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.expression.nodes import Named, Variable
 from derive.notation.context import read_context
-from derive.notation.reader import dialect_of, read_expression, read_link
+from derive.notation.reader import dialect_of, link_between, read_expression
 from derive.printing.text import ascii, unicode
 from derive.rules.fingerprint import alike
 from derive.rules.terms import tidy
@@ -26,6 +26,7 @@ from olsproof.course.kinds.question import BadKey, Facts, Outcome, Part, Variant
 from olsproof.document.model import Block, Equations, Line, Math, Paragraph, plain
 from olsproof.reports.mathematics import math, step_blocks
 from verify.claims.judge import judge
+from verify.claims.readings import Chooser
 from verify.claims.verdicts import Refuted
 from verify.mistakes.diagnosis import diagnose
 from verify.mistakes.planting import Planted, plant
@@ -122,7 +123,7 @@ def _step(reading: tuple[str, ...], before: str, after: str, restriction: str, e
     try:
         if dialect_of(entry) != "math":  # or else the neighbour's ^ would be read as R's too
             entry = ascii(read_expression(entry, context), context.notation)
-        link = read_link(before, entry, context, restriction)
+        link = Chooser().meant(link_between(before, entry, context, restriction)).equation
     except IllFormed as error:
         return Part(False, f"{error.problem}.", "shapes that do not fit")
     except NotationError as error:
@@ -134,7 +135,8 @@ def _step(reading: tuple[str, ...], before: str, after: str, restriction: str, e
         found = diagnose(*link.sides, context.model, link.distinct) if isinstance(verdict, Refuted) else None
         note = f"{written} does not equal what it follows. {found.sentence if found else ''}"
         return Part(False, note.strip(), mistake_words(found.name if found else None))
-    neighbours = [tidy(side) for side in read_link(before, after, context, restriction).sides]
+    whole = Chooser().meant(link_between(before, after, context, restriction)).equation
+    neighbours = [tidy(side) for side in whole.sides]
     if tidy(link.right) in neighbours:
         return Part(False, f"{written} is a copy of its neighbour.", "a neighbour copied")
     if any(alike(tidy(link.right), neighbour) for neighbour in neighbours):
