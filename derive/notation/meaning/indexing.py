@@ -18,7 +18,7 @@ from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.naming.sizes import read_size
 from derive.notation.naming.subscripts import LETTER, place, places, spelling, subscript
-from derive.notation.parsing.syntax import Tree
+from derive.notation.parsing.syntax import Tree, over
 from derive.printing.sizes import size_text
 
 _LOWER_LIMIT = re.compile(
@@ -43,10 +43,11 @@ def with_regressor(reader: Interpreter, tree: Tree) -> Tree:
     parts = list(tree.walk()) if reader.names.structure == "simple" and not reader.is_code else []
     if any(part.kind in ("transpose", "call") for part in parts) or {"x", "X"} & reader.names.bound.keys():
         return tree
+    changed = tree
     for part in parts:
         if (part.kind, part.text, part.script) == ("name", "X", ""):
-            tree = tree.replacing(part, replace(part, text="x"))
-    return tree
+            changed = changed.replacing(part, replace(part, text="x"))
+    return tree if changed is tree else over("either", changed, over("unlikely", tree))
 
 
 def _lower_limit(script: str) -> tuple[str, int, str] | None:
