@@ -1,6 +1,7 @@
 """A text is scanned once, and a member is parsed once for each way in which the names in scope split it."""
 
 import re
+from collections.abc import Hashable
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
@@ -49,7 +50,7 @@ class Passage:
         self.dialect = dialect_from(self.tokens)
         self.index_letters = _index_letters(self.tokens)
         self._letters = flattened(self.tokens)
-        self._parses: dict[tuple[range, Dialect, frozenset[str]], list[tuple[Roles, Tree]]] = {}
+        self._parses: dict[Hashable, list[tuple[Roles, Tree]]] = {}
 
     def require_one_chain(self) -> None:
         """Refuse an unknown command, another kind of statement, and two equations side by side."""
@@ -70,7 +71,7 @@ class Passage:
     def tree(self, member: Member, lexicon: Lexicon, dialect: Dialect) -> Tree:
         """An earlier parse serves if every question that it asked about a name has the same answer now."""
         own = frozenset(word for word in lexicon.bound if word in self._letters)
-        parses = self._parses.setdefault((member.span, dialect, own), [])
+        parses = self._parses.setdefault((member.span, dialect, own, lexicon.index_letters), [])
         for earlier, tree in parses:
             if all(lexicon.role(*name) == role for name, role in earlier.items()):
                 return tree

@@ -119,10 +119,11 @@ def _read(
     dialect = dialect or shared_dialect([passage.dialect for passage in passages])
     if dialect == "python":
         dialect = _numpy_or_sympy(passages, scope, restriction)
+    names = names_of(scope, "".join(dict.fromkeys("".join(each.index_letters for each in passages))))
     ways: dict[bool | None, tuple[list[Side], list[list[Candidate]]]] = {}
     clashes = []
     for from_one in (False, True):
-        members = [member for passage in passages for member in _members(passage, scope, dialect, from_one)]
+        members = [member for passage in passages for member in _members(passage, names, dialect, from_one)]
         sides = [side for side, _ in members]
         has_counted = any(side.reader.has_counted for side in sides)
         try:
@@ -162,11 +163,12 @@ def _proviso(restriction: IndexClause, scope: Scope, last: Side) -> Unreadable |
 
 @lru_cache(maxsize=512)  # in a document, each member is the right side of one link and the left of the next
 def _members(
-    passage: Passage, scope: Scope, dialect: Dialect, from_one: bool
+    passage: Passage, names: Names, dialect: Dialect, from_one: bool
 ) -> list[tuple[Side, IllFormed | None]]:
-    names = names_of(scope, passage.index_letters)
+    passage.require_one_chain()
+    trees = [passage.tree(member, names.lexicon, dialect) for member in passage.members]
     found: list[tuple[Side, IllFormed | None]] = []
-    for member, tree in zip(passage.members, syntax_of(passage.source, scope, dialect), strict=True):
+    for member, tree in zip(passage.members, trees, strict=True):
         reader = Interpreter(passage.source, names, dialect, HANDLERS, from_one)
         try:
             readings = reader.read(tree)

@@ -6,7 +6,7 @@ from derive.errors import Unreadable
 from derive.kernel.theorem import is_certified
 from derive.notation.context import Context, read_context
 from derive.notation.inference.shapes import infer_shapes
-from derive.notation.reader import read_equation, syntax_of
+from derive.notation.reader import link_between, read_equation, syntax_of
 from derive.printing.latex import latex
 from derive.printing.text import ascii
 
@@ -80,3 +80,8 @@ def test_a_prime_on_the_name_of_a_coefficient_makes_another_name():
 def test_a_letter_that_is_asked_for_has_a_shape_even_where_its_member_clashes():
     [letter] = infer_shapes(["X theta + X'y"], Context(), ["theta"]).guessed
     assert letter.shape == Context().model.beta.shape
+
+
+def test_an_index_that_one_member_shows_is_an_index_in_the_other():
+    context = read_context(["let v: n x 1"])
+    assert link_between("v_t", "y_t", context).equation == read_equation("v_t = y_t", context)

@@ -47,7 +47,9 @@ class Stream:
         if rest := token.text[count:]:
             middle = min(token.start + count, token.stop)
             self.tokens[self.at - 1] = token._replace(text=token.text[:count], stop=middle)
-            self.put_back([token._replace(text=rest, start=middle)])
+            self.put_back(
+                [Token("word" if rest[0].isalpha() else token.kind, rest, middle, token.stop)]
+            )  # e_1e2
         return token.text[:count]
 
     def short_script(self) -> str:

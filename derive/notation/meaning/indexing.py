@@ -40,13 +40,11 @@ def has_index(reader: Interpreter, tree: Tree) -> bool:
 
 def with_regressor(reader: Interpreter, tree: Tree) -> Tree:
     """In simple regression, the X of ΣXY or Cor(X, Y) is the regressor."""
-    parts = list(tree.walk()) if reader.names.structure == "simple" and not reader.is_code else []
-    if any(part.kind in ("transpose", "call") for part in parts) or {"x", "X"} & reader.names.bound.keys():
+    if reader.names.structure != "simple" or reader.is_code or {"x", "X"} & reader.names.bound.keys():
         return tree
-    changed = tree
-    for part in parts:
-        if (part.kind, part.text, part.script) == ("name", "X", ""):
-            changed = changed.replacing(part, replace(part, text="x"))
+    if any(part.kind in ("transpose", "call") for part in tree.walk()):
+        return tree
+    changed = tree.rewritten(lambda p: replace(p, text="x") if (p.text, p.script) == ("X", "") else p)
     return tree if changed is tree else over("either", changed, over("unlikely", tree))
 
 

@@ -42,12 +42,14 @@ def expanded(reader: Interpreter, call: Tree) -> Readings:
         [arguments["A"]] = arguments["A"].children
 
     def filled(part: Tree) -> Tree:
-        if part.kind == "name":
-            return arguments[part.text]
-        return replace(part, start=call.start, stop=call.stop, children=tuple(map(filled, part.children)))
+        return (
+            arguments[part.text] if part.kind == "name" else replace(part, start=call.start, stop=call.stop)
+        )
 
     template = passage_of(TEMPLATES[call.text][len(call.children)])
-    return reader.read(filled(template.tree(template.members[0], names_of(Scope()).lexicon, "math")))
+    return reader.read(
+        template.tree(template.members[0], names_of(Scope()).lexicon, "math").rewritten(filled)
+    )
 
 
 def cells(trees: Sequence[Tree]) -> Sequence[Tree]:

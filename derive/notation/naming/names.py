@@ -16,7 +16,7 @@ from derive.notation.naming import vocabulary as words
 from derive.notation.naming.constants import CONSTANT_STEMS, Constants
 from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
-from derive.notation.naming.subscripts import Subscript, family_key, place, spelling, subscript
+from derive.notation.naming.subscripts import PRINTABLE, Subscript, family_key, place, spelling, subscript
 from derive.notation.scope import Alias, BoundFunction, BoundValue, Scope
 
 
@@ -99,7 +99,7 @@ class Names:
 
     def derived(self, stem: str, script: str) -> Readings:
         """Look among the names that are short for a formula, such as b_ridge, P_Z and s_{b_1}."""
-        if self.standard.plain(stem, script):
+        if self.standard.plain(stem, script) or not PRINTABLE.fullmatch(script):
             return []
         inner, _, inner_script = script.partition("_")
         formula = formulas.OF_A_DESIGN.get(stem) or formulas.OF_AN_ESTIMATE.get(words.STEMS.get(stem, stem))
@@ -111,7 +111,7 @@ class Names:
             else:
                 fits = arrays.key_of(operand, self.q).startswith("betahat")
             if fits and (value := formulas.value_of(formula, self.q.model, operand)) is not None:
-                return [Reading(Named(spelling(stem, script), value))]
+                return [Reading(value if value.is_scalar else Named(spelling(stem, script), value))]
         return self.standard.derived(stem, script)
 
     def _own(self, stem: str, script: str) -> Readings:

@@ -51,23 +51,18 @@ class StandardNames:
 
     def derived(self, written: str, script: str) -> Readings:
         """Look up a name that is short for a formula, unless the user has taken a letter of it."""
-        if script and is_applied(written):
-            return []
-        head, bracket, arguments = written.partition("(") if is_applied(written) else (written, "", "")
-        stem, _, script = re.sub("[{}]", "", spelling(head, script)).partition("_")
-        name = spelling(words.STEMS.get(stem, stem), script.lower() if len(script) > 2 else script)
+        spelt = spelling(written, script)
+        head, bracket, arguments = spelt.partition("(") if is_applied(spelt) else (spelt, "", "")
+        stem, _, label = re.sub("[{}]", "", head).partition("_")
+        name = spelling(words.STEMS.get(stem, stem), label.lower() if len(label) > 2 else label)
         name = self.keys.get(name, name) if bracket and name != "s^2" else name
         formula = FORMULAS[self.model.structure].get(name + bracket + arguments)
         if formula is None:
             squares = self.derived(f"{written}^2", script) if written in ("s", "S", "sigmahat") else []
-            return [Reading(Named(spelling(written, script), sqrt(square.expr))) for square in squares]
+            return [Reading(Named(spelt, sqrt(square.expr))) for square in squares]
         is_taken = any(word in self.bound for word in (script, *re.findall(r"\w+", formula)))
         value = None if is_taken else value_of(formula, self.model)
-        return (
-            []
-            if value is None
-            else [Reading(Named(written if bracket else spelling(written, script), value))]
-        )
+        return [] if value is None else [Reading(Named(spelt, value))]
 
     def _new_point(self) -> Readings:
         column = self.model.new_row

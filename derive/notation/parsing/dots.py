@@ -5,7 +5,7 @@ So that run is the sum of b_j x_ij from 1 to p. Dots that fit no such run stay i
 """
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.notation.parsing.syntax import Tree, over
@@ -41,7 +41,7 @@ def _lined_up(cells: list[Tree], direction: str, bracket: str) -> list[Tree] | N
         return [over("transpose", ones) if direction == "row" else ones]
     is_signed = shown[-1].kind == "negative"
     *leading, run = with_sums([over("negative", c) if is_signed and _is_dots(c) else c for c in cells])
-    if run.kind != "sum" or run in cells or len(leading) > 1:
+    if run.kind != "sum" or run is cells[-1] or len(leading) > 1:
         return None
     run = _without_first(run) if leading else run
     return [replace(over("run", *leading, run, text=direction), script=bracket)]
@@ -81,10 +81,9 @@ def _is_term(term: Tree, last: Tree, high: str, number: str) -> bool:
 
 
 def _respelt(tree: Tree, high: str, label: str) -> Tree:
-    script = tree.script.replace(f"({high})", label) if len(high) > 1 else tree.script
-    children = tuple(_respelt(child, high, label) for child in tree.children)
-    return replace(tree, children=children, script=script.replace(high, label))
+    pattern = re.escape(high) if len(high) == 1 else rf"\({re.escape(high)}\)|{re.escape(high)}"
+    return tree.rewritten(lambda part: replace(part, script=re.sub(pattern, label, part.script)))
 
 
-def _form(tree: Tree) -> Hashable:
-    return tree.kind, tree.text, tree.script.replace(",", ""), tuple(map(_form, tree.children))
+def _form(tree: Tree) -> list[tuple[str, str, str, int]]:
+    return [(part.kind, part.text, part.script.replace(",", ""), len(part.children)) for part in tree.walk()]

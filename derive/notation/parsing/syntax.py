@@ -1,6 +1,6 @@
 """The syntax tree: what was written, before names and shapes are looked at."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from operator import is_
 from typing import Literal
@@ -55,12 +55,21 @@ class Tree:
         """This tree without its outer brackets."""
         return self.children[0].bare if self.kind == "group" else self
 
+    def rewritten(self, change: Callable[["Tree"], "Tree"]) -> "Tree":
+        """Change each part once, from the leaves up. Parts that do not change stay the same objects."""
+        done: dict[int, Tree] = {}
+
+        def visit(tree: Tree) -> Tree:
+            if id(tree) not in done:
+                children = tuple(map(visit, tree.children))
+                is_same = all(map(is_, children, tree.children))
+                done[id(tree)] = change(tree if is_same else replace(tree, children=children))
+            return done[id(tree)]
+
+        return visit(self)
+
     def replacing(self, old: "Tree", new: "Tree") -> "Tree":
-        """Return this tree with one part changed. The parts that do not hold it stay the same objects."""
-        if self is old or not self.children:
-            return new if self is old else self
-        children = tuple(child.replacing(old, new) for child in self.children)
-        return self if all(map(is_, children, self.children)) else replace(self, children=children)
+        return self.rewritten(lambda part: new if part is old else part)
 
     def walk(self) -> Iterator["Tree"]:
         """Yield each node once, though rival readings share their parts."""
