@@ -150,7 +150,7 @@ class Algebra:
             if not relation:
                 continue
             lead = max(relation, key=self.alphabet.order)
-            if lead and not self.divisors.allows(relation[lead]):
+            if lead and not self.divisors.allows(relation[lead], thin=False):
                 if self.field.is_zero(relation[lead]):  # in this branch, so the next word leads
                     heappush(queue, (0, next(ticket), list(relation.items())))
                 continue

@@ -7,8 +7,9 @@ only on a thin set of designs: two continuous sides that agree off that set agre
 The set need not be thin once an equation is given. With `given c A = 0`, half of the designs have c = 0,
 and dividing by c would prove A = 0. The same goes for the trace of an idempotent matrix, for a size such as
 n - p - 2, for a scalar with two indices such as y_i - y_j, and for one with a function in it that hides a 0,
-such as |c| + c or det(XX'). A proof that divides by such a scalar stands only if it can also do without, or
-if it goes through again with that scalar set to 0.
+such as |c| + c or det(XX'). It goes for the coefficient that leads a relation too, as that relation may be
+what shows it to be 0. A proof that divides by such a scalar stands only if it can also do without, or if it
+goes through again with that scalar set to 0.
 """
 
 from collections.abc import Callable, Iterable
@@ -43,13 +44,12 @@ class Divisors:
             if not (shared := relation.gcd(self._without_roots(value).top)).is_constant():
                 self._field.set_to_zero(self._field.polynomial(relation / shared))
 
-    def allows(self, value: Scalar) -> bool:
+    def allows(self, value: Scalar, thin: bool = True) -> bool:
         factors = (factor for factor, _ in self._without_roots(value).factors()[1])
-        return not self._field.is_zero(value) and all(map(self._suppose_not_zero, factors))
+        unsafe = (factor for factor in factors if not self._is_safe(factor, thin and self.free))
+        return not self._field.is_zero(value) and all(map(self._suppose_not_zero, unsafe))
 
     def _suppose_not_zero(self, factor: Scalar) -> bool:
-        if self._is_safe(factor):
-            return True
         if factor not in self.doubtful:
             self.doubtful.append(factor)
         if self._zeros is None:
@@ -65,9 +65,9 @@ class Divisors:
         later = range(max(zeros, default=-1) + 1, len(self.doubtful))
         return [(*zeros, number) for number in later]
 
-    def _is_safe(self, factor: Scalar) -> bool:
+    def _is_safe(self, factor: Scalar, thin: bool) -> bool:
         kinds = {atom.kind for atom in factor.atoms} - DISCRETE
-        if factor.is_positive or (self.free and kinds and kinds <= CONTINUOUS and len(factor.depends) < 2):
+        if factor.is_positive or (thin and kinds and kinds <= CONTINUOUS and len(factor.depends) < 2):
             return True
         known = [*self._granted, *self._positive_sizes()]
         return any(top and (top.top % factor.top).is_zero() for top in map(self._without_roots, known))

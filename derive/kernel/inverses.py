@@ -123,6 +123,8 @@ class Inverses:
         algebra, one = self.algebra, self.algebra.field.one
         if not (assumed or self.is_invertible(form)):
             return None
+        if any(algebra.alphabet.split(word)[1] for word in form.terms):
+            algebra.divisors.free = False  # its outer products tie scalars in ways that completion misses
         inverse = self._entrywise(form, lambda entry: one / entry) or self._new_letter(form)
         # Stated as words, for a diagonal too, so that completion can use them.
         for left, right in ((inverse, form), (form, inverse)) if len(inverse.terms) == 1 else ():

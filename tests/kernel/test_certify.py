@@ -7,6 +7,9 @@ from kernel.tables import CLAIMS, each_of
 from derive.expression.equation import Equation
 from derive.expression.nodes import Entry, Named, Negative, Number, Power, Product, Variable
 from derive.expression.shapes import ONE, SCALAR, Index, N, Position, Shape
+from derive.kernel.algebra import Algebra
+from derive.kernel.divisors import Divisors
+from derive.kernel.scalars import Atom, Field
 from derive.kernel.theorem import Theorem, Uncertified, certify, is_certified, with_fewest_hypotheses
 from derive.model.model import Model
 from derive.notation.context import read_context
@@ -115,3 +118,11 @@ def test_a_name_for_x_brings_its_intercept():
 def test_a_proof_starts_again_with_room_for_more_scalars():
     entries = " + ".join(f"A_{{{i},{j}}}" for i in range(1, 7) for j in range(1, 7))
     assert isinstance(outcome(f"1'A 1 = {entries}", ["let A: 6 x 6"]), Theorem)
+
+
+def test_a_relation_is_not_divided_by_a_coefficient_that_only_looks_generic():
+    field = Field(capacity=4, work=1000)
+    algebra, c = Algebra(field, Divisors(field, True, list, None)), field.scalar(Atom("variable", "c"))
+    algebra.relate({algebra.alphabet.add(Shape(N, N)): c})
+    assert algebra.divisors.allows(c)
+    assert not algebra.rules
