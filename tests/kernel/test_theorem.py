@@ -4,7 +4,9 @@ from dataclasses import FrozenInstanceError, replace
 import pytest
 from kernel.tables import CONDITIONS, each_of
 
+from derive.expression.build import count
 from derive.expression.proposition import Invertible, NonNegative
+from derive.expression.shapes import P1, P
 from derive.kernel.obligations import obligations
 from derive.kernel.theorem import (
     Theorem,
@@ -143,6 +145,10 @@ def test_a_theorem_that_something_is_invertible_overlooks_no_design(subject, tru
     context = read_context(SCALARS)
     found = certify(Invertible(read_expression(subject, context)), context.model)
     assert isinstance(found, Theorem) == true
+
+
+def test_only_a_partitioned_model_has_columns_beyond_the_first_block():
+    assert undischarged([Invertible(count(P - P1))], (), read_context([]).model)
 
 
 def test_only_equations_are_joined():
