@@ -16,7 +16,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import cycle, islice, pairwise, product
+from functools import lru_cache
+from itertools import cycle, islice, pairwise, product, repeat
 from typing import NamedTuple, cast
 
 from derive.errors import IllFormed, NotationError
@@ -251,19 +252,24 @@ def _resized(letter: Variable, solution: Solution) -> Variable:
 
 
 def _equated(pairs: Equalities, solution: Solution) -> Solution | None:
-    """Return None unless each pair can be made equal by setting an unknown size, alone or plus a numeral."""
+    """Return None unless each pair can be made equal."""
     for pair in pairs:
         first, second = (_resolved(size, solution) for size in pair)
         if first == second:
             continue
-        ways = [(*one.as_coeff_Add(), other) for one, other in ((first, second), (second, first))]
-        values = [(size, other - shift) for shift, size, other in ways if _is_unknown(size)]
-        values = [(size, v) for size, v in values if size not in v.atoms() and not (v.is_Integer and v < 2)]
-        if not values:
+        if (setting := _setting(first, second)) is None:
             return None
-        size, value = max(values, key=lambda pair: (not pair[1].is_Add, pair[0].name))
-        solution = solution | {size: value}
+        solution = solution | setting
     return solution
+
+
+@lru_cache(maxsize=4096)
+def _setting(first: Size, second: Size) -> Solution | None:
+    """Set the newer unknown, alone or plus a numeral, to the other size."""
+    ways = [(*one.as_coeff_Add(), other) for one, other in ((first, second), (second, first))]
+    values = [(size, other - shift) for shift, size, other in ways if _is_unknown(size)]
+    values = [(size, v) for size, v in values if size not in v.atoms() and not (v.is_Integer and v < 2)]
+    return dict([max(values, key=lambda pair: (not pair[1].is_Add, pair[0].name))]) if values else None
 
 
 def _spare_sizes(
@@ -276,6 +282,7 @@ def _spare_sizes(
     counts = [names.size_letters[letter] for letter in "np" if letter in written]
     yield from [size for size in counts if size not in taken and size.is_Symbol][:1]
     written |= {word for text in texts for word in re.findall(r"\b[a-z]\b", text)}
-    unused = [name for name in _SIZE_NAMES if name[0] not in written and not names.lexicon.knows(name[0], "")]
+    unused = (name for name in _SIZE_NAMES if name[0] not in written and not names.lexicon.knows(name[0], ""))
     room = limits.MAX_SIZE_LETTERS - len(context.size_letters)
-    yield from cycle([*map(size_symbol, unused[:room])] or [N])
+    yield from cycle(map(size_symbol, islice(unused, room)))
+    yield from repeat(N)

@@ -235,6 +235,7 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
         return cells[0]
     if len(cells) > 2 and all(best(cell).is_scalar for cell in cells):  # so many 0s and 1s are no blocks
         cells = [[reading for reading in cell if reading.expr.is_scalar] for cell in cells]
+    cells = _narrowed(cells, width)
     reached, covered = paths(cells, (0, (), ()), partial(_laid_out, width))
     if covered < len(cells):
         fits = [(layout, reading.expr.shape) for layout in reached for reading in cells[covered]]
@@ -247,6 +248,17 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
         # (b_0, b_1) may be a column.
         return [*found, *dearer([Reading(Grid(best(found).args, 1))], 1)]
     return found
+
+
+def _narrowed(cells: list[Readings], width: int) -> list[Readings]:
+    """A cell with one reading sets the height of a 0 in its row, and the width of one in its column."""
+    sure = [(divmod(at, width), cell[0].expr.shape) for at, cell in enumerate(cells) if len(cell) == 1]
+    heights, widths = ({place[axis]: shape[axis] for place, shape in sure} for axis in (0, 1))
+
+    def fits(at: int, shape: Shape) -> bool:
+        return shape == (heights.get(at // width, shape.rows), widths.get(at % width, shape.cols))
+
+    return [[each for each in cell if fits(at, each.expr.shape)] or cell for at, cell in enumerate(cells)]
 
 
 def _room(width: int, layout: Layout, shape: Shape) -> Shape:
