@@ -16,7 +16,7 @@ from derive.notation.lexing.members import IndexClause
 from derive.notation.meaning.arrays import spread
 from derive.notation.meaning.indexing import require_one_range
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import MAX_TIES, Reading, Readings, best
+from derive.notation.meaning.readings import MAX_TIES, ExprReading, Readings, best
 
 _OPENING = re.compile(r"(?:\\[A-Za-z]+\s*)?\{[^{}]*$")
 _SIZED_BRACKET = re.compile(r"\\(?:left|[Bb]igg?l?)\s*$")
@@ -118,15 +118,15 @@ def _stretched(lone: Side, other: Side) -> Readings:
     """Let a lone 0 or I take a shape that only the other side has. In code, so may any number."""
     side, shape = lone.readings, best(other.readings).shape
     if len(side) > 1 and side[0].expr == Number(0):
-        return [*side, Reading(zero(shape), 1)]
+        return [*side, ExprReading(zero(shape), 1)]
     if len(side) > 1 and isinstance(side[0].expr, Identity) and shape.rows != ONE:
-        return [*side, Reading(Identity(shape.rows), 1)]
+        return [*side, ExprReading(Identity(shape.rows), 1)]
     if lone.reader.is_code and isinstance(side[0].expr, Number) and shape.rows != shape.cols:
-        return [*side, Reading(spread(side[0].expr, shape), 1)]
+        return [*side, ExprReading(spread(side[0].expr, shape), 1)]
     return side
 
 
-def _conforming(lefts: Readings, rights: Readings) -> list[tuple[Reading, Reading]]:
+def _conforming(lefts: Readings, rights: Readings) -> list[tuple[ExprReading, ExprReading]]:
     pairs = [(a, b) for a in lefts for b in rights if a.expr.shape == b.expr.shape]
     lowest = min((a.cost + b.cost for a, b in pairs), default=0)
     return [(a, b) for a, b in pairs if a.cost + b.cost == lowest][: MAX_TIES**2]

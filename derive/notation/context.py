@@ -22,7 +22,7 @@ from derive.notation.errors import UnknownName
 from derive.notation.naming.names import names_of
 from derive.notation.naming.subscripts import written
 from derive.notation.reader import link_between, read_equation, read_expression, split_chain
-from derive.notation.scope import Scope, binding_of
+from derive.notation.scope import NameScope, binding_of
 
 # What each fixed line sets: in the notation, or in the model.
 NOTATIONS: dict[str, dict[str, Any]] = {
@@ -53,7 +53,7 @@ _COMMA_BETWEEN_NAMES = re.compile(r"(?<!\\),(?![^{(]*[})])")
 
 
 @dataclass(frozen=True)
-class Context(Scope):
+class Context(NameScope):
     """A scope, with the ways to extend it. Each returns a new context."""
 
     auto: bool = False  # `notation auto` was given: whoever checks a document should pick the conventions

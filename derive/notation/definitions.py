@@ -24,7 +24,7 @@ from derive.notation.naming.subscripts import PRINTABLE, family_key, spelling, s
 from derive.notation.parsing.applied import SUMS_OF_SQUARES
 from derive.notation.passage import passage_of
 from derive.notation.reader import read_expression
-from derive.notation.scope import Alias, BoundValue, Meaning, Scope, members_of
+from derive.notation.scope import Alias, BoundValue, Meaning, NameScope, members_of
 
 _PARTS_OF_THE_MODEL = ("eps", "y", "X", "beta")
 _TRAITS: dict[str, Trait] = {
@@ -111,7 +111,7 @@ def _is_known(head: Head, names: Names) -> bool:
     )
 
 
-def is_new(head: Head, text: str, scope: Scope) -> bool:
+def is_new(head: Head, text: str, scope: NameScope) -> bool:
     """Whether a name means nothing yet, so that an equation with it on the left is a definition."""
     names = names_of(scope)
     if head.parameters:
@@ -149,7 +149,7 @@ def _is_parameter(head: Head) -> bool:
     return split_accents(head.stem.removesuffix("^2"))[0] in ("beta", "b", "lambda", "sigma")
 
 
-def _is_readable(text: str, scope: Scope) -> bool:
+def _is_readable(text: str, scope: NameScope) -> bool:
     try:
         read_expression(text, scope)
     except NotationError as error:
@@ -157,13 +157,13 @@ def _is_readable(text: str, scope: Scope) -> bool:
     return True
 
 
-def bound(scope: Scope, key: str, binding: Meaning) -> Scope:
+def bound(scope: NameScope, key: str, binding: Meaning) -> NameScope:
     if len(scope.bindings) >= limits.MAX_CONTEXT_NAMES:
         raise OverLimit(f"at most {limits.MAX_CONTEXT_NAMES} names can be defined")
     return replace(scope, bindings=(*(pair for pair in scope.bindings if pair[0] != key), (key, binding)))
 
 
-def defined(scope: Scope, head: Head, right: str | Expr) -> Scope:
+def defined(scope: NameScope, head: Head, right: str | Expr) -> NameScope:
     if head.parameters:
         return _with_function(scope, head, right)
     if right in ("delta", r"\delta") and not head.script and "delta" not in names_of(scope).bound:
@@ -197,7 +197,7 @@ def _family(head: Head, body: Expr, names: Names) -> Named | None:
     return Named(head.stem if is_plain else key, body, tuple(free[letter] for letter in letters))
 
 
-def _with_function(scope: Scope, head: Head, right: str | Expr) -> Scope:
+def _with_function(scope: NameScope, head: Head, right: str | Expr) -> NameScope:
     """Bind S(beta). A parameter that is not yet known takes the first shape that makes sense."""
     names = names_of(scope)
     if unknown := [parameter for parameter in head.parameters if not _is_known(parameter, names)]:
@@ -214,7 +214,7 @@ def _with_function(scope: Scope, head: Head, right: str | Expr) -> Scope:
     return bound(scope, head.name + "()", calculus.function_of(names.q, head.name, body, parameters))
 
 
-def declared(scope: Scope, head: Head, description: str) -> Scope:
+def declared(scope: NameScope, head: Head, description: str) -> NameScope:
     """Bind a name to any fixed matrix of a shape, such as "n x n diagonal positive"."""
     try:
         scope, shape, traits = _described(scope, description)
@@ -229,7 +229,7 @@ def declared(scope: Scope, head: Head, description: str) -> Scope:
     return bound(scope, head.name, BoundValue(Variable(head.name, shape, traits)))
 
 
-def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[Trait]]:
+def _described(scope: NameScope, description: str) -> tuple[NameScope, Shape, frozenset[Trait]]:
     """Read a shape and its properties, and add any new size letters to the scope."""
     tokens = scan(
         description.replace("non-singular", "nonsingular").replace("-rank", " rank").replace("-definite", "")
@@ -255,13 +255,13 @@ def _described(scope: Scope, description: str) -> tuple[Scope, Shape, frozenset[
     return scope, shape, traits
 
 
-def with_size_letters(scope: Scope, text: str) -> Scope:
+def with_size_letters(scope: NameScope, text: str) -> NameScope:
     known = size_letters(scope)
     letters = re.findall(r"[A-Za-wyz](?:_?[0-9](?![0-9]))?", text)
     return with_sizes(scope, [size_symbol(letter) for letter in letters if read_size(letter, known) is None])
 
 
-def with_sizes(scope: Scope, sizes: list[Size]) -> Scope:
+def with_sizes(scope: NameScope, sizes: list[Size]) -> NameScope:
     new = [size for size in dict.fromkeys(sizes) if size not in (N, P, P1, *scope.size_letters)]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")

@@ -30,7 +30,7 @@ from derive.notation.meaning.readings import best
 from derive.notation.naming.names import Names, names_of
 from derive.notation.parsing.syntax import Tree
 from derive.notation.passage import Passage, passage_of
-from derive.notation.scope import Scope, binding_of
+from derive.notation.scope import NameScope, binding_of
 
 _NEAREST: dict[Dialect, Dialect] = {"python": "numpy", "sympy": "math"}
 
@@ -60,7 +60,7 @@ def split_chain(text: str) -> SplitChain:
     return SplitChain(tuple(member.span for member in passage.members), passage.tail)
 
 
-def syntax_of(text: str, context: Scope, dialect: Dialect | None = None) -> list[Tree]:
+def syntax_of(text: str, context: NameScope, dialect: Dialect | None = None) -> list[Tree]:
     """Parse each member of a chain, without looking at shapes."""
     passage = passage_of(text)
     passage.require_one_chain()
@@ -68,23 +68,23 @@ def syntax_of(text: str, context: Scope, dialect: Dialect | None = None) -> list
     return [passage.tree(member, lexicon, dialect or dialect_of(text)) for member in passage.members]
 
 
-def read_member(text: str, context: Scope, dialect: Dialect | None = None) -> Written:
+def read_member(text: str, context: NameScope, dialect: Dialect | None = None) -> Written:
     """Read text with no equals sign. Where no shape says otherwise, I is n×n, and 0 and 1 are scalars."""
     [side], _ = _read([_lone(text)], context, dialect, IndexClause())
     return Written(best(side.readings), side)
 
 
-def read_expression(text: str, context: Scope, dialect: Dialect | None = None) -> Expr:
+def read_expression(text: str, context: NameScope, dialect: Dialect | None = None) -> Expr:
     return read_member(text, context, dialect).expr
 
 
-def read_chain(text: str, context: Scope) -> tuple[WrittenLink, ...]:
+def read_chain(text: str, context: NameScope) -> tuple[WrittenLink, ...]:
     """Read a = b = c as its links."""
     passage = passage_of(text)
     return tuple(_read([passage], context, None, passage.restriction)[1])
 
 
-def read_equation(text: str, context: Scope) -> Equation:
+def read_equation(text: str, context: NameScope) -> Equation:
     """Read exactly one equation, perhaps followed by "for i != j", in its plainest sense."""
     if (members := len(syntax_of(text, context))) != 2:
         problem = "there is no equals sign" if members == 1 else "there is more than one equals sign"
@@ -93,7 +93,7 @@ def read_equation(text: str, context: Scope) -> Equation:
 
 
 def link_between(
-    left: str, right: str, context: Scope, restriction: str = "", dialect: Dialect | None = None
+    left: str, right: str, context: NameScope, restriction: str = "", dialect: Dialect | None = None
 ) -> WrittenLink:
     """Read two members of a chain that come from different places."""
     stated = restriction_of(passage_of(restriction).tokens)
@@ -113,7 +113,7 @@ def _lone(text: str) -> Passage:
 
 
 def _read(
-    passages: Sequence[Passage], scope: Scope, dialect: Dialect | None, restriction: IndexClause
+    passages: Sequence[Passage], scope: NameScope, dialect: Dialect | None, restriction: IndexClause
 ) -> tuple[list[Side], list[WrittenLink]]:
     """Read the members in one language, with numbered entries counted from 0 and then, all alike, from 1."""
     dialect = dialect or shared_dialect([passage.dialect for passage in passages])
@@ -154,7 +154,7 @@ def _merged(by_counting: dict[bool | None, list[Candidate]]) -> tuple[Candidate,
     return tuple(found.values())
 
 
-def _proviso(restriction: IndexClause, scope: Scope, last: Side) -> Unreadable | None:
+def _proviso(restriction: IndexClause, scope: NameScope, last: Side) -> Unreadable | None:
     if {"k", "p" if scope.notation.p_regressors else "p-1"}.isdisjoint(restriction.ends):
         return None
     problem = "a claim about the slopes alone can be checked only if it holds for the intercept too"
@@ -194,7 +194,7 @@ def _require_fixed_functions(expr: Expr, names: Names) -> None:
                 raise Unreadable("a derivative or a moment of a function that is not defined cannot be read")
 
 
-def _numpy_or_sympy(passages: Sequence[Passage], scope: Scope, restriction: IndexClause) -> Dialect:
+def _numpy_or_sympy(passages: Sequence[Passage], scope: NameScope, restriction: IndexClause) -> Dialect:
     """`*` and `**` are matrix operations in SymPy, and act entry by entry in NumPy. Let the shapes decide."""
     if not any(token.kind in ("*", "**") for passage in passages for token in passage.tokens):
         return "numpy"

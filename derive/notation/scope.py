@@ -36,7 +36,7 @@ Meaning = BoundValue | BoundFunction | Alias
 
 
 @dataclass(frozen=True)
-class Scope:
+class NameScope:
     model: Model = Model()  # noqa: RUF009 (it is frozen)
     notation: Notation = Notation()  # noqa: RUF009
     bindings: tuple[tuple[str, Meaning], ...] = ()  # keyed as "A", "b_ridge", "c_#", "L^2" or "S()"

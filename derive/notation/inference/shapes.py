@@ -36,7 +36,7 @@ from derive.notation.naming.names import names_of
 from derive.notation.naming.vocabulary import INDEX_LETTERS
 from derive.notation.parsing.syntax import Tree
 from derive.notation.passage import Passage, passage_of
-from derive.notation.scope import Scope, binding_of
+from derive.notation.scope import NameScope, binding_of
 
 MAX_TRIALS = 64  # of kinds for the new letters of one text
 _SIZE_NAMES = ("m", "q", "r", *(f"{stem}_{number}" for stem in "mqw" for number in range(1, 10)))
@@ -79,7 +79,7 @@ def infer_shapes(texts: Sequence[str], context: Context, free: Collection[str] =
     return context.guessing(solver.variables(_spare_sizes(context, solver, mentions, texts)))
 
 
-def _with(scope: Scope, letters: Iterable[Variable]) -> Scope:
+def _with(scope: NameScope, letters: Iterable[Variable]) -> NameScope:
     return replace(scope, bindings=(*scope.bindings, *map(binding_of, letters)))
 
 
@@ -87,7 +87,7 @@ def _dialect(passage: Passage) -> Dialect:
     return "sympy" if passage.dialect == "python" else passage.dialect
 
 
-def _parsed(text: str, splitting: Scope, context: Context) -> Iterator[ParsedMember]:
+def _parsed(text: str, splitting: NameScope, context: Context) -> Iterator[ParsedMember]:
     """Parse with the names of `splitting`, and see which of them `context` knows."""
     with suppress(NotationError):
         passage = passage_of(text)
@@ -112,7 +112,9 @@ def _with_written_sizes(context: Context, members: list[ParsedMember]) -> Contex
 
 
 class _Solver:
-    def __init__(self, scope: Scope, alphabet: Alphabet, letters: list[str], mentions: list[Mention]) -> None:
+    def __init__(
+        self, scope: NameScope, alphabet: Alphabet, letters: list[str], mentions: list[Mention]
+    ) -> None:
         self.scope, self.alphabet = scope, alphabet
         self.mentions: dict[str, list[Mention]] = {letter: [] for letter in letters}
         self.letters = {m: [k for k in alphabet.letters_of(m) if k in self.mentions] for m in mentions}

@@ -22,7 +22,7 @@ from derive.expression.nodes import (
 from derive.expression.shapes import ONE, Shape, Size
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import Reading, Readings, best
+from derive.notation.meaning.readings import ExprReading, Readings, best
 from derive.notation.naming.sizes import SIZE_HINT, is_usable
 from derive.notation.parsing.syntax import Tree
 
@@ -63,13 +63,13 @@ def filled(value: Expr, shape: Shape) -> Expr:
 
 
 def constant(value: int, reader: Interpreter, tree: Tree) -> Readings:
-    return [Reading(filled(Number(value), _shape(reader, tree.children)))]
+    return [ExprReading(filled(Number(value), _shape(reader, tree.children)))]
 
 
 def repeated(reader: Interpreter, tree: Tree) -> Readings:
     """Read rep(1, n), matrix(1, n, n) and np.full(n, c)."""
     arguments = tree.children[::-1] if tree.text == "full" else tree.children
-    return [Reading(filled(best(reader.read(arguments[0])), _shape(reader, arguments[1:])))]
+    return [ExprReading(filled(best(reader.read(arguments[0])), _shape(reader, arguments[1:])))]
 
 
 def diag(reader: Interpreter, tree: Tree) -> Readings:
@@ -84,11 +84,11 @@ def diag(reader: Interpreter, tree: Tree) -> Readings:
         if shape.cols not in (ONE, shape.rows):
             raise Unreadable("only a square matrix is read as diagonal")
         unit = identity(shape.rows)
-        return [Reading(unit if first == Number(1) else product(first, unit))]
+        return [ExprReading(unit if first == Number(1) else product(first, unit))]
     if first.is_scalar and len(first.free_indices) == 1:  # diag(w_i)
         [index] = first.free_indices
         matrix = Sum(product(first, Unit(index), Transpose(Unit(index))), index)
-        return [Reading(Named("diag", matrix, arguments=(first,)))]
+        return [ExprReading(Named("diag", matrix, arguments=(first,)))]
     if _size_of(first) is not None and tree.children[0].kind != "grid":
         return eye(reader, tree)
     return reader.apply(partial(arrays.diagonal, reader.q), reader.read(tree.children[0]))
@@ -100,8 +100,8 @@ def _block_diagonal(blocks: list[Expr]) -> Readings:
         for i, row in enumerate(blocks)
         for j, col in enumerate(blocks)
     ]
-    return [Reading(Grid(tuple(cells), len(blocks)))]
+    return [ExprReading(Grid(tuple(cells), len(blocks)))]
 
 
 def eye(reader: Interpreter, tree: Tree) -> Readings:
-    return [Reading(identity(_shape(reader, tree.children).rows))]
+    return [ExprReading(identity(_shape(reader, tree.children).rows))]

@@ -30,7 +30,7 @@ from derive.expression.nodes import (
 from derive.expression.shapes import ONE, N
 from derive.notation.meaning import arrays, calculus, constructors, indexing, statistics, templates
 from derive.notation.meaning.interpreter import Handler, Interpreter
-from derive.notation.meaning.readings import Reading, Readings, best
+from derive.notation.meaning.readings import ExprReading, Readings, best
 from derive.notation.parsing.syntax import Tree, TreeKind, over
 
 
@@ -71,18 +71,18 @@ def _reduction(reader: Interpreter, tree: Tree) -> Readings:
     if axis and ONE not in array.shape:
         along = array if axis == "1" else Transpose(array)
         sums = product(along, ones(along.shape.cols))
-        return [Reading(Quotient(sums, count(along.shape.cols)) if is_mean else sums)]
+        return [ExprReading(Quotient(sums, count(along.shape.cols)) if is_mean else sums)]
     if axis == "1" and array.shape.cols == ONE:
-        return [Reading(array)]
+        return [ExprReading(array)]
     if is_mean:
-        return [Reading(arrays.mean(reader.q, array))]
+        return [ExprReading(arrays.mean(reader.q, array))]
     has_cases = not reader.is_code and any(index.name == "i" for index in array.free_indices)
     is_vector_term = has_cases and any(
         p.kind == "name" and p.script == "i" and p.text in "xX" for p in tree.walk()
     )
     if is_vector_term or (array.is_scalar and (array.free_indices or not reader.is_code)):
-        return [Reading(indexing.over_cases(array))]
-    return [Reading(arrays.total(reader.q, array))]
+        return [ExprReading(indexing.over_cases(array))]
+    return [ExprReading(arrays.total(reader.q, array))]
 
 
 def _of_each_entry(reader: Interpreter, tree: Tree) -> Readings:
@@ -129,7 +129,7 @@ def _numpy_spread(reader: Interpreter, tree: Tree) -> Readings:
     if not lost.isdigit() or len(lost) > 1:
         raise Unreadable("ddof must be a small whole number", "Write the sum of squares and its divisor.")
     variance = statistics.sample_covariance(reader.q, best(reader.read(tree.children[0])), lost=int(lost))
-    return [Reading(variance if tree.text == "np.var" else sqrt(variance))]
+    return [ExprReading(variance if tree.text == "np.var" else sqrt(variance))]
 
 
 def _delete(reader: Interpreter, tree: Tree) -> Readings:
@@ -149,7 +149,7 @@ def _reshape(reader: Interpreter, tree: Tree) -> Readings:
     if ONE not in array.shape or lengths not in ([number(-1)], [count(arrays.length(array))]):
         raise Unreadable("only a vector can be reshaped, into a row or a column")
     wants_row = len(sizes) == 2 and sizes[0].text == "1"
-    return [Reading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
+    return [ExprReading(array if wants_row == (array.shape.rows == ONE) else Transpose(array))]
 
 
 def _pseudo_inverse(matrix: Expr) -> Expr:

@@ -15,7 +15,7 @@ from derive.notation import limits
 from derive.notation.errors import OverLimit
 from derive.notation.meaning import arrays
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import Reading, Readings, best, cheapest, combined, dearer, paths
+from derive.notation.meaning.readings import ExprReading, Readings, best, cheapest, combined, dearer, paths
 from derive.notation.naming.sizes import read_size
 from derive.notation.naming.subscripts import LETTER, place, places, spelling, subscript
 from derive.notation.parsing.syntax import Tree, over
@@ -82,7 +82,7 @@ def summed(reader: Interpreter, tree: Tree) -> Readings:
     with reader.totalling(is_total):
         bodies = reader.read(with_regressor(reader, tree.children[0]) if is_total else tree.children[0])
     if is_total and not best(bodies).is_scalar:
-        return [Reading(arrays.total(reader.q, best(bodies)))]
+        return [ExprReading(arrays.total(reader.q, best(bodies)))]
     over = partial(_over_letter, reader, low, high)
     if len(letters) == 2:
         return reader.apply(lambda body: over(over(body, letters[1], other), letters[0], ""), bodies)
@@ -144,7 +144,7 @@ def entry(reader: Interpreter, tree: Tree) -> Readings:
         case = place(parts.deleted, N)
         if case is None or best(bases).shape.rows != N or parts.places:
             raise Unreadable("a case can be deleted only from what has a row for each", "Write X_(i)'X_(i).")
-        return [Reading(DropRow(best(bases), case))]
+        return [ExprReading(DropRow(best(bases), case))]
     if reader.q.model.columns != ONE:  # otherwise beta is a vector of one entry
         bases = [base for base in bases if not base.expr.is_scalar]
     reader.has_counted |= any(map(str.isdigit, parts.places))
@@ -167,7 +167,7 @@ def index(reader: Interpreter, tree: Tree) -> Readings:
         return reader.read(base)
     array = best(reader.read(base))
     if array.is_scalar and all(axis.text == "0" for axis in axes) and reader.dialect != "r":
-        return [Reading(array)]  # in Python, e.T*e is a 1×1 matrix
+        return [ExprReading(array)]  # in Python, e.T*e is a 1×1 matrix
     return indexed(reader, array, axes)
 
 
@@ -191,8 +191,8 @@ def indexed(reader: Interpreter, base: Expr, axes: Sequence[Tree]) -> Readings:
     picked = _picked(reader, base, row, col)
     if row and picked.shape.cols != ONE and not keeps_shape:  # one row becomes a plain vector
         is_case = base == reader.q.X and reader.names.structure != "simple"
-        return [Reading(reader.q("x_i", row) if is_case else Transpose(picked)), Reading(picked, 1)]
-    return [Reading(picked)]
+        return [ExprReading(reader.q("x_i", row) if is_case else Transpose(picked)), ExprReading(picked, 1)]
+    return [ExprReading(picked)]
 
 
 def _picked(reader: Interpreter, base: Expr, row: Place | None, col: Place | None) -> Expr:
@@ -246,7 +246,7 @@ def grid(reader: Interpreter, tree: Tree) -> Readings:
     found = cheapest(combined(Grid(tuple(pick.expr for pick in picks), width), picks) for picks in ways)
     if tree.text == "(" and len(rows) == 1 and best(found).shape == (ONE, width):
         # (b_0, b_1) may be a column.
-        return [*found, *dearer([Reading(Grid(best(found).args, 1))], 1)]
+        return [*found, *dearer([ExprReading(Grid(best(found).args, 1))], 1)]
     return found
 
 
@@ -292,4 +292,4 @@ def run(reader: Interpreter, tree: Tree) -> Readings:
     first = [placed(cell, Position(0, terms.index.size)) for cell in leading]
     whole = add(*first, Sum(placed(terms.body, terms.index), terms.index, terms.without))
     may_be_column = tree.script == "(" and terms.is_scalar
-    return [Reading(whole), Reading(Transpose(whole), 1)] if may_be_column else [Reading(whole)]
+    return [ExprReading(whole), ExprReading(Transpose(whole), 1)] if may_be_column else [ExprReading(whole)]

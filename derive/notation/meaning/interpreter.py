@@ -28,8 +28,8 @@ from derive.notation.lexing.members import ELEMENTWISE_DIALECTS, Dialect
 from derive.notation.meaning import arrays
 from derive.notation.meaning.readings import (
     MAX_STATES,
+    ExprReading,
     Picks,
-    Reading,
     Readings,
     best,
     cheapest,
@@ -152,15 +152,15 @@ class Interpreter:
             return self.names.constants.zeros
         if tree.text == "1":
             identities = self.names.constants.lookup("I", "") if self.names.notation.loose else []
-            return [Reading(Number(1)), *dearer(self.names.lookup("1"), 1), *dearer(identities, 2)]
+            return [ExprReading(Number(1)), *dearer(self.names.lookup("1"), 1), *dearer(identities, 2)]
         limits.check_numeral(tree.text)
-        return [Reading(Number(int(tree.text)) if tree.text.isdigit() else number(Fraction(tree.text)))]
+        return [ExprReading(Number(int(tree.text)) if tree.text.isdigit() else number(Fraction(tree.text)))]
 
     def name(self, tree: Tree) -> Readings:
         if found := self.names.lookup(tree.text, tree.script):
             return found
         if function := self.names.function(tree.text, tree.script):
-            return [Reading(function.written)]
+            return [ExprReading(function.written)]
         name = spelling(tree.text, tree.script)
         if is_applied(name):
             name = self.source[tree.start : tree.stop] if "\\" not in self.source else written(tree.text)
@@ -206,7 +206,9 @@ class Interpreter:
         # Under `notation x_i row`, x_i' is the column itself.
         # Where a name may be a scalar or a vector, its transpose is more likely the vector's.
         turned = [r.expr.operand if isinstance(r.expr, Transpose) else Transpose(r.expr) for r in readings]
-        return [Reading(expr, r.cost + 2 * expr.is_scalar) for expr, r in zip(turned, readings, strict=True)]
+        return [
+            ExprReading(expr, r.cost + 2 * expr.is_scalar) for expr, r in zip(turned, readings, strict=True)
+        ]
 
     def add(self, tree: Tree) -> Readings:
         if self.names.notation.loose and (wider := self._with_wider_sum(tree)):
@@ -225,7 +227,7 @@ class Interpreter:
             shapes = {part.shape for part in parts}
             widest = max(shapes, key=lambda shape: -shape.count(ONE))
             if all(size in (ONE, full) for shape in shapes for size, full in zip(shape, widest, strict=True)):
-                return [Reading(add(*(_spread_term(part, widest) for part in parts)))]
+                return [ExprReading(add(*(_spread_term(part, widest) for part in parts)))]
         raise self._unlike_terms(tree, covered, next(iter(reached))[0], exprs[covered].shape)
 
     def alike(self, terms: Sequence[Readings]) -> tuple[dict[tuple[Shape, ...], list[Picks]], int]:
@@ -290,7 +292,7 @@ class Interpreter:
     def product(self, tree: Tree) -> Readings:
         factors = self.read_all(tree.children)
         if self.in_total and tree.text != "@" and self._is_entrywise(tree, factors):
-            return [Reading(reduce(partial(self.by_entry, "⊙"), map(best, factors)))]
+            return [ExprReading(reduce(partial(self.by_entry, "⊙"), map(best, factors)))]
         found = self._products(factors)
         if not found and tree.text == "@":
             found = self._products_of_flat_vector(factors)
@@ -371,8 +373,8 @@ class Interpreter:
         if self.names.notation.loose and vectors and best(exponents) == Number(2) and not self.in_total:
             column = vectors[0] if vectors[0].shape.cols == ONE else Transpose(vectors[0])
             return [
-                Reading(product(Transpose(column), column)),
-                Reading(product(column, Transpose(column)), 1),
+                ExprReading(product(Transpose(column), column)),
+                ExprReading(product(column, Transpose(column)), 1),
             ]
         return self.apply(partial(self._raised, tree), bases, exponents)
 

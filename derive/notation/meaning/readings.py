@@ -14,20 +14,20 @@ MAX_TIES = 6
 MAX_STATES = 300
 
 
-class Reading(NamedTuple):
+class ExprReading(NamedTuple):
     expr: Expr
     cost: int = 0  # how far it strays from the plainest reading
     doubt: Unreadable | None = None  # what to say if only this reading makes the claim true
 
 
-Readings = Sequence[Reading]  # empty where the text is ill-formed
+Readings = Sequence[ExprReading]  # empty where the text is ill-formed
 Progress = TypeVar("Progress", bound=Hashable)
-Picks = tuple[Reading, ...]
+Picks = tuple[ExprReading, ...]
 
 
-def cheapest(readings: Iterable[Reading]) -> list[Reading]:
+def cheapest(readings: Iterable[ExprReading]) -> list[ExprReading]:
     """Keep the cheapest readings of each shape, in their order."""
-    by_shape: dict[Hashable, list[Reading]] = {}
+    by_shape: dict[Hashable, list[ExprReading]] = {}
     for reading in readings:
         kept = by_shape.setdefault(reading.expr.shape, [])
         if not kept or reading.cost < kept[0].cost:
@@ -41,7 +41,7 @@ def cheapest(readings: Iterable[Reading]) -> list[Reading]:
     return [reading for kept in by_shape.values() for reading in kept]
 
 
-def dearer(readings: Readings, extra: int) -> list[Reading]:
+def dearer(readings: Readings, extra: int) -> list[ExprReading]:
     return [reading._replace(cost=reading.cost + extra) for reading in readings]
 
 
@@ -49,8 +49,8 @@ def cost_of(picks: Picks) -> int:
     return sum([pick.cost for pick in picks])
 
 
-def combined(expr: Expr, picks: Picks) -> Reading:
-    return Reading(expr, cost_of(picks), next((pick.doubt for pick in picks if pick.doubt), None))
+def combined(expr: Expr, picks: Picks) -> ExprReading:
+    return ExprReading(expr, cost_of(picks), next((pick.doubt for pick in picks if pick.doubt), None))
 
 
 def best(readings: Readings) -> Expr:

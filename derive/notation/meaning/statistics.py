@@ -12,7 +12,7 @@ from derive.model.quantities import Quantities
 from derive.model.randomness import is_random
 from derive.notation.meaning import arrays, calculus
 from derive.notation.meaning.interpreter import Interpreter
-from derive.notation.meaning.readings import Reading, Readings, best, cheapest, dearer
+from derive.notation.meaning.readings import ExprReading, Readings, best, cheapest, dearer
 from derive.notation.parsing.syntax import Tree, over
 
 
@@ -82,13 +82,16 @@ def second_moment(reader: Interpreter, tree: Tree) -> Readings:
     vectors = [best(operand) for operand in operands]
     if any(vector.shape != Y.shape for vector in vectors):
         return moments
-    sample = [Reading(sample_covariance(q, *vectors))]
+    sample = [ExprReading(sample_covariance(q, *vectors))]
     if tree.text not in ("var", "cov") or "\\" in reader.source:
         if all(arrays.key_of(vector, q) != "x" for vector in vectors):
             return moments
         problem = "this holds only if a sample covariance is divided by n, and not by n - 1"
         doubt = Unreadable(problem, "Write the sum and its divisor.", reader.source, tree.span)
-        return [*moments, *dearer([*sample, Reading(sample_covariance(q, *vectors, lost=0), doubt=doubt)], 1)]
+        return [
+            *moments,
+            *dearer([*sample, ExprReading(sample_covariance(q, *vectors, lost=0), doubt=doubt)], 1),
+        ]
     if not all(map(is_random, vectors)):
         return sample  # nobody asks for the covariance of x, which is fixed
     return [*sample, *dearer(moments, 1)] if reader.dialect == "r" else [*moments, *dearer(sample, 1)]
@@ -152,4 +155,4 @@ def _sum_of_squares_at(reader: Interpreter, head: Tree, argument: Tree) -> Readi
             f"{head.text} is not a function that has been defined", "For a product, put * between."
         )
     gap = minus(Y, product(q.X, value))
-    return [Reading(Named("RSS", inner(gap, gap), arguments=(value,)))]
+    return [ExprReading(Named("RSS", inner(gap, gap), arguments=(value,)))]

@@ -9,7 +9,7 @@ from derive.notation.meaning.readings import Readings
 from derive.notation.naming.names import names_of
 from derive.notation.parsing.syntax import Tree, over
 from derive.notation.passage import passage_of
-from derive.notation.scope import Scope
+from derive.notation.scope import NameScope
 
 _SOLUTION = "inv(A' A) A' B"
 # For each function, its meaning with each number of arguments.
@@ -48,7 +48,7 @@ def expanded(reader: Interpreter, call: Tree) -> Readings:
 
     template = passage_of(TEMPLATES[call.text][len(call.children)])
     return reader.read(
-        template.tree(template.members[0], names_of(Scope()).lexicon, "math").rewritten(filled)
+        template.tree(template.members[0], names_of(NameScope()).lexicon, "math").rewritten(filled)
     )
 
 

@@ -7,7 +7,7 @@ from derive.expression.base import Expr
 from derive.expression.build import identity, ones, product, zero
 from derive.expression.nodes import Entry, Identity, Ones, Transpose, Unit
 from derive.expression.shapes import ONE, SCALAR, Shape, Size
-from derive.notation.meaning.readings import Reading, Readings
+from derive.notation.meaning.readings import ExprReading, Readings
 from derive.notation.naming.sizes import read_shape, read_size
 from derive.notation.naming.subscripts import place, places, subscript
 
@@ -27,7 +27,7 @@ class Constants:
             return self._entry_of_identity(script) or self._unit(script)
         if not script:
             make = Identity if stem == "I" else Ones
-            return [Reading(make(size), cost) for size, cost in self.sizes.items()]
+            return [ExprReading(make(size), cost) for size, cost in self.sizes.items()]
         shape = read_shape(script, self.size_letters)
         if shape is None:
             return self._entry_of_identity(script) if stem == "I" else []
@@ -35,10 +35,10 @@ class Constants:
         square = Shape(shape.rows, shape.rows) if is_one_size else shape
         match stem:
             case "0":
-                return [Reading(zero(shape)), Reading(zero(square), 1)]
+                return [ExprReading(zero(shape)), ExprReading(zero(square), 1)]
             case "I":
-                return [Reading(identity(shape.rows))] if square.rows == square.cols else []
-        return [Reading(_all_ones(square if stem == "J" else shape))]
+                return [ExprReading(identity(shape.rows))] if square.rows == square.cols else []
+        return [ExprReading(_all_ones(square if stem == "J" else shape))]
 
     def _entry_of_identity(self, script: str) -> Readings:
         """Read I_ij, which is Kronecker's δ_ij."""
@@ -46,7 +46,7 @@ class Constants:
         if parts.label or parts.deleted or script.isdigit():
             return []
         return [
-            Reading(Entry(Identity(size), *at), cost)
+            ExprReading(Entry(Identity(size), *at), cost)
             for size, cost in self.sizes.items()
             if (at := places(Shape(size, size), parts.places))
         ]
@@ -57,14 +57,14 @@ class Constants:
         sizes = {read_size(written, self.size_letters): 0} if written else self.sizes
         if None in sizes or not (label in list(self.letters) or (label.isdigit() and len(label) < 3)):
             return []
-        return [Reading(Unit(at), cost) for size, cost in sizes.items() if (at := place(label, size))]
+        return [ExprReading(Unit(at), cost) for size, cost in sizes.items() if (at := place(label, size))]
 
 
 @lru_cache(maxsize=256)
 def _zeros(*costs: tuple[Size, int]) -> Readings:
     """Every reading of a bare 0, the scalar first."""
     shapes = {Shape(rows, cols): across + down for cols, across in costs for rows, down in costs}
-    return [Reading(zero(shape), cost + (shape != SCALAR)) for shape, cost in shapes.items()]
+    return [ExprReading(zero(shape), cost + (shape != SCALAR)) for shape, cost in shapes.items()]
 
 
 def _all_ones(shape: Shape) -> Expr:

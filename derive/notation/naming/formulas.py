@@ -6,7 +6,7 @@ from derive.errors import NotationError
 from derive.expression.base import Expr
 from derive.model.model import Model
 from derive.notation.lexing.spellings import by_spelling
-from derive.notation.scope import BoundValue, Scope
+from derive.notation.scope import BoundValue, NameScope
 
 _IN_ANY_MODEL = by_spelling(
     {
@@ -59,6 +59,8 @@ def value_of(formula: str, model: Model, *operands: Expr) -> Expr | None:
     from derive.notation.reader import read_expression  # a name is read, and reading looks up names
 
     try:
-        return read_expression(formula, Scope(model, bindings=tuple(("A", BoundValue(a)) for a in operands)))
+        return read_expression(
+            formula, NameScope(model, bindings=tuple(("A", BoundValue(a)) for a in operands))
+        )
     except NotationError:
         return None

@@ -10,14 +10,14 @@ from derive.expression.traverse import reindex
 from derive.model.spelling import split_accents
 from derive.notation.lexing.lexicon import Lexicon, Role
 from derive.notation.meaning import arrays
-from derive.notation.meaning.readings import Reading, Readings, dearer
+from derive.notation.meaning.readings import ExprReading, Readings, dearer
 from derive.notation.naming import formulas
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.constants import CONSTANT_STEMS, Constants
 from derive.notation.naming.sizes import SIZE_HINT, size_letters, sizes_in
 from derive.notation.naming.standard import StandardNames
 from derive.notation.naming.subscripts import PRINTABLE, Subscript, family_key, place, spelling, subscript
-from derive.notation.scope import Alias, BoundFunction, BoundValue, Scope
+from derive.notation.scope import Alias, BoundFunction, BoundValue, NameScope
 
 
 @lru_cache(maxsize=2048)
@@ -29,13 +29,13 @@ _MODEL_WORDS = frozenset(map(_letters_of, words.ALL_SPELLINGS))
 
 
 @lru_cache(maxsize=1024)
-def names_of(scope: Scope, letters: str = words.INDEX_LETTERS) -> "Names":
+def names_of(scope: NameScope, letters: str = words.INDEX_LETTERS) -> "Names":
     """`letters` are those that can be indices."""
     return Names(scope, letters)
 
 
 class Names:
-    def __init__(self, scope: Scope, letters: str) -> None:
+    def __init__(self, scope: NameScope, letters: str) -> None:
         self.letters, self.notation, self.structure = letters, scope.notation, scope.model.structure
         self.bound = dict(scope.bindings)
         self.standard = StandardNames(scope.model, scope.notation, self.bound)
@@ -111,17 +111,17 @@ class Names:
             else:
                 fits = arrays.key_of(operand, self.q).startswith("betahat")
             if fits and (value := formulas.value_of(formula, self.q.model, operand)) is not None:
-                return [Reading(value if value.is_scalar else Named(spelling(stem, script), value))]
+                return [ExprReading(value if value.is_scalar else Named(spelling(stem, script), value))]
         return self.standard.derived(stem, script)
 
     def _own(self, stem: str, script: str) -> Readings:
         """Look among the user's names."""
         if isinstance(found := self.bound.get(spelling(stem, script)), BoundValue):
-            return [Reading(found.expr)]
+            return [ExprReading(found.expr)]
         if isinstance(squared := self.bound.get(spelling(stem + "^2", script)), BoundValue):
-            return [Reading(sqrt(squared.expr))]
+            return [ExprReading(sqrt(squared.expr))]
         if size := self.dimensions.get(spelling(stem, script)):
-            return [Reading(Dimension(size))]
+            return [ExprReading(Dimension(size))]
         parts = subscript(script, self.letters)
         if not parts.selects:
             return []
@@ -191,10 +191,10 @@ class Names:
             for expr, _, _ in self.lookup(base, "i")
             if expr.is_scalar and Index("i", N) in expr.free_indices
         ]
-        return [Reading(arrays.mean(self.q, array)) for array in [*vectors, *members][:1]]
+        return [ExprReading(arrays.mean(self.q, array)) for array in [*vectors, *members][:1]]
 
 
 def _reindexed(family: Named, labels: list[str]) -> Readings:
     indices = [index for index in family.indices if isinstance(index, Index)]
     moves = {old: new for old, label in zip(indices, labels, strict=False) if (new := place(label, old.size))}
-    return [Reading(reindex(family, moves))] if len(moves) == len(indices) == len(labels) else []
+    return [ExprReading(reindex(family, moves))] if len(moves) == len(indices) == len(labels) else []

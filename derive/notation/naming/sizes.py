@@ -9,7 +9,7 @@ from derive.expression.nodes import Named
 from derive.expression.shapes import ONE, P1, N, P, Shape, Size
 from derive.notation import limits
 from derive.notation.lexing.tokens import unbracketed
-from derive.notation.scope import BoundValue, Scope
+from derive.notation.scope import BoundValue, NameScope
 
 _TERM = re.compile(r"(?P<sign>[-+]?)(?P<digits>[0-9]{0,2})(?P<letter>[A-Za-z](?:_?[0-9])?)?")
 _MOST_SIZES = 20
@@ -17,11 +17,11 @@ _ONE_CASE_LESS = N - 1
 SIZE_HINT = f"A size is like n, p + 1 or 2n, with no numeral above {limits.MAX_FIXED_SIZE}."
 
 
-def _blocks(scope: Scope) -> dict[str, Size]:
+def _blocks(scope: NameScope) -> dict[str, Size]:
     return {"p1": P1, "p2": P - P1} if scope.model.structure == "partitioned" else {}
 
 
-def sizes_in(scope: Scope) -> dict[Size, int]:
+def sizes_in(scope: NameScope) -> dict[Size, int]:
     """Return the sizes that an I, a 0 or a 1 may have, each with the cost of guessing it."""
     usual = [N, scope.model.columns, *_blocks(scope).values(), *scope.size_letters]
     declared = [
@@ -31,7 +31,7 @@ def sizes_in(scope: Scope) -> dict[Size, int]:
     return dict(islice(costs.items(), _MOST_SIZES))
 
 
-def size_letters(scope: Scope) -> dict[str, Size]:
+def size_letters(scope: NameScope) -> dict[str, Size]:
     """Return what each letter means in a size, in the user's notation. After `let m = n`, m is one too."""
     columns = scope.model.columns
     own = {size.name.replace("_", ""): size for size in scope.size_letters}

@@ -12,7 +12,7 @@ from derive.model.model import LAMBDA, NEW_ERROR, SIGMA, Model, Notation, Y
 from derive.model.quantities import quantities
 from derive.model.spelling import UNDER_SSR_RESIDUAL, WHOLE, counts_from_one, is_applied
 from derive.notation.meaning import arrays
-from derive.notation.meaning.readings import Reading, Readings, dearer
+from derive.notation.meaning.readings import ExprReading, Readings, dearer
 from derive.notation.naming import vocabulary as words
 from derive.notation.naming.formulas import FORMULAS, value_of
 from derive.notation.naming.subscripts import Subscript, place, places, spelling
@@ -46,8 +46,8 @@ class StandardNames:
         if name == "x_0":
             return self._new_point()
         if key := self.keys.get(name):
-            return [] if key in _AT_THE_NEW_POINT and "x_0" in self.bound else [Reading(self.q(key))]
-        return [Reading(self.primitives[name])] if name in self.primitives else []
+            return [] if key in _AT_THE_NEW_POINT and "x_0" in self.bound else [ExprReading(self.q(key))]
+        return [ExprReading(self.primitives[name])] if name in self.primitives else []
 
     def derived(self, written: str, script: str) -> Readings:
         """Look up a name that is short for a formula, unless the user has taken a letter of it."""
@@ -59,17 +59,19 @@ class StandardNames:
         formula = FORMULAS[self.model.structure].get(name + bracket + arguments)
         if formula is None:
             squares = self.derived(f"{written}^2", script) if written in ("s", "S", "sigmahat") else []
-            return [Reading(Named(spelt, sqrt(square.expr))) for square in squares]
+            return [ExprReading(Named(spelt, sqrt(square.expr))) for square in squares]
         is_taken = any(word in self.bound for word in (script, *re.findall(r"\w+", formula)))
         value = None if is_taken else value_of(formula, self.model)
-        return [] if value is None else [Reading(Named(spelt, value))]
+        return [] if value is None else [ExprReading(Named(spelt, value))]
 
     def _new_point(self) -> Readings:
         column = self.model.new_row
         if self.model.structure == "simple":
-            return [Reading(self.q("x_new")), Reading(column, 1)]
+            return [ExprReading(self.q("x_new")), ExprReading(column, 1)]
         return (
-            [Reading(column), Reading(Transpose(column), 1)] if self.notation.case_rows else [Reading(column)]
+            [ExprReading(column), ExprReading(Transpose(column), 1)]
+            if self.notation.case_rows
+            else [ExprReading(column)]
         )
 
     def indexed(self, stem: str, parts: Subscript) -> Readings:
@@ -79,27 +81,27 @@ class StandardNames:
             is_press = stem == "e" and labels in ((), (parts.deleted,))
             return self._press_residual(parts.deleted) if is_press else []
         if stem == "C" and (at := places(q.X.shape._replace(rows=self.model.columns), labels)):
-            return [Reading(q("C_jk", at[0], at[1]))] if at[0] and at[1] else []
+            return [ExprReading(q("C_jk", at[0], at[1]))] if at[0] and at[1] else []
         if stem in ("x", "X") and len(labels) == 2:
             return self._design_entry(*labels)
         if len(labels) != 1:
             return []
         if stem in words.CASE_STATISTICS:
             case, coefficient = place(labels[0], N), place(labels[0], self.model.columns)
-            of_case = [Reading(q(words.CASE_STATISTICS[stem], case))] if case else []
+            of_case = [ExprReading(q(words.CASE_STATISTICS[stem], case))] if case else []
             is_of_coefficient = stem == "t" and (labels[0] == "j" or labels[0].isdigit())
             return (
                 [*of_case, self._t_statistic(coefficient)] if is_of_coefficient and coefficient else of_case
             )
         if stem == "xbar":
-            return [Reading(arrays.mean(q, column.expr)) for column in self._of_design(WHOLE, *labels)]
+            return [ExprReading(arrays.mean(q, column.expr)) for column in self._of_design(WHOLE, *labels)]
         return self._case(stem, *labels) if stem in ("x", "X") else []
 
-    def _t_statistic(self, j: Place) -> Reading:
+    def _t_statistic(self, j: Place) -> ExprReading:
         """The other t_j: that of a coefficient, and not a studentised residual."""
         q = self.q
         ratio = Quotient(q("betahat_j", j), sqrt(product(q("MSE"), q("C_jk", j, j))))
-        return Reading(Named("t", ratio, (j,)))
+        return ExprReading(Named("t", ratio, (j,)))
 
     def _press_residual(self, label: str) -> Readings:
         q, case = self.q, place(label, N)
@@ -107,7 +109,7 @@ class StandardNames:
             return []
         row = Entry(q.X, case) if self.model.structure == "simple" else Transpose(q("x_i", case))
         one = minus(q("y_i", case), product(row, q("betahat_(i)", case)))
-        return [Reading(one), Reading(minus(Y, q("yhat_(i)", case)), 2)]
+        return [ExprReading(one), ExprReading(minus(Y, q("yhat_(i)", case)), 2)]
 
     def _of_design(self, row: str, col: str) -> Readings:
         return self.selected(self.q.X, Subscript("", (row, col), ""))
@@ -129,11 +131,11 @@ class StandardNames:
         if case is None:
             return []
         if self.model.structure == "simple":
-            return [Reading(self.q("x_i", case))]
+            return [ExprReading(self.q("x_i", case))]
         if label.isdigit() and (stem == "X" or self.model.structure == "partitioned"):
             return []  # X_1 is a block, if anything
         column = self.q("x_i", case)
-        written = Reading(Transpose(column) if self.notation.case_rows else column)
+        written = ExprReading(Transpose(column) if self.notation.case_rows else column)
         return [written] if label == "i" else [written, *dearer(self._of_design(WHOLE, label), 2)]
 
     def selected(self, base: Expr, parts: Subscript) -> Readings:
@@ -145,9 +147,9 @@ class StandardNames:
                 return []
             base = arrays.without_case(self.q, base, case)
         if not parts.places:
-            return [Reading(base)]
+            return [ExprReading(base)]
         if base.is_scalar and not arrays.key_of(base, self.q).startswith("beta"):
             return []
         has_no_zeroth = counts_from_one(base) or (self.model.regressors and not self.model.intercept)
         at = places(base.shape, parts.places, first=1 if has_no_zeroth else None)
-        return [Reading(arrays.entry(self.q, base, *at))] if at else []
+        return [ExprReading(arrays.entry(self.q, base, *at))] if at else []
