@@ -262,7 +262,8 @@ def with_size_letters(scope: NameScope, text: str) -> NameScope:
 
 
 def with_sizes(scope: NameScope, sizes: list[Size]) -> NameScope:
-    new = [size for size in dict.fromkeys(sizes) if size not in (N, P, P1, *scope.size_letters)]
+    known = (N, P, *[P1] * (scope.model.structure == "partitioned"), *scope.size_letters)
+    new = [size for size in dict.fromkeys(sizes) if size not in known]
     if len(scope.size_letters) + len(new) > limits.MAX_SIZE_LETTERS:
         raise OverLimit(f"at most {limits.MAX_SIZE_LETTERS} new size letters can be used")
     return replace(scope, size_letters=(*scope.size_letters, *new))
