@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from derive.expression.build import product
 from derive.expression.equation import Equation
 from derive.expression.nodes import Identity, Inverse, Product
 from derive.expression.shapes import N
@@ -38,6 +39,8 @@ def _multiples(link: Equation, worked: Sequence[Fact]) -> Iterator[Equation]:
         yield Equation(Product((left.args[0], right)), Identity(left.shape.rows))
     elif left.shape.cols == N and not (is_random(left) or is_random(right)):
         yield Equation(Product((left, Y)), Product((right, Y)))
+    if isinstance(right, Product) and isinstance(right.args[0], Inverse):  # it solves A x = b
+        yield Equation(Product((right.args[0].args[0], left)), product(*right.args[1:]))
     for side in (side for fact in worked for side in fact.equation.sides):
         if isinstance(side, Product) and len(side.args) == 2 and side.args[1] == left:
             factor = side.args[0]

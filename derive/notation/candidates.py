@@ -43,10 +43,10 @@ class Written:
 
     def spans_of(self, part: Expr) -> list[range]:
         """Return every place where this part is written, from the left."""
-        return [_balanced(self.source, span) for span in self.side.reader.spans_of(part)]
+        return [balanced(self.source, span) for span in self.side.reader.spans_of(part)]
 
 
-def _balanced(source: str, span: range) -> range:
+def balanced(source: str, span: range) -> range:
     r"""Widen a span so that it can be replaced. The tokens of \mathbf{X}^T start at the X."""
     depths = [0]
     for character in source[span.start : span.stop]:

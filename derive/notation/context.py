@@ -76,10 +76,6 @@ class Context(NameScope):
     def with_notation(self, notation: Notation) -> Self:
         return replace(self, notation=notation)
 
-    def is_name(self, text: str) -> bool:
-        """Whether the text is one name, known or not. It may be decorated, indexed, long, or f(beta)."""
-        return definitions.head_of(text, names_of(self)) is not None
-
     def is_new_name(self, text: str) -> bool:
         """Whether the text is one name that means nothing yet."""
         head = definitions.head_of(text, names_of(self))

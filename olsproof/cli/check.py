@@ -39,8 +39,8 @@ def command(
     PATH is a .tex, .md, .Rmd, .qmd, .ipynb, .txt or .docx file, a folder of them, or - for standard input.
     """
     from olsproof.verbs.check import check, check_many, checked, macro_texts
-    from verify.algebra.review import Task
     from verify.documents.files import read_stream
+    from verify.marking.task import Task
 
     if paths == ("-",):
         task = Task.of(context, goal)

@@ -23,6 +23,7 @@ from olsproof.document.model import (
     Paragraph,
     Table,
     Toned,
+    lowered,
     spans,
 )
 from olsproof.errors import UsageError
@@ -109,7 +110,7 @@ def feedback_document(sheet: Sheet, marked: Marked) -> Document:
             Heading(f"Question {number}: {out_of(outcome.mark, question.marks)}"),
             Paragraph(outcome.note),
         ]
-        blocks += [Heading(b.text, 3) if isinstance(b, Heading) else b for b in outcome.details]
+        blocks += map(lowered, outcome.details)
     return Document(f"{sheet.title}: feedback", tuple(blocks))
 
 

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from olsproof.document import chains
 from olsproof.document.glyphs import printable
-from olsproof.document.mathml import mathml
-from olsproof.document.model import Block, Document, Math, spans
+from olsproof.document.mathml import mathml, untrusted_mathml
+from olsproof.document.model import Block, Document, Math, Quoted, spans
 
 
 def render(document: Document) -> str:
@@ -19,6 +19,11 @@ def render(document: Document) -> str:
 def fragment(blocks: tuple[Block, ...]) -> str:
     """Return the HTML of some blocks, to go inside a `page`."""
     return printable(_templates().get_template("blocks.html").render(blocks=blocks))
+
+
+def embedded(document: Document) -> str:
+    """Return HTML for a notebook's output, with a style that reaches nothing around it."""
+    return _templates().get_template("embedded.html").render(body=Markup(fragment(document.titled)))
 
 
 def page(title: str, body: str) -> str:
@@ -33,6 +38,12 @@ def _typeset(math: Math, display: bool = False) -> Markup:
     return Markup("<wbr>".join(mathml(term, display) for term in terms))
 
 
+def _quoted(formula: Quoted, display: bool) -> Markup:
+    """Return nothing if any of it cannot be set."""
+    terms = [untrusted_mathml(term, display) for term in formula.terms]
+    return Markup("<wbr>".join(terms) if all(terms) else "")
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -43,4 +54,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"kind": lambda value: type(value).__name__, "spans": spans, "typeset": _typeset}
+    environment.filters["quoted"] = _quoted
     return environment

@@ -16,6 +16,7 @@ from olsproof.document.model import (
     Heading,
     Inline,
     Items,
+    Manuscript,
     Math,
     Paragraph,
     Span,
@@ -101,6 +102,8 @@ def _block(block: Block) -> str:
             # Not a verbatim environment, which the text itself could end.
             lines = [_code(line).replace(" ", "\\ ") for line in glyphs.printable(text).splitlines()]
             return _environment("flushleft", [rf"\small\texttt{{\strut {line}}}\\" for line in lines])
+        case Manuscript(digest=digest):
+            return "\n\n".join(map(_block, digest))
         case Figure():
             picture = (
                 rf"\includegraphics[width=\linewidth,height=0.36\textheight,keepaspectratio]{{{block.file}}}"

@@ -14,6 +14,7 @@ from olsproof.document.model import (
     Heading,
     Inline,
     Items,
+    Manuscript,
     Math,
     Paragraph,
     Span,
@@ -80,6 +81,8 @@ def block_source(block: Block, embed: bool = True) -> str:
         case Verbatim(text, language):
             fence = _fence(text, 3)
             return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+        case Manuscript(digest=digest):
+            return "\n\n".join(map(block_source, digest))
         case Figure():
             return picture(block, f"data:image/png;base64,{block.base64}" if embed else block.file)
 

@@ -1,6 +1,7 @@
-"""Our LaTeX as MathML Core, which browsers typeset with no script and no download."""
+"""LaTeX as MathML Core, which browsers typeset with no script and no download."""
 
 import html
+import re
 import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
@@ -12,11 +13,38 @@ ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "sans-serif": "SANS-S
 ACCENTS = {"^": "ˆ", "~": "˜", "¯": "‾"}
 LIMITS = {"msub": "munder", "msubsup": "munderover"}
 
+# All that an author's TeX may make. The converter also knows commands that give links and styles.
+ELEMENTS = re.compile(
+    "math|m(?:[ino]|row|text|space|frac|sqrt|root|style|padded|phantom|enclose"
+    "|su[bp]|subsup|under|over|underover|table|t[rd])"
+)
+ATTRIBUTES = re.compile(
+    "math(?:variant|color)|displaystyle|scriptlevel|stretchy|fence|form|accent(?:under)?|movablelimits"
+    "|largeop|[lr]space|(?:min|max)size|linethickness|width|columnalign"
+)
+
 
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: bool = False) -> str:
     """Return a `math` element. With `display`, fractions and sums are full size."""
-    root = convert_to_element(latex or "{}")
+    return _written(convert_to_element(latex or "{}"), display)
+
+
+@lru_cache(maxsize=4096)
+def untrusted_mathml(latex: str, display: bool = False) -> str:
+    """Return a `math` element that only shows symbols, or nothing if the TeX is not understood."""
+    try:
+        root = convert_to_element(latex)
+        for node in root.iter():
+            if not ELEMENTS.fullmatch(node.tag) or re.search(r"\\[A-Za-z]", node.text or ""):
+                return ""
+            node.attrib = {name: value for name, value in node.attrib.items() if ATTRIBUTES.fullmatch(name)}
+        return _written(root, display)
+    except Exception:  # the converter's errors have no common base, and some are Python's own
+        return ""
+
+
+def _written(root: Element, display: bool) -> str:
     root.attrib = {"displaystyle": "true"} if display else {}
     for node in root.iter():
         # The converter leaves some characters as entities and others bare; serialising escapes them all.
@@ -39,7 +67,7 @@ def _mend(node: Element, display: bool) -> None:
         node[1].set("stretchy", "false")
     if node.tag == "mi" and node.text == "~":  # what the converter makes of \sim
         node.tag, node.text = "mo", "∼"
-    if node.tag in LIMITS and display and node[0].text == "∑":
+    if node.tag in LIMITS and display and len(node) and node[0].text == "∑":
         node.tag = LIMITS[node.tag]
     if node.tag == "mo" and node.text and node.text.isalpha() and node.text.isascii():
         node.attrib |= {"lspace": "0.1em", "rspace": "0.05em"}

@@ -2,7 +2,7 @@
 
 import re
 from binascii import b2a_base64
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -142,7 +142,59 @@ class Figure:
         return b2a_base64(self.data, newline=False).decode()
 
 
-Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | Figure
+@dataclass(frozen=True)
+class Run:
+    """Some of an author's own text."""
+
+    text: str
+    style: str = ""  # any of strong, emphasis, code and fault, with spaces between
+
+
+@dataclass(frozen=True)
+class Tick:
+    """A mark in the margin. Its symbol tells it from the others where there is no colour."""
+
+    symbol: str
+    tone: Tone
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """An author's own formula. Its TeX is not trusted, and where that cannot be set it is shown as typed."""
+
+    terms: tuple[str, ...]  # TeX, cut where a line may break, with anything at fault in a colour
+    typed: tuple[Run, ...]
+    ticks: tuple[Tick, ...] = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    """A paragraph of an author's, or a row of a display or a table, with what is said about it."""
+
+    cells: tuple[tuple[Run | Quoted, ...], ...]
+    label: str = ""  # its line in the file
+    ticks: tuple[Tick, ...] = ()
+    beside: Inline = ""
+    notes: tuple[tuple[Tone, tuple[Paragraph, ...]], ...] = ()
+
+
+@dataclass(frozen=True)
+class Rows:
+    style: str  # paragraph, heading, item, code, typed, table or display
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """An author's own document with marks on it. Only HTML shows it, and so only HTML waits for it."""
+
+    parts: Callable[[], Sequence[Rows]]
+    legend: tuple[Tick, ...]
+    digest: "tuple[Block, ...]"  # what the other formats show in its place
+
+
+Block = Heading | Paragraph | Items | Equations | Display | Table | Verbatim | Figure | Manuscript
 
 
 @dataclass(frozen=True)
@@ -170,5 +222,12 @@ def join(title: str, documents: Iterable[Document]) -> Document:
     blocks: list[Block] = []
     for document in documents:
         blocks.append(Heading(document.title))
-        blocks += [replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in document.blocks]
+        blocks += map(lowered, document.blocks)
     return Document(title, tuple(blocks))
+
+
+def lowered(block: Block) -> Block:
+    """Move any heading down a level."""
+    if isinstance(block, Manuscript):
+        return replace(block, digest=tuple(map(lowered, block.digest)))
+    return replace(block, level=block.level + 1) if isinstance(block, Heading) else block

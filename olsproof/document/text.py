@@ -15,6 +15,7 @@ from olsproof.document.model import (
     Heading,
     Inline,
     Items,
+    Manuscript,
     Math,
     Paragraph,
     Span,
@@ -100,6 +101,8 @@ def _block(block: Block, terminal: Terminal) -> Iterator[str]:
                 yield from _hang("    ", _breakable(line), terminal.width)
         case Table():
             yield from _table(block, terminal)
+        case Manuscript(digest=digest):
+            yield from render(Document("", digest), terminal).splitlines()
         case Verbatim(text):
             yield from (
                 f"    {line}" for line in glyphs.spell_display(glyphs.printable(text), terminal.encoding)

@@ -1,5 +1,6 @@
 """The report on one checked file, and the summary of many."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from derive.model.model import Notation
@@ -11,7 +12,7 @@ from olsproof.document.model import (
     Document,
     Heading,
     Inline,
-    Math,
+    Manuscript,
     Paragraph,
     Span,
     Table,
@@ -19,14 +20,19 @@ from olsproof.document.model import (
     Toned,
     join,
 )
+from olsproof.reports.manuscript import manuscript
 from olsproof.reports.mathematics import math
-from verify.algebra.marks import Mark
+from olsproof.reports.reading import place_data, reading
+from olsproof.reports.remarks import as_read, evidence, legend, note
+from verify.documents.excerpt import Source
+from verify.marking.marks import Mark
 
 if TYPE_CHECKING:
     from olsproof.verbs.check import Check, Checks
 
 LONGEST_QUOTE = 120  # characters of the student's text in a table
 MOST_MISTAKES = 10
+MOST_ASSUMPTIONS = 4  # that a headline quotes
 
 _VERDICT_TONES: dict[str, Tone] = {"correct": "good", "wrong": "bad", "review": "doubt"}
 _GOAL_WORDS = {
@@ -37,6 +43,17 @@ _GOAL_WORDS = {
 
 
 def headline(check: "Check") -> str:
+    notation = check.review.notation
+    assumed = [
+        f"{_shortened(unicode(mark.equation, notation) if mark.equation else mark.source)} ({mark.place})"
+        for mark in check.assumptions
+    ]
+    if len(assumed) > MOST_ASSUMPTIONS:
+        assumed[MOST_ASSUMPTIONS:] = [f"and {len(assumed) - MOST_ASSUMPTIONS} more"]
+    return f"{_tally(check)} Assumed: {'; '.join(assumed)}." if assumed else _tally(check)
+
+
+def _tally(check: "Check") -> str:
     if check.problem:
         return f"It could not be checked: {check.problem}."
     claims = [mark for mark in check.lines if mark.holds]
@@ -62,13 +79,7 @@ def headline(check: "Check") -> str:
     return f"{counted(len(claims), 'claim')}, {'all ' * (len(claims) > 1)}proved.{unchecked}"
 
 
-def note(mark: Mark) -> str:
-    """Return the mark's message, with the rules that explain a right step."""
-    how = "True, but a leap." if mark.is_leap else f"By: {'; '.join(mark.rules)}." if mark.rules else ""
-    return f"{mark.message} {how}".strip()
-
-
-def line_data(mark: Mark, notation: Notation) -> dict[str, Any]:
+def line_data(mark: Mark, source: Source, notation: Notation) -> dict[str, Any]:
     return {
         "line": mark.place.line,
         "cell": mark.place.cell or None,
@@ -80,33 +91,61 @@ def line_data(mark: Mark, notation: Notation) -> dict[str, Any]:
         "leap": mark.is_leap,
         "mistake": mark.mistake,
         "follows_line": mark.follows and mark.follows.line,
-        "counterexample": mark.counterexample and mark.counterexample.numbers,
+        "rests_on": list(map(place_data, mark.rests_on)),
+        "fault": _fault_data(mark.fault, source) if mark.fault else None,
+        "mend": mark.mend,
+        "counterexample": mark.counterexample
+        and {
+            name: getattr(mark.counterexample, name)
+            for name in ("sizes", "values", "indices", "left", "right")
+        },
+    }
+
+
+def _fault_data(fault: range, source: Source) -> dict[str, Any]:
+    """Columns count characters from 1, and the end is the last of them."""
+    first, last = fault.start, fault.stop - 1
+    return {
+        "line": source.place(first).line,
+        "column": first - source.text.rfind("\n", 0, first),
+        "end_line": source.place(last).line,
+        "end_column": last - source.text.rfind("\n", 0, last),
+        "text": source.text[first : last + 1],
     }
 
 
 def file_document(check: "Check") -> Document:
     found, verdict = check.review, check.verdict
     blocks: list[Block] = [
-        Paragraph((Toned(f"{verdict.capitalize()}.", _VERDICT_TONES[verdict]), " ", headline(check)))
+        *reading(found),
+        Paragraph((Toned(f"{verdict.capitalize()}.", _VERDICT_TONES[verdict]), " ", headline(check))),
     ]
     if found.goal is not None:
         shown = _GOAL_WORDS[found.goal_shown]
         blocks.append(
             Paragraph(("The goal ", math(found.goal, found.notation), " is ", shown, f". {found.goal_note}"))
         )
-    if found.conventions is not None:
-        chosen = " and ".join(found.conventions) or "the default notation"
-        blocks.append(Paragraph(f"Most of the file holds under {chosen}, so it was read that way."))
+    return Document(check.name or "Check", (*blocks, *marked_work(check)))
+
+
+def marked_work(check: "Check") -> list[Block]:
+    """Return the author's document with its marks, which outside HTML is a table and the first slip."""
+    if check.problem:
+        return []
+    notation, digest = check.review.notation, list[Block]()
     listed = [mark for mark in check.lines if mark.status != "mention"]
     if listed:
-        rows = tuple(_row(mark, found.notation) for mark in listed)
-        blocks.append(Table(("Line", "Read as", "Mark", "Note"), rows, align="rlll"))
+        rows = tuple(_row(mark, notation) for mark in listed)
+        digest.append(Table(("Line", "Read as", "Mark", "Note"), rows, align="rlll"))
     if mentions := len(check.lines) - len(listed):
         unlisted = f"Not listed: {counted(mentions, 'expression')} with no equals sign."
-        blocks.append(Paragraph(Toned(unlisted, "quiet")))
-    if check.slips:
-        blocks += _explanation(check.slips[0], found.notation)
-    return Document(check.name or "Check", tuple(blocks))
+        digest.append(Paragraph(Toned(unlisted, "quiet")))
+    for slip in check.slips[:1]:
+        digest += [Heading(f"The first slip: {slip.place}"), Paragraph(("Written: ", Code(slip.source)))]
+        if slip.equation is not None:
+            digest.append(Paragraph(("Read as: ", math(slip.equation, notation))))
+        digest += [Paragraph(slip.message), *evidence(slip, notation)]
+    return [Manuscript(partial(manuscript, check.script, listed, notation), legend(listed), tuple(digest))]
 
 
 def _row(mark: Mark, notation: Notation) -> tuple[Inline, ...]:
@@ -116,12 +155,12 @@ def _row(mark: Mark, notation: Notation) -> tuple[Inline, ...]:
 
 def _reading(mark: Mark, notation: Notation) -> Inline:
     if mark.equation is None:
-        text = mark.source
-        return Code(text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…")
-    if mark.opens:
-        return math(mark.equation, notation)
-    right = math(mark.equation.right, notation)
-    return Math(f"= {right.latex}", f"= {right.text}")
+        return Code(_shortened(mark.source))
+    return as_read(mark, notation)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
 
 
 def _status(mark: Mark) -> Span:
@@ -130,21 +169,6 @@ def _status(mark: Mark) -> Span:
     if mark.follows is not None or mark.is_doubt:
         return Toned("follow-through" if mark.holds else mark.status, "doubt")
     return Toned(mark.status, "good" if mark.holds else "quiet")
-
-
-def _explanation(mark: Mark, notation: Notation) -> list[Block]:
-    blocks: list[Block] = [
-        Heading(f"The first slip: {mark.place}"),
-        Paragraph(("Written: ", Code(mark.source))),
-    ]
-    if mark.equation is not None:
-        blocks.append(Paragraph(("Read as: ", math(mark.equation, notation))))
-    blocks.append(Paragraph(mark.message))
-    if mark.diagnosis and mark.diagnosis.meant:
-        blocks.append(Paragraph(("Without the slip: ", math(mark.diagnosis.meant, notation))))
-    if mark.counterexample:
-        blocks.append(Paragraph(f"A counterexample. {mark.counterexample.summary}"))
-    return blocks
 
 
 def batch_document(checks: "Checks") -> Document:

@@ -1,10 +1,13 @@
-"""A counterexample, with its matrices laid out as text."""
+"""A counterexample, with its matrices typeset in a sentence or laid out as text."""
+
+import re
 
 from derive.model.model import Notation
 from derive.printing.text import unicode
 from olsproof.document.glyphs import width
-from olsproof.document.model import Block, Paragraph, Verbatim
-from verify.claims.counterexample import Counterexample, Rows
+from olsproof.document.model import Block, Math, Paragraph, Span, Verbatim
+from olsproof.reports.mathematics import math
+from verify.claims.counterexample import Counterexample, Rows, on_one_line
 
 WIDEST = 92  # columns
 
@@ -20,6 +23,28 @@ def counterexample_blocks(example: Counterexample, notation: Notation) -> list[B
         _side_by_side([("difference", example.hidden_gap)] if example.hidden_gap else []),
     ]
     return [Paragraph(f"Take {settings}."), Verbatim("\n\n".join(filter(None, shown)))]
+
+
+def counterexample_sentence(example: Counterexample, notation: Notation) -> tuple[Span, ...]:
+    counts = (example.sizes_in(notation) | example.indices).items()
+    parts: list[Span] = ["With ", *(f"{name} = {number}, " for name, number in counts)]
+    for variable in example.variables:
+        name, value = math(variable, notation), _typeset(example.values[variable.name])
+        parts += [Math(f"{name.latex} = {value.latex}", f"{name.text} = {value.text}"), ", "]
+    parts += ["the left side is ", _typeset(example.left), " and the right side is ", _typeset(example.right)]
+    if example.hidden_gap:
+        parts += [". They differ by ", _typeset(example.hidden_gap)]
+    return (*parts, ".")
+
+
+def _typeset(rows: Rows) -> Math:
+    cells = r" \\ ".join(" & ".join(f"{{{cell}}}" for cell in row) for row in rows)
+    cells = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", cells)
+    if len(rows) == len(rows[0]) == 1:
+        return Math(cells, on_one_line(rows))
+    return Math(
+        rf"{{\left[\begin{{array}}{{{'r' * len(rows[0])}}} {cells} \end{{array}}\right]}}", on_one_line(rows)
+    )
 
 
 def _side_by_side(matrices: list[tuple[str, Rows]]) -> str:

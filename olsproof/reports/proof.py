@@ -1,5 +1,6 @@
 """The report of `prove`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from derive.errors import underlined
@@ -29,6 +30,7 @@ from verify.claims import verdicts
 
 if TYPE_CHECKING:
     from olsproof.verbs.prove import Proof
+    from verify.marking.departures import Departure
 
 TONES: dict[str, Tone] = {
     "proved": "good",
@@ -80,6 +82,8 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
             }
             for link in proof.links
         ],
+        "reading": _departure_dicts(proof.reading),
+        "would_hold": _departure_dicts(proof.remedy),
         "fault": _span_list(proof.fault),
         "shapes": {letter.name: shape_text(letter.shape, notation) for letter in proof.context.guessed},
         "assumptions": assumption_texts(proof.derivation, notation) if proof.derivation else [],
@@ -89,6 +93,18 @@ def proof_dict(proof: "Proof") -> dict[str, Any]:
         "meant": ascii(diagnosis.meant, notation) if diagnosis and diagnosis.meant else None,
         "hints": hints,
     }
+
+
+def _departure_dicts(reading: "Iterable[Departure]") -> list[dict[str, Any]]:
+    return [{"meaning": each.meaning, "context": list(each.lines)} for each in reading]
+
+
+def _meanings(reading: "Iterable[Departure]") -> str:
+    return ", and ".join(each.meaning for each in reading)
+
+
+def _options(reading: "Iterable[Departure]") -> Code:
+    return Code(" ".join(f'--with "{line}"' for each in reading for line in each.lines))
 
 
 def _span_list(span: range | None) -> list[int] | None:
@@ -137,10 +153,10 @@ def _message(proof: "Proof") -> str:
 
 
 def _advice(proof: "Proof") -> list[Inline]:
-    notation, advice = proof.context.notation, proof.advice
+    notation = proof.context.notation
     said: list[Inline] = [proof.from_sympy.remark] if proof.from_sympy else []
-    if proof.adopted is not None:
-        said.append(f"It was read under the convention that {proof.adopted.meaning}.")
+    if proof.reading:
+        said.append((f"It was taken that {_meanings(proof.reading)}: ", _options(proof.reading)))
     said += proof.remarks
     for link in proof.links:
         if link.has_rivals:
@@ -150,17 +166,23 @@ def _advice(proof: "Proof") -> list[Inline]:
     if proof.context.guessed and proof.problem is None:
         shapes = [part for letter in proof.context.guessed for part in ("; ", *declaration(letter, notation))]
         said.append(("Undeclared letters were taken to have any value: ", *shapes[1:], "."))
-    if advice is None:
-        return said
-    if advice.slip is not None:
-        said.append(advice.slip.sentence)
-        if advice.slip.meant is not None:
-            said.append(("Probably meant: ", math(advice.slip.meant, notation)))
-    if isinstance(advice.assumption, Equation):
-        said.append(("It would hold given ", math(advice.assumption, notation), "."))
-    elif advice.assumption is not None:
-        said.append(f"It would hold if {advice.assumption}.")
-    if advice.convention is not None:
-        options = " ".join(f'--with "{line}"' for line in advice.convention.lines)
-        said.append((f"It holds under the convention that {advice.convention.meaning}: ", Code(options)))
+    return said + _remedies(proof)
+
+
+def _remedies(proof: "Proof") -> list[Inline]:
+    notation, advice = proof.context.notation, proof.advice
+    slip, assumption = (advice.slip, advice.assumption) if advice else (None, None)
+    said: list[Inline] = []
+    if slip is not None:
+        said.append(slip.sentence)
+        if slip.meant is not None:
+            said.append(("Probably meant: ", math(slip.meant, notation)))
+    options = _options(proof.remedy)
+    if isinstance(assumption, Equation):
+        said.append(("It would hold given ", math(assumption, notation), "."))
+    elif assumption is not None and not (proof.remedy and assumption.endswith(plain((options,)))):
+        said.append(f"It would hold if {assumption}.")
+    if proof.remedy:
+        others = (each for each in proof.remedy if each not in proof.reading)
+        said.append((f"It would hold if {_meanings(others)}: ", options))
     return said

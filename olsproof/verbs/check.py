@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -12,10 +12,12 @@ from olsproof.document.model import Document
 from olsproof.errors import UsageError
 from olsproof.parallel import on_all_cores
 from olsproof.reports import check as reports
+from olsproof.reports.reading import passage_data, place_data
 from olsproof.result import Result, Status
-from verify.algebra.marks import Mark
-from verify.algebra.review import Review, Task, review
 from verify.documents.files import SUFFIXES, Script, UnreadableFile, read_file, read_macros
+from verify.marking.marks import Mark
+from verify.marking.review import Review, review
+from verify.marking.task import Task
 
 Verdict = Literal["correct", "wrong", "review"]
 AnyPath = str | os.PathLike[str]
@@ -26,6 +28,7 @@ class Check(Result):
     name: str
     review: Review
     problem: str = ""  # why the file could not be checked at all
+    script: Script = field(default=Script((), ()), compare=False)
 
     @property
     def lines(self) -> tuple[Mark, ...]:
@@ -39,6 +42,12 @@ class Check(Result):
     @property
     def doubts(self) -> tuple[Mark, ...]:
         return tuple(mark for mark in self.lines if mark.is_doubt)
+
+    @property
+    def assumptions(self) -> tuple[Mark, ...]:
+        """The author's own hypotheses that other lines rest on."""
+        used = {place for mark in self.lines for place in mark.rests_on}
+        return tuple(mark for mark in self.lines if mark.status == "hypothesis" and mark.place in used)
 
     @property
     def mistakes(self) -> tuple[str, ...]:
@@ -56,7 +65,9 @@ class Check(Result):
     def verdict(self) -> Verdict:
         if self.slips:
             return "wrong"
-        return "correct" if not self.doubts and any(mark.holds for mark in self.lines) else "review"
+        if any(mark.is_doubt or mark.is_false for mark in self.lines):
+            return "review"
+        return "correct" if any(mark.holds for mark in self.lines) else "review"
 
     @property
     def exit_status(self) -> Status:
@@ -69,6 +80,7 @@ class Check(Result):
 
     def to_dict(self) -> dict[str, Any]:
         first = self.slips[0].place if self.slips else None
+        sources = {source.cell: source for source in self.script.sources}
         return {
             "file": self.name,
             "verdict": self.verdict,
@@ -79,9 +91,19 @@ class Check(Result):
             "mistakes": list(self.mistakes),
             "goal_shown": self.goal_shown,
             "goal_note": self.goal_note or None,
-            "conventions": None if self.review.conventions is None else list(self.review.conventions),
-            "lines": [reports.line_data(mark, self.review.notation) for mark in self.lines],
+            "conventions": list(self.review.conventions),
+            "readings": list(map(passage_data, self.review.readings)),
+            "guessed_macros": list(self.review.guessed),
+            "assumed": [place_data(mark.place) | {"source": mark.source} for mark in self.assumptions],
+            "lines": [
+                reports.line_data(mark, sources[mark.place.cell], self.review.notation) for mark in self.lines
+            ],
         }
+
+    def _repr_html_(self) -> str:
+        from olsproof.document.html import embedded
+
+        return embedded(self.document())
 
     def __repr__(self) -> str:
         return f"<Check of {self.name!r}: {self.verdict}>"
@@ -182,10 +204,13 @@ def checked(
     read: Callable[[], Script], name: str, task: Task, *, hints: bool, seed: int, rules: bool = True
 ) -> Check:
     try:
-        found = review(read().statements, task, seed, rules)
+        script = read()
+        found = review(script.statements, task, seed, rules)
     except UnreadableFile as error:
         return Check(name, Review(), str(error))
-    return Check(name, replace(found, marks=tuple(map(Mark.as_hint, found.marks))) if hints else found)
+    if hints:
+        found = replace(found, marks=tuple(map(Mark.as_hint, found.marks)))
+    return Check(name, found, script=script)
 
 
 def macro_texts(paths: AnyPath | Sequence[AnyPath]) -> tuple[str, ...]:

@@ -19,7 +19,6 @@ from olsproof.document.model import Document
 from olsproof.errors import require_choice
 from olsproof.result import Result, Status
 from verify.claims import verdicts
-from verify.claims.conventions import Convention, convention_for
 from verify.claims.judge import judge
 from verify.claims.letters import context_with_letters, require_fixed, require_general, with_letters
 from verify.claims.readings import Chooser
@@ -28,6 +27,8 @@ if TYPE_CHECKING:
     from derive.catalogue.library import Catalogue
     from olsproof.symbolic.claim import SymPyClaim
     from verify.claims.counterexample import Counterexample
+    from verify.marking.claim import Claim
+    from verify.marking.departures import Departure
     from verify.mistakes.advice import Advice
 
 MAX_LINKS = 50
@@ -42,6 +43,7 @@ STATUSES = {
     "ill-formed": Status.WRONG,
     "unreadable": Status.BAD_INPUT,
 }
+IN_DOUBT = verdicts.Undecided("it is false as it was read, but a letter in it may mean something else")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Proof(Result):
     problem: NotationError | None = None  # why there are none
     in_context: bool = False  # the problem is in a context line, not in the claim
     simplification: Derivation | None = None  # for a claim with no equals sign
-    adopted: Convention | None = None  # under `notation auto`
+    lines: tuple[str, ...] = ()  # the user's context lines
+    reading: "tuple[Departure, ...]" = ()  # the model, letters and conventions that were taken beyond those
     remarks: tuple[str, ...] = ()  # on the other conventions that were taken
     from_sympy: "SymPyClaim | None" = None  # if it came as a SymPy object, which `claim` then only prints
 
@@ -125,6 +128,16 @@ class Proof(Result):
         refuted = link.equation if link and isinstance(link.verdict, verdicts.Refuted) else None
         return advise("" if self.from_sympy else self.claim, self.context, refuted)
 
+    @cached_property
+    def remedy(self) -> "tuple[Departure, ...]":
+        """A reading with another model or convention, in which a claim that is wrong or in doubt holds."""
+        is_in_doubt = self.deciding is not None and self.deciding.verdict == IN_DOUBT
+        if self.from_sympy or not (self.exit_status == Status.WRONG or is_in_doubt):
+            return ()
+        from verify.marking.claim import listed
+
+        return listed(_claim_of(self).remedy(frozenset(self.reading)) or ())
+
     def document(self) -> Document:
         from olsproof.reports.proof import proof_document
 
@@ -165,6 +178,8 @@ def prove(
     'refuted'
     >>> prove("M M y").verdict
     'simplified'
+    >>> [departure.meaning for departure in prove("b1 = Sxy/Sxx").reading]
+    ['it is simple regression']
     """
     from_sympy = None
     if not isinstance(claim, str):
@@ -178,20 +193,53 @@ def prove(
         from olsproof.verbs.derive import library
 
         catalogue = library(catalogues)
+    lines = (context,) if isinstance(context, str) else tuple(context)
     try:
-        stated = from_sympy.context(context) if from_sympy else context_with_letters(context, claim)
-        asked = Proof(claim, stated, detail, catalogue, from_sympy=from_sympy)
+        stated = from_sympy.context(lines) if from_sympy else context_with_letters(lines, claim)
+        asked = Proof(claim, stated, detail, catalogue, lines=lines, from_sympy=from_sympy)
     except NotationError as problem:
         return Proof(claim, Context(), problem=problem, in_context=True)
     if from_sympy:
         return _judged_from_sympy(asked, from_sympy, seed)
     proof = _judged(asked, seed)
+    if _may_lack_sense(proof, asked):
+        proof = _with_sense(asked, proof, seed)
     if asked.context.auto and proof.exit_status == Status.WRONG:
-        convention = convention_for(claim, proof.context)
-        if convention is not None:
-            adopting = asked.context.with_notation(convention.notation)
-            return _judged(replace(asked, context=adopting, adopted=convention), seed)
+        adopted = _claim_of(asked).remedy(frozenset(proof.reading), only_spellings=True)
+        if adopted is not None:
+            return _judged_in(adopted, asked, seed)
     return proof
+
+
+def _claim_of(proof: Proof) -> "Claim":
+    from verify.marking.claim import Claim  # loaded late, as a claim that holds has no need of it
+
+    return Claim(proof.lines, text=proof.claim)
+
+
+def _may_lack_sense(proof: Proof, asked: Proof) -> bool:
+    if proof.problem is not None:
+        return not isinstance(proof.problem, NotAnEquation | OverLimit)
+    return proof.context.guessed != asked.context.guessed and not all(k.verdict.holds for k in proof.links)
+
+
+def _with_sense(asked: Proof, as_typed: Proof, seed: int) -> Proof:
+    """Judge the claim in the nearest reading in which it has sense, whatever the verdict is there."""
+    claim = _claim_of(asked)
+    reading = claim.sense(is_general=as_typed.problem is None)
+    if reading is None:
+        return as_typed
+    proof = _judged_in(reading, asked, seed)
+    if proof.verdict == "refuted" and claim.is_in_doubt(reading):
+        links = (link if link.verdict.holds else replace(link, verdict=IN_DOUBT) for link in proof.links)
+        return replace(proof, links=tuple(links))
+    return proof
+
+
+def _judged_in(reading: "Iterable[Departure]", asked: Proof, seed: int) -> Proof:
+    from verify.marking.claim import listed
+
+    return _judged(replace(asked, context=_claim_of(asked).read_as(reading), reading=listed(reading)), seed)
 
 
 def _judged(asked: Proof, seed: int) -> Proof:

@@ -19,6 +19,5 @@ def test_verdict_first_wrong_line_and_slips(row):
     wanted = {key: row[key] for key in keys if row.get(key) is not None}
     assert {key: got[key] for key in wanted} == wanted
     if row["mistake"]:
-        assert got["slips"] == (
-            2 if "two errors cancel" in row["mistake"] or row["file"] == "m032.qmd" else 1
-        )
+        is_undone = "two errors cancel" in row["mistake"] and row["file"] != "s003.md"  # whose `= 0` is right
+        assert got["slips"] == (2 if is_undone or row["file"] == "m032.qmd" else 1)

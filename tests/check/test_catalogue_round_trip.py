@@ -47,7 +47,7 @@ def changed_lines(before, after):
 
 
 def facts(result):
-    return [mark.fact for mark in result.lines if mark.fact]
+    return [(mark.equation, mark.model) for mark in result.lines if mark.model]
 
 
 @pytest.mark.parametrize("name", ENTRIES)

@@ -63,13 +63,11 @@ def test_the_files_own_assumption_does_not_earn_the_goal():
     assert check_script(read_text(text), goal="hat-trace").goal_shown is False
 
 
-def test_conventions_are_chosen_or_suggested():
-    script = read_text("SSR = e'e\ntr(H) = p + 1")
-    assert check_script(script, ["notation auto"]).to_dict()["conventions"] == [
-        "notation p regressors",
-        "notation SSR residual",
-    ]
-    assert "under `notation SSR residual`" in check_script(script).slips[0].message
+def test_conventions_are_found_unless_the_teacher_fixed_them():
+    script = read_text("SSR = e'e\ntr(H) = p + 1\ntr(M) = n - p - 1")
+    assert check_script(script).to_dict()["conventions"] == ["notation p regressors", "notation SSR residual"]
+    fixed = check_script(script, ["notation SSR regression"])
+    assert "under `notation SSR residual`" in fixed.slips[0].message
 
 
 @pytest.mark.parametrize("to", ["text", "html", "json"])

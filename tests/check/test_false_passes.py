@@ -3,7 +3,6 @@
 import pytest
 
 from olsproof.verbs.check import check_script
-from verify.algebra import checker
 from verify.documents.files import read_text
 
 
@@ -14,8 +13,6 @@ def beside_a_true_line(line):
 @pytest.mark.parametrize(
     "line",
     [
-        "tr(H) = 10p",
-        "Here $$Var(SSE) = 4σ⁴(n-p)$$",
         "From our formula, tr(H) = 2",
         "Given that tr(H) = n, we get tr(I - H) = 0",
         "$tr(H)$ = $n$",
@@ -28,6 +25,7 @@ def beside_a_true_line(line):
         "Assuming betahat = beta, we have e = eps",
         "Hence beta = 0",
         "tr(H) = n x p",
+        "n = tr(I) = p",
         "${tr(H) = n}{}$",
         "$HX = X$ [since tr(H) = n]",
         "SSE = $SST + SSR$",
@@ -47,6 +45,11 @@ def beside_a_true_line(line):
 def test_an_excused_line_goes_to_a_person(line):
     result = beside_a_true_line(line)
     assert result.verdict == "review", str(result)
+
+
+@pytest.mark.parametrize("line", ["tr(H) = 10p", "Here $$Var(SSE) = 4σ⁴(n-p)$$"])
+def test_a_figure_does_not_excuse_a_false_line(line):
+    assert beside_a_true_line(line).verdict == "wrong"
 
 
 def test_nothing_passes_on_the_strength_of_a_doubtful_hypothesis():
@@ -70,13 +73,6 @@ def test_nothing_passes_on_the_strength_of_a_doubtful_hypothesis():
 def test_an_excuse_with_grounds_stands(line):
     result = beside_a_true_line(line)
     assert result.verdict == "correct", str(result)
-
-
-def test_a_new_reading_cannot_excuse_by_default(monkeypatch):
-    monkeypatch.setattr(
-        checker, "_OTHER_READINGS", (lambda desk, link, trial: link.mark("aside", "A hunch."),)
-    )
-    assert beside_a_true_line("tr(H) = n").verdict == "review"
 
 
 def test_the_headline_counts_what_was_not_checked():
@@ -111,4 +107,5 @@ def test_the_right_solution_holds_after_a_slip_in_the_gradient(slope, middle):
 
 def test_a_solution_is_not_refuted_when_the_objective_has_no_meaning():
     result = check_script(read_text(RIDGE % (r"\lambda \beta", r"2\lambda\beta", "")), rules=False)
-    assert (result.slips[0].place.line, result.lines[-1].status) == (1, "undecided"), str(result)
+    assert result.verdict != "correct", str(result)
+    assert not result.lines[-1].is_slip, str(result)

@@ -64,13 +64,13 @@ CASES = {
                 w.fenced(w.matrix([w.raised("σ", "2"), "i=j"], ["0", "i≠j"]), by=("{", "")),
             )
         ],
-        [P, "aside", P, "aside"],
+        [P, P],
     ),
     "square brackets in an equation": (
         [w.paragraph(w.inline("E[y]=Xβ"), " and ", w.inline("E", w.fenced("e", by=("[", "]")), "=Xβ"))],
         [P, R],
     ),
-    "a raised prime": ([w.display(w.raised("X", "'"), "e=0"), w.display(w.raised("X", "′"), "y=0")], [P, R]),
+    "a raised prime": ([w.display(w.raised("X", "'"), "e=0"), w.display(w.raised("H", "′"), "=2H")], [P, R]),
     "square brackets in text": ([w.paragraph("E[y] = Xβ"), w.paragraph("E[e] = Xβ")], [P, R]),
     "stars and underscores": ([w.paragraph("sum_i h_ii = p"), w.paragraph("H*H = 2*H")], [P, R]),
     "italics and bold": (
@@ -115,7 +115,7 @@ CASES = {
     ),
     "a table that aligns": ([w.table(["e", "=", "y − Hy"], ["", "=", "Hy"])], [P, R]),
     "a table that numbers": ([w.table(["", w.inline("HX=X"), "(1)"], ["", "MX = X", "(2)"])], [P, R]),
-    "a sign between equations": ([w.paragraph(w.inline("tr(H)"), " = ", w.inline("n"))], ["unreadable"]),
+    "a sign between equations": ([w.paragraph(w.inline("tr(H)"), " = ", w.inline("n"))], ["undecided"]),
     "the old equation editor": ([w.paragraph("tr(H) = p"), w.paragraph(w.OLD_EQUATION)], [P, "unreadable"]),
 }
 

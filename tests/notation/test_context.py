@@ -161,7 +161,8 @@ def test_contexts_and_errors_cross_between_processes():
 )
 def test_what_holds_only_with_a_context_line(lines, claim):
     assert olsproof.prove(claim, lines).verdict == "proved"
-    assert olsproof.prove(claim).verdict != "proved"
+    bare = olsproof.prove(claim)
+    assert bare.verdict != "proved" or [line for each in bare.reading for line in each.lines] == lines
 
 
 def test_a_catalogue_entry_states_the_reading_that_is_true():

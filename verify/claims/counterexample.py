@@ -18,7 +18,7 @@ from verify.designs.givens import meets_assumptions
 from verify.designs.sizes import declared_letters, floors_of, raised_to
 from verify.designs.trials import random_design
 from verify.evaluation import numbers
-from verify.evaluation.design import Design, Letters
+from verify.evaluation.design import Letters
 from verify.evaluation.drawing import Spread
 from verify.evaluation.errors import Budget, Undecidable
 from verify.evaluation.numbers import Scalar, Value
@@ -34,67 +34,54 @@ SHOWN_DIGITS = 10
 
 @dataclass(frozen=True, eq=False)
 class Counterexample:
-    """Numbers are text: integers, fractions, or decimals where they are irrational."""
+    """Numbers are text: integers, fractions, or decimals where they are irrational. So it can be pickled."""
 
     equation: Equation
-    sides: Sides
+    variables: list[Variable]
+    sizes: dict[str, int]  # of the size letters. Here p always counts the intercept
+    values: dict[str, Rows]
+    indices: dict[str, int]  # counted from 1
+    left: Rows
+    right: Rows
+    hidden_gap: Rows | None  # the left side less the right, if they differ only beyond the digits shown
+    programs: dict[str, str]  # by language
 
-    @property
-    def design(self) -> Design:
-        return self.sides.scope.design
+    @classmethod
+    def at(cls, equation: Equation, sides: Sides) -> "Counterexample":
+        from verify.claims.programs import program
 
-    @property
-    def variables(self) -> list[Variable]:
-        return shown_variables(self.equation, self.design.model)
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        """The size letters. Here p always counts the intercept."""
-        model = self.design.model
-        others = declared_letters(floors_of(model, self.equation))
+        design = sides.scope.design
+        model, variables = design.model, shown_variables(equation, design.model)
+        others = declared_letters(floors_of(model, equation))
         letters = [P1, *others] if model.structure == "partitioned" else others
         sizes = {"n": N, "p": model.columns} | {str(letter): letter for letter in letters}
-        return {name: self.design.size(size) for name, size in sizes.items()}
+        gap = sides.left - sides.right
+        is_hidden = numbers.magnitude(gap) * 10 ** (SHOWN_DIGITS - 1) < numbers.magnitude(sides.left)
+        return cls(
+            equation,
+            variables,
+            {name: design.size(size) for name, size in sizes.items()},
+            {variable.name: written(design.value(variable)) for variable in variables},
+            {index.name: place + 1 for index, place in sides.places.items()},
+            written(sides.left),
+            written(sides.right),
+            written(gap) if is_hidden else None,
+            {name: program(equation, design, variables, sides.places, name) for name in ("r", "numpy")},
+        )
 
     def sizes_in(self, notation: Notation) -> dict[str, int]:
         return self.sizes | {"p": self.sizes["p"] - notation.p_regressors}
 
-    @property
-    def values(self) -> dict[str, Rows]:
-        return {variable.name: written(self.design.value(variable)) for variable in self.variables}
-
-    @property
-    def indices(self) -> dict[str, int]:
-        """Counted from 1."""
-        return {index.name: place + 1 for index, place in self.sides.places.items()}
-
-    @property
-    def left(self) -> Rows:
-        return written(self.sides.left)
-
-    @property
-    def right(self) -> Rows:
-        return written(self.sides.right)
-
-    @property
-    def hidden_gap(self) -> Rows | None:
-        """The left side less the right, if they differ only beyond the digits that are shown."""
-        gap = self.sides.left - self.sides.right
-        is_hidden = numbers.magnitude(gap) * 10 ** (SHOWN_DIGITS - 1) < numbers.magnitude(self.sides.left)
-        return written(gap) if is_hidden else None
-
     def summary(self, notation: Notation | None = None) -> str:
         counts = self.sizes_in(notation or Notation()) | self.indices
         settings = [f"{name} = {number}" for name, number in counts.items()]
-        settings += [f"{name} = {_inline(rows)}" for name, rows in self.values.items()]
-        sides = f"the left side is {_inline(self.left)} and the right side is {_inline(self.right)}"
+        settings += [f"{name} = {on_one_line(rows)}" for name, rows in self.values.items()]
+        sides = f"the left side is {on_one_line(self.left)} and the right side is {on_one_line(self.right)}"
         return f"With {', '.join(settings)}, {sides}."
 
     def code(self, language: Literal["r", "numpy"] = "r") -> str:
         """Return a short program that computes and prints both sides."""
-        from verify.claims.programs import program
-
-        return program(self.equation, self.design, self.variables, self.sides.places, language)
+        return self.programs[language]
 
     def to_dict(self, notation: Notation | None = None) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in ("values", "indices", "left", "right")}
@@ -115,7 +102,7 @@ def _written(cell: Scalar) -> str:
     return "0" if numbers.vanishes(cell) else str(cell.str(SHOWN_DIGITS, radius=False))
 
 
-def _inline(rows: Rows) -> str:
+def on_one_line(rows: Rows) -> str:
     if len(rows[0]) == 1:
         return rows[0][0] if len(rows) == 1 else f"({', '.join(row[0] for row in rows)})'"
     return f"[{'; '.join(' '.join(row) for row in rows)}]"
@@ -144,7 +131,7 @@ def smallest_counterexample(equation: Equation, found: Sides, seed: int) -> Coun
                 break
         while (smaller := _shrunk(equation, best, variables, budget)) is not best:
             best = smaller
-    return Counterexample(equation, best)
+    return Counterexample.at(equation, best)
 
 
 def _small_letters(equation: Equation, model: Model) -> Iterator[Letters]:

@@ -41,13 +41,17 @@ class Chooser:
         """What a report must say of the conventions that were taken."""
         return [] if self.from_one is None else [f"Numbered entries were counted from {self.from_one:d}."]
 
+    def offered(self, link: WrittenLink, earlier: Expr | None) -> Sequence[Candidate]:
+        """Return the candidates that agree with what was chosen before."""
+        offered = link.after(earlier)
+        return [c for c in offered if {c.from_one, self.from_one} != {False, True}] or offered
+
     def meant(self, link: WrittenLink, earlier: Expr | None = None) -> Candidate:
         """`earlier` is how the left member was read in the link before.
 
         Raises Unreadable if the link is true only in a sense that is never assumed.
         """
-        offered = link.after(earlier)
-        offered = [c for c in offered if {c.from_one, self.from_one} != {False, True}] or offered
+        offered = self.offered(link, earlier)
         if len(offered) == 1 and link.proviso is None:
             return offered[0]
         offered = sorted(offered, key=lambda candidate: candidate.doubt is not None)

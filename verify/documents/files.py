@@ -1,6 +1,7 @@
 """Opening a file by its kind."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from numeric.tables.text import decode
-from verify.documents.excerpt import Place, Source, UnreadableFile
+from verify.documents.excerpt import Excerpt, Place, Source, UnreadableFile
 from verify.documents.folder import Folder
 from verify.documents.macros import Macros
 from verify.documents.markup import Kind, pieces, visible
@@ -45,10 +46,22 @@ SUFFIXES = frozenset([*_KINDS, ".ipynb", *_WORD_FILES, ".doc", *_PICTURES])  # w
 class Script:
     sources: tuple[Source, ...]
     statements: tuple[Statement, ...]
+    kind: Kind = "text"
+    texts: tuple[Excerpt, ...] = ()  # what a reader sees of each source, with the macros expanded
 
     def between(self, first: Place, last: Place) -> "Script":
         """Return one part, such as one answer. It was read with the whole file's macros."""
-        return Script(self.sources, tuple(s for s in self.statements if first <= s.place <= last))
+        inside = tuple(s for s in self.statements if first <= s.place <= last)
+        texts = (
+            _cut(text, source, first, last) for source, text in zip(self.sources, self.texts, strict=True)
+        )
+        return Script(self.sources, inside, self.kind, tuple(texts))
+
+
+def _cut(text: Excerpt, source: Source, first: Place, last: Place) -> Excerpt:
+    words = re.finditer(r"\S+", text.text)
+    kept = [word for word in words if first <= source.place(text.offsets[word.start()]) <= last]
+    return text[kept[0].start() : kept[-1].end()] if kept else Excerpt()
 
 
 def read_macros(paths: Iterable[str | Path]) -> tuple[str, ...]:
@@ -137,13 +150,14 @@ def _script(sources: list[Source], kind: Kind, macros: Macros) -> Script:
     if sum(len(source.text) for source in sources) > LONGEST_TEXT:
         raise UnreadableFile(f"the text is longer than {LONGEST_TEXT:,} characters")
     stream, formulas = [], 0
-    for source in sources:
-        for piece in pieces(visible(source.whole(), kind, macros), kind):
+    texts = tuple(visible(source.whole(), kind, macros) for source in sources)
+    for source, text in zip(sources, texts, strict=True):
+        for piece in pieces(text, kind):
             stream.append((source, piece))
             formulas += isinstance(piece, Formula)
             if formulas > MOST_FORMULAS:
                 raise UnreadableFile(f"the file has more than {MOST_FORMULAS:,} formulas")
-    return Script(tuple(sources), statements(stream))
+    return Script(tuple(sources), statements(stream), kind, texts)
 
 
 def _cells(text: str) -> list[Source]:

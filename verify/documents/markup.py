@@ -13,7 +13,7 @@ from verify.documents.pieces import RELATION, Break, Directive, Formula, Omissio
 from verify.documents.plain import LIST_MARK, code_lines, line_pieces, reason_column, wrapped_reason
 from verify.documents.rows import formula_pieces
 
-__all__ = ["Kind", "pieces", "visible"]
+__all__ = ["Kind", "content_of", "delimited_in", "is_inline", "pieces", "visible"]
 
 _LONG_GAP = re.compile(r"[ \t]{81,}")
 _MATH_COMMENT = re.compile(r"(?<![\\*])%(?!\*%|o%).*")
@@ -72,7 +72,7 @@ _BULLET = re.compile(r"\s*[-+]\s+")
 def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
     """Cut visible text into words, formulas and breaks."""
     excerpt = excerpt.sub(_LONG_GAP, " " * 80)
-    delimited = [found for found in _DELIMITED.finditer(excerpt.text) if found.lastgroup]
+    delimited = delimited_in(excerpt)
     prose = _Prose(kind, loose=bool(delimited) or kind == "tex")
     guesser, done = Guesser(excerpt), 0
     for found in delimited:
@@ -83,19 +83,32 @@ def pieces(excerpt: Excerpt, kind: Kind) -> Iterator[Piece]:
     yield Break("paragraph")
 
 
-def _delimited_pieces(text: Excerpt, found: re.Match[str], kind: Kind, guesser: Guesser) -> Iterator[Piece]:
+def delimited_in(text: Excerpt) -> list[re.Match[str]]:
+    return [found for found in _DELIMITED.finditer(text.text) if found.lastgroup]
+
+
+def is_inline(found: re.Match[str]) -> bool:
+    return found.lastgroup in _INLINE
+
+
+def content_of(text: Excerpt, found: re.Match[str], kind: Kind) -> Excerpt:
+    """Return what stands between a pair of delimiters, without comments and layout."""
     group = found.lastgroup or ""
     content = text.group(found, group).sub(_MATH_COMMENT, "")
     require_short(content)
     if group.startswith("escaped") or (kind != "tex" and _ESCAPED_BRACES.search(content.text)):
         content = content.sub(_DOUBLED, "\\")
-    content, guesses = guesser.read(without_layout(content))
+    return without_layout(content)
+
+
+def _delimited_pieces(text: Excerpt, found: re.Match[str], kind: Kind, guesser: Guesser) -> Iterator[Piece]:
+    content, guesses = guesser.read(content_of(text, found, kind))
     before = text.text[max(0, found.start() - 30) : found.start()].rpartition("\n")[2]
     after = text.text[found.end() : found.end() + 30].partition("\n")[0]
     alone = not _WORD.search(_TEX_PROSE.sub("", before) + _TEX_PROSE.sub("", after))
     offsets = text.group(found).offsets
     display = range(min(offsets), max(offsets) + 1)
-    for piece in formula_pieces(content, shown=alone or group not in _INLINE):
+    for piece in formula_pieces(content, shown=alone or not is_inline(found)):
         if isinstance(piece, Formula):
             guessed = dict.fromkeys(guesses[at] for at in piece.excerpt.offsets if at in guesses)
             piece = replace(piece, delimited=True, guessed=tuple(guessed), display=display)

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from derive.errors import Unreadable
 from derive.expression.base import Expr
 from derive.expression.equation import Equation
 from derive.notation.context import Context
 from derive.notation.reader import read_chain
-from verify.claims.conventions import Convention, convention_for
 from verify.claims.readings import Chooser
 from verify.claims.spot_checks import same_value
 from verify.mistakes.conditions import SPECIAL, USUAL
 from verify.mistakes.diagnosis import Diagnosis, diagnose, true_under
-from verify.mistakes.mends import is_true
 from verify.mistakes.misshapen import diagnose_text
 
 _CONDITIONS = {condition.name for condition in (*USUAL, *SPECIAL)}
@@ -22,7 +19,6 @@ _CONDITIONS = {condition.name for condition in (*USUAL, *SPECIAL)}
 class Advice:
     diagnosis: Diagnosis | None = None
     assumption: str | Equation | None = None  # one more, under which it would hold
-    convention: Convention | None = None
 
     @property
     def slip(self) -> Diagnosis | None:
@@ -36,29 +32,19 @@ def advise(claim: str, context: Context, refuted: Equation | None) -> Advice:
     model = context.model
     if refuted is not None and same_value(refuted.left, refuted.right, model, refuted.distinct):
         return Advice()  # it fails only on rare designs, so any remedy would seem to work
-    convention = _true_convention(claim, context)
     if refuted is None:
 
         def members(text: str) -> list[Expr]:
             equations = _meant(text, context)
             return [equation.left for equation in equations[:1]] + [equation.right for equation in equations]
 
-        return Advice(diagnose_text(claim, members, model), None, convention)
+        return Advice(diagnose_text(claim, members, model))
     diagnosis = diagnose(refuted.left, refuted.right, model, refuted.distinct)
     if diagnosis is None and (mirrored := diagnose(refuted.right, refuted.left, model, refuted.distinct)):
         meant = mirrored.meant  # in a claim, the slip may be on either side
         diagnosis = replace(mirrored, meant=meant and Equation(meant.right, meant.left, meant.distinct))
     special = diagnosis is None or diagnosis.name in _CONDITIONS
-    return Advice(diagnosis, true_under(refuted, model, special), convention)
-
-
-def _true_convention(claim: str, context: Context) -> Convention | None:
-    convention = convention_for(claim, context)
-    try:
-        equations = _meant(claim, context.with_notation(convention.notation)) if convention else []
-    except Unreadable:  # it holds only in a sense that is never assumed
-        return None
-    return convention if all(is_true(equation, context.model) for equation in equations) else None
+    return Advice(diagnosis, true_under(refuted, model, special))
 
 
 def _meant(claim: str, context: Context) -> list[Equation]:

@@ -17,15 +17,16 @@ from olsproof.course.answers import Answer
 from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant, mistake_words
 from olsproof.document.formats import render
 from olsproof.document.model import Block, Display, Document, Inline, Items, Paragraph, Toned
-from olsproof.reports.check import headline
+from olsproof.reports.check import headline, marked_work
 from olsproof.reports.mathematics import hypothesis_phrases, math, step_blocks
+from olsproof.reports.reading import reading
 from olsproof.reports.setting import context_lines, setting_phrases
 from olsproof.verbs.check import Check, check_script
 from olsproof.verbs.derive import derive
 from olsproof.verbs.prove import prove
-from verify.algebra.marks import Mark
 from verify.claims.spot_checks import same_value
 from verify.documents.files import read_text
+from verify.marking.marks import Mark
 
 FEW_WORDS = 6  # no argument in prose is as short
 
@@ -60,6 +61,9 @@ class AboutDerivation(Question):
         proof = prove(self.claim, self.context, catalogues=self.catalogues)
         if proof.problem:
             raise proof.problem
+        lines = [line for each in proof.reading for line in each.lines if not line.startswith("notation")]
+        if lines:  # the answers must be read as the claim is
+            raise BadKey("claim", f"this claim needs more context lines: {'; '.join(lines)}")
         if proof.derivation is None:
             raise BadKey("claim", f"only a proved claim can be set, and this one is {proof.verdict}")
         return proof.derivation
@@ -118,10 +122,7 @@ class Derive(AboutDerivation):
         mistakes = [mistake_words(slip.mistake) for slip in _costly(check, facts)]
         if mark == 0 and not mistakes:
             mistakes = ["the goal only restated"]
-        lines = check.document().blocks[
-            1 if check.review.goal is None else 2 :
-        ]  # the note replaces its verdict
-        return Outcome(mark, note, tuple(mistakes), lines)
+        return Outcome(mark, note, tuple(mistakes), (*reading(check.review), *marked_work(check)))
 
     def _mark(self, check: Check, facts: Facts, answer: Answer) -> tuple[Fraction | None, str]:
         if check.problem or check.doubts:

@@ -1,8 +1,9 @@
-"""Whether an equation follows from others that are taken on trust: a slip, or a hypothesis."""
+"""Whether an equation follows from others that are false, so that a slip is counted once."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 from derive.errors import IllFormed
@@ -10,8 +11,8 @@ from derive.expression.base import Expr
 from derive.expression.build import minus, number, product, rational_value
 from derive.expression.equation import Equation
 from derive.expression.nodes import Identity, Inverse, Named, Product, Transpose, Variable, Zero
+from derive.expression.traverse import substituted
 from derive.model.model import Model
-from verify.algebra.substitution import substituted
 from verify.claims.spot_checks import probe, same_value
 from verify.evaluation.numbers import Value, as_ball, entries
 
@@ -30,7 +31,7 @@ def follows_from(equation: Equation, premises: Sequence[Equation], model: Model)
 
 
 def _by_substitution(equation: Equation, premises: Sequence[Equation], model: Model) -> bool:
-    values = {}
+    values: dict[Expr, Expr] = {}
     for premise in premises:
         old, new = (
             (premise.right, premise.left) if _is_constant(premise.left) else (premise.left, premise.right)
@@ -40,7 +41,7 @@ def _by_substitution(equation: Equation, premises: Sequence[Equation], model: Mo
             values[product(Transpose(old.factors[1]), old.factors[0].operand)] = Transpose(new)
     for inside_names in (False, True):
         with suppress(IllFormed):
-            believed = substituted(equation, values, inside_names)
+            believed = equation.map(partial(substituted, values=values, inside_names=inside_names))
             if believed != equation and same_value(believed.left, believed.right, model, equation.distinct):
                 return True
     return False

@@ -12,6 +12,7 @@ READING = 5  # and one for each character
 JUDGING = 30  # and one for each part of the equation
 TESTING = 1_000  # more, where there is no proof and every design is tried
 GIVING_UP = 20_000  # more, where the evaluator reached its own limit
+EDITING = 10  # one edit of a false line
 WEIGHING = 1_000  # the other readings of a line that does not hold, its diagnosis and its counterexample
 EXPLAINING = 500  # the search for the rules behind one step
 
@@ -25,13 +26,13 @@ class Allowance:
         self.left = WORK
 
     @property
-    def is_spent(self) -> bool:
-        return self.left < 0
+    def is_half_spent(self) -> bool:
+        return self.left < WORK // 2
 
     def affords(self, price: int) -> bool:
         """Pay the price, and say whether there was enough."""
         self.left -= price
-        return not self.is_spent
+        return self.left >= 0
 
     def spend(self, price: int) -> None:
         if not self.affords(price):

@@ -1,7 +1,7 @@
 """What is said about one piece of a document's mathematics."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from derive.expression.equation import Equation
 from derive.model.model import Model
@@ -16,40 +16,23 @@ Status = Literal[
 
 
 @dataclass(frozen=True)
-class Fact:
-    """A true equality that the author established, and so may count towards a goal."""
-
-    equation: Equation
-    model: Model
-    premise: bool = False  # a gradient set to zero
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A counterexample, as a sentence and as its numbers."""
-
-    summary: str
-    numbers: dict[str, Any]
-
-    @classmethod
-    def of(cls, found: Counterexample) -> "Witness":
-        fields = ("sizes", "values", "indices", "left", "right")
-        return cls(found.summary(), {name: getattr(found, name) for name in fields})
-
-
-@dataclass(frozen=True)
 class Mark:
     place: Place
     source: str
     status: Status
     message: str = ""
+    span: range = range(0)  # of `source`, in the file or the cell
     equation: Equation | None = None  # as it was read
+    model: Model | None = None  # in which it holds, with what it rests on among the givens
     opens: bool = True  # it starts a chain, so its left side is its own
+    rests_on: tuple[Place, ...] = ()  # the author's own assumptions that it needs
     follows: Place | None = None  # the slip that it inherits
     diagnosis: Diagnosis | None = None
-    counterexample: Witness | None = None
-    fact: Fact | None = None
+    fault: range | None = None  # the faulty term, in the file or the cell
+    mend: str | None = None  # `source`, after the smallest edit that makes it true
+    counterexample: Counterexample | None = None
     rules: tuple[str, ...] = ()
+    is_given: bool = False  # it says that a gradient is zero, from which a derivation may start
     is_leap: bool = False  # it is true, but a few rules do not explain it
 
     @property
@@ -80,4 +63,4 @@ class Mark:
         plain = "The shapes do not fit." if self.status == "ill-formed" else "The two sides are not equal."
         message = f"Look for this: {self.diagnosis.kind}." if self.diagnosis else plain
         diagnosis = self.diagnosis and replace(self.diagnosis, sentence=message, meant=None)
-        return replace(self, message=message, diagnosis=diagnosis, counterexample=None)
+        return replace(self, message=message, diagnosis=diagnosis, mend=None, counterexample=None)

@@ -1,0 +1,87 @@
+"""What a report says about one mark: its symbol, its note, and the evidence against a slip."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derive.model.model import Notation
+from olsproof.document.model import Code, Math, Paragraph, Tick, Toned
+from olsproof.reports.counterexample import counterexample_sentence
+from olsproof.reports.mathematics import math
+from verify.marking.marks import Mark
+
+PROVED = Tick("✓", "good", "proved")
+TESTED = Tick("(✓)", "good", "tested on random designs")
+WRONG = Tick("✗", "bad", "wrong")
+CARRIED = Tick("↳", "doubt", "follows from a slip")
+UNJUDGED = Tick("?", "doubt", "not judged")
+DEFINED = Tick("≔", "quiet", "definition")
+ASSUMED = Tick("if", "quiet", "assumed")
+GOAL = Tick("▹", "quiet", "to be shown")
+ASIDE = Tick("–", "quiet", "an aside, not checked")
+TICKS = (PROVED, TESTED, WRONG, CARRIED, UNJUDGED, DEFINED, ASSUMED, GOAL, ASIDE)
+
+_BY_STATUS = {
+    "proved": PROVED,
+    "reason": PROVED,
+    "tested": TESTED,
+    "definition": DEFINED,
+    "goal": GOAL,
+    "condition": ASSUMED,
+    "hypothesis": ASSUMED,
+}
+
+
+def _kind(mark: Mark) -> Tick:
+    if mark.is_slip:
+        return WRONG
+    if mark.is_doubt:
+        return UNJUDGED
+    return CARRIED if mark.follows else _BY_STATUS.get(mark.status, ASIDE)
+
+
+def tick(mark: Mark) -> Tick:
+    return replace(_kind(mark), meaning=f"{mark.status.capitalize()}. {note(mark)}".strip())
+
+
+def legend(marks: Iterable[Mark]) -> tuple[Tick, ...]:
+    return tuple(sorted(set(map(_kind, marks)), key=TICKS.index))
+
+
+def note(mark: Mark) -> str:
+    """Return the mark's message, with the rules that explain a right step."""
+    how = "True, but a leap." if mark.is_leap else f"By: {'; '.join(mark.rules)}." if mark.rules else ""
+    return f"{mark.message} {how}".strip()
+
+
+def as_read(mark: Mark, notation: Notation) -> Math:
+    """Return a mark's equation, without the left side where a chain goes on."""
+    assert mark.equation is not None
+    if mark.opens:
+        return math(mark.equation, notation)
+    right = math(mark.equation.right, notation)
+    return Math(f"= {right.latex}", f"= {right.text}")
+
+
+def evidence(slip: Mark, notation: Notation) -> list[Paragraph]:
+    """Return the mend and the counterexample. A hint has neither."""
+    found = []
+    if slip.diagnosis and slip.diagnosis.meant:
+        found.append(Paragraph(("Without the slip: ", math(slip.diagnosis.meant, notation))))
+    if slip.mend:
+        found.append(Paragraph(("To mend it, type: ", Code(slip.mend))))
+    if slip.counterexample:
+        found.append(
+            Paragraph(("A counterexample. ", *counterexample_sentence(slip.counterexample, notation)))
+        )
+    return found
+
+
+def remark(mark: Mark, notation: Notation) -> tuple[Paragraph, ...]:
+    """Return what stands under a step that is wrong, or that a person must look at."""
+    place = str(mark.place).capitalize()
+    if mark.is_slip:
+        lead = Toned(f"{WRONG.symbol} {place}.", "bad")
+        return Paragraph((lead, " ", mark.message)), *evidence(mark, notation)
+    if mark.is_doubt:
+        return (Paragraph((Toned(f"{place} was not judged.", "doubt"), " ", mark.message)),)
+    return ()

@@ -1,0 +1,1 @@
+"""Marking a document: how its notation is read, what each line is for, and whether it holds."""

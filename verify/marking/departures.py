@@ -1,0 +1,158 @@
+"""The ways in which an author's notation may depart from ours. A reading is a set of them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+# A model or a letter may change between two lines with nothing said. A convention holds for a section.
+# The last kind is never more than one line's shorthand.
+Extent = Literal["model", "letter", "convention", "line"]
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    meaning: str
+    lines: tuple[str, ...]  # the context lines that ask for it
+    scope: Extent
+    group: str  # two of one group exclude each other, and a teacher's line about it fixes the group
+    signs: str  # it is worth trying on a text that has one of these. With a + between, on one that has both
+    within: "Departure | None" = None  # the model that it needs
+
+    def is_suggested_by(self, symbols: frozenset[str]) -> bool:
+        return any(symbols.issuperset(sign.split("+")) for sign in self.signs.split())
+
+    def bears_on(self, symbols: frozenset[str]) -> bool:
+        """Whether it can change what a text means."""
+        return self.scope == "model" or self.group == "loose" or not symbols.isdisjoint(self.names)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Those whose meaning it changes."""
+        defined = [re.split("[_^:]", line.split()[1])[0] for line in self.lines if line.startswith("let")]
+        return frozenset(defined or re.split("[ +]", self.signs))
+
+    def merges_two_of(self, symbols: frozenset[str]) -> bool:
+        """An author who writes both e and ε keeps them apart."""
+        pairs = (line.split()[1::2] for line in self.lines if line.startswith("let") and " = " in line)
+        return self.within is None and any(len(pair) == 2 and symbols.issuperset(pair) for pair in pairs)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _numbered, (DEPARTURES.index(self),)
+
+
+def _model(meaning: str, signs: str, *assumptions: str) -> Departure:
+    return Departure(meaning, tuple(f"assume {each}" for each in assumptions), "model", "model", signs)
+
+
+def _convention(group: str, signs: str, meaning: str, *lines: str) -> Departure:
+    return Departure(meaning, lines, "convention", group, signs)
+
+
+def _letter(letter: str, value: str, meaning: str, signs: str = "") -> Departure:
+    return Departure(f"{letter} {meaning}", (f"let {letter} = {value}",), "letter", letter, signs or letter)
+
+
+def _in_a_line(group: str, signs: str, meaning: str, **values: str) -> Departure:
+    lines = tuple(f"let {name} = {value}" for name, value in values.items())
+    return Departure(meaning, lines, "line" if group == "case" else "letter", group, signs, SIMPLE)
+
+
+SIMPLE = _model("it is simple regression", "x X_i Xbar _0 _1 2 S Sxx Sxy SS r", "simple regression")
+ORIGIN = _model("there is one regressor and no intercept", "x X_i", "simple regression", "no intercept")
+LOOSE = Departure(
+    "what goes without saying is left out",
+    ("notation loose",),
+    "letter",
+    "loose",
+    "sum 2 ybar Ybar derivative",
+)
+UNHATTED = _convention("beta", "beta", "β without a hat is the estimate", "let beta = betahat")
+RIDGE = Departure(
+    "β̂ is the ridge estimate",
+    ("let betahat = (X'X + lambda I)^-1 X'y",),
+    "letter",
+    "betahat",
+    "betahat+lambda",
+)
+ANY_B = Departure("b is any vector of coefficients", ("let b: p x 1",), "letter", "b", "")
+
+DEPARTURES = (
+    SIMPLE,
+    ORIGIN,
+    _model("X is split into two blocks", "X+_1 X+_2 M+_1 M+_2 H+_1 P+_1", "partitioned"),
+    _model("there are two regressors", "x+_2 X+_2", "two regressors"),
+    _model("there are two regressors and no intercept", "x+_2 X+_2", "two regressors", "no intercept"),
+    _convention("p", "p", "p leaves the intercept out", "notation p regressors"),
+    _convention("k", "k K", "k counts every column", "let k = p", "let K = p"),
+    _convention("ssr", "SSR SSE SS", "SSR is the residual and SSE the explained sum of squares",
+                "notation SSR residual"),
+    _convention("ESS", "ESS RSS", "ESS is the error and RSS the regression sum of squares",
+                "let ESS = e'e", "let RSS = SS_reg"),
+    _convention("x_i", "x_i X_i x+_0", "x_i is a row", "notation x_i row"),
+    _convention("MSE", "MSE", "MSE divides by n", "let MSE = SS_res/n"),
+    UNHATTED,
+    RIDGE,
+    ANY_B,
+    Departure("b stands for the coefficients, and e for the errors", ("let b = beta", "let e = eps"),
+              "letter", "b", "b"),
+    _convention("eps", "eps", "ε stands for the residuals", "let eps = e"),
+    LOOSE,
+    Departure("σ̂² divides by n", ("let sigmahat^2 = SS_res/n",), "letter", "sigmahat", "sigmahat"),
+    _letter("P", "p", "counts the columns", "size_P"),
+    _letter("d", "p", "counts the columns", "size_d tr+d"),
+    _letter("m", "n", "counts the cases"),
+    _letter("T", "n", "counts the cases"),
+    _letter("N", "n", "counts the cases"),
+    *(_letter(letter, "eps", "stands for the errors") for letter in ("e", "u", "v", "U")),
+    *(_letter(letter, "beta", "stands for the coefficients") for letter in ("b", "theta", "w")),
+    *(_letter(name, "X", "stands for the design", f"{name}+betahat {name}+H") for name in ("Z", "A", "Phi")),
+    *(_letter(letter, "y", "stands for the response", f"{letter}+beta") for letter in ("z", "t")),
+    _letter("r", "e", "stands for the residuals"),
+    _letter("ytilde", "yhat", "stands for the fitted values"),
+    _letter("e", "delta", "with an index is a unit vector", "e_i+transpose"),
+    _letter("eps", "eps_0", "is the error of the new case", "eps+_0"),
+    _letter("r", "p", "is the rank of X", "r+n r+N"),
+    _letter("H_1", "J/n", "projects on the column of ones"),
+    _letter("P_1", "J/n", "projects on the column of ones"),
+    Departure("λ is a vector", ("let lambda: p x 1",), "letter", "lambda", "lambda+transpose lambda+T"),
+    _in_a_line("tilde", "xtilde Xtilde", "a tilde takes off the mean",
+               xtilde="x - xbar 1_n", ytilde="y - ybar 1_n"),
+    _in_a_line("S", "S_XY S_xy s_xy S_X S_x", "S is a sample variance or covariance",
+               S_XY="Sxy/(n-1)", S_X="sqrt(Sxx/(n-1))", S_Y="sqrt(Syy/(n-1))"),
+    _letter("j", "1_n", "is a vector of ones"),
+    _in_a_line("beta", "alpha", "α and β are the intercept and the slope",
+               alphahat="betahat_0", betahat="betahat_1", alpha="beta_0", beta="beta_1"),
+    _in_a_line("b", "a+b b+xbar b+Xbar", "a and b are the estimated intercept and slope", a="b_0", b="b_1"),
+    _in_a_line("B", "A+X_i B+X_i B+Xbar", "A and B are the estimated intercept and slope",
+               A="b_0", B="b_1"),
+    _in_a_line("beta", "beta+_2 b+_2", "β₁ and β₂ are the intercept and the slope",
+               b_2="b_1", b_1="b_0", betahat_2="betahat_1", betahat_1="betahat_0",
+               beta_2="beta_1", beta_1="beta_0"),
+    _in_a_line("case", "x+_1 X+_1 x+alpha x+sum X+sum", "x and y without an index stand for one case",
+               **{name: f"{name}_i" for name in ("x", "y", "X", "Y", "yhat", "Yhat", "eps", "e")}),
+    _in_a_line("X", "X+Y", "X stands for the regressor", X="x"),
+)  # fmt: skip
+
+Reading = frozenset[Departure]
+USUAL: Reading = frozenset()
+
+
+def _numbered(number: int) -> Departure:
+    return DEPARTURES[number]
+
+
+def toggled(reading: Reading, departure: Departure) -> Reading:
+    """Take a departure out, with those that need it, or put it in the place of its rivals."""
+    if departure in reading:
+        return frozenset(each for each in reading if departure not in (each, each.within))
+    if departure.within is not None and not {departure.within, ORIGIN} & reading:
+        reading = toggled(reading, departure.within)
+    for rival in [each for each in reading if each.group == departure.group]:
+        reading = toggled(reading, rival)
+    return reading | {departure}
+
+
+def in_order(reading: Iterable[Departure]) -> list[Departure]:
+    return sorted(reading, key=DEPARTURES.index)

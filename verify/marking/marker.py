@@ -1,0 +1,150 @@
+"""Going through a document: each link is ruled on in the environment that those before it left."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice, takewhile
+
+from derive.errors import Unreadable
+from verify.marking import holding, roles, slips
+from verify.marking.allowance import REASON, Exhausted
+from verify.marking.environment import Environment
+from verify.marking.lines import Line, Ruling
+from verify.marking.links import EQUALITIES, Link
+from verify.marking.marks import Mark
+from verify.marking.relations import other_relation
+from verify.marking.sections import Section
+from verify.marking.trials import Bench, Trial, question_for
+
+# The first of these that has something to say decides.
+RULINGS: tuple[Callable[[Line], Ruling | None], ...] = (
+    roles.as_figures,
+    holding.outright,
+    slips.as_wrong_solution,
+    roles.as_definition,
+    holding.from_another_member,
+    holding.at_the_optimum,
+    holding.from_premises,
+    holding.with_what_follows,
+    holding.with_usual_meanings,
+    roles.as_covariance,
+    roles.as_minimiser,
+    holding.about_moments,
+    holding.in_another_reading,
+    holding.with_traits,
+    holding.with_plain_letters,
+    roles.as_remainder,
+    slips.after_ill_formed,
+    slips.carried_forward,
+    slips.with_a_mend,
+    roles.as_new_meaning,
+    roles.as_hypothesis,
+    slips.with_fixed_names,
+)
+LOOK_AHEAD, LOOK_BACK = 6, 20  # links
+
+
+def marks_of(sections: Sequence[Section], links: Sequence[Link], bench: Bench) -> list[Mark]:
+    """What the file's allowance does not reach is undecided."""
+    rulings: dict[Link, Ruling] = {}
+    environment = Environment()
+    with suppress(Exhausted):
+        for number, (section, link) in enumerate((each, link) for each in sections for link in each.links):
+            ahead = takewhile(partial(_is_near, link), links[number + 1 : number + 1 + LOOK_AHEAD])
+            earlier = [rulings[each].mark for each in islice(link.earlier(), LOOK_BACK)]
+            trial = bench.tried(question_for(link, environment, section.reading))
+            rulings[link] = _ruled(
+                Line(link, _as_before(trial, earlier, bench), section, bench, earlier, list(ahead))
+            )
+            environment = rulings[link].environment
+    used = {place for ruling in rulings.values() for place in ruling.mark.rests_on}
+    marks = [
+        each.if_used if each.if_used and each.mark.place in used else each.mark for each in rulings.values()
+    ]
+    return marks + [
+        Mark(link.place, link.source, "undecided", REASON, link.span) for link in links[len(marks) :]
+    ]
+
+
+def _as_before(trial: Trial, earlier: Sequence[Mark], bench: Bench) -> Trial:
+    """A member means the same in both of its links, so that n = tr(I) = p does not hold."""
+    before = earlier[0].equation if earlier and earlier[0].holds else None
+    if (
+        before
+        and trial.equation
+        and trial.holds
+        and not trial.letters
+        and before.right != trial.equation.left
+    ):
+        question = replace(trial.question, earlier=before.right)
+        if not bench.tried(question).holds:
+            problem = "this holds only if its left side means something else than in the step before"
+            return Trial(question, trial.context, error=Unreadable(problem))
+    return trial
+
+
+def _is_near(link: Link, later: Link) -> bool:
+    """A display ends a sentence, though "where ..." may go on with it."""
+    distance = later.statement.position.sentence - link.statement.position.sentence
+    return distance <= ((link.statement.role, later.statement.role) == ("shown", "inline"))
+
+
+def _ruled(line: Line) -> Ruling:
+    link = line.link
+    if link.sign not in EQUALITIES:
+        return other_relation(line)
+    if not link.left or not link.right:
+        return roles.with_words_for_a_side(line)
+    ruling = next(filter(None, (rule(line) for rule in RULINGS)), None) or _in_doubt(line)
+    return _in_its_frame(line, _with_gradient_noted(line, ruling))
+
+
+def _in_doubt(line: Line) -> Ruling:
+    trial = line.trial
+    if not trial.is_false:
+        return line.ruled("undecided" if trial.equation else "unreadable", trial.message)
+    doubt = f"As it is read here it does not hold, but its names may mean something else. {trial.message}"
+    return line.ruled(
+        "undecided",
+        doubt,
+        environment=line.assuming("doubt", left=line.link.head.left.text) if trial.equation else None,
+    )
+
+
+def _with_gradient_noted(line: Line, ruling: Ruling) -> Ruling:
+    """The last form of a gradient is what may be set to zero. If it is wrong, so may the true one be."""
+    mark, question, environment = ruling.mark, line.question, ruling.environment
+    if not question.varied or holding.is_nought(question.right) or not (mark.equation or mark.is_false):
+        return ruling
+    others = tuple(each for each in environment.premises if (each.left, each.right) != (question.left, "0"))
+    environment = replace(environment, premises=others)
+    if mark.follows or mark.is_false:
+        environment = environment.assuming(line.premise("slip", left=question.right, right="0"))
+    true_form = line.link.head.left.text if mark.follows or mark.is_false else question.right
+    return replace(ruling, environment=environment.assuming(line.premise("gradient", true_form, "0")))
+
+
+def _in_its_frame(line: Line, ruling: Ruling) -> Ruling:
+    """A reason, a goal and a denial are no claims. Words can only soften a mark, and never accuse."""
+    link, mark = line.link, ruling.mark
+    is_goal = link.sign == "query" or (
+        link.says("goal")
+        and not link.says("if", "suppose")
+        and len(link.goes_on) < 3
+        and link.head.statement is link.statement
+        and link.stands_alone
+    )
+    if link.says("denied") and link.stands_alone and (mark.holds or line.trial.is_false):
+        if mark.holds:
+            return line.ruled("undecided", "The text denies it, but it holds in this model.")
+        return line.ruled("aside", "The text denies it, and it is indeed false.")
+    if is_goal and mark.holds:
+        mark = replace(
+            mark, status="goal", message="It restates what is to be shown, and so proves nothing.", model=None
+        )
+    elif is_goal and mark.is_false:
+        return line.ruled("undecided", "This is stated as the goal, and it is false as it stands.")
+    elif link.statement.role == "note" and mark.holds:
+        mark = replace(mark, status="reason", message="It holds.")
+    return replace(ruling, mark=mark)

@@ -1,0 +1,73 @@
+"""Which lines give something a name."""
+
+import re
+
+from derive.notation import definitions
+from derive.notation.context import Context
+from derive.notation.definitions import Head
+from derive.notation.naming.names import names_of
+from verify.marking.contexts import read_as, unknown_names
+from verify.marking.links import Link
+from verify.marking.trials import Bench, Trial
+
+PRIMITIVES = ("X", "y", "Y", "beta", "sigma", "sigma^2", "lambda", "n", "N", "p", "I", "x", "eps")
+# The model's letters that people also take for other things.
+SPARE_LETTERS = ("M", "P", "J", "F", "k", "b", "r", "t", "D", "C", "s", "S", "R", "h", "df")
+_TRANSPOSED = re.compile(r"(?P<name>.+?)\s*(?:['′ᵀ]|\^\s*\{?\s*(?:T|\\top|\\intercal|\\prime)\s*\}?)\s*")
+_LAST_TERM = re.compile(r"(?P<rest>.+?)\s*\+\s*(?P<last>[^+()\-]+)", re.DOTALL)
+
+
+def head_of(text: str, context: Context) -> Head | None:
+    """Return the name that the text is, if it is one."""
+    return definitions.head_of(text, names_of(context)) if 0 < len(text) < 120 else None
+
+
+def is_spare(head: Head) -> bool:
+    return head.stem in SPARE_LETTERS and not (head.stem == "b" and head.script.isdigit())
+
+
+def is_new(text: str, trial: Trial, bench: Bench) -> bool:
+    """Whether it is a name that neither the model, the teacher nor the author has given a meaning."""
+    environment, context = trial.question.environment, read_as(bench.task, trial.question.reading)
+    head = head_of(text, context)
+    if head is None or environment.definition_of(text) or not context.is_new_name(text):
+        return False
+    stems = head.stem, head.stem.capitalize(), head.stem.removesuffix("^2")
+    is_free = any(letter.name.partition("_")[0] in stems for letter in trial.context.guessed)
+    is_entry_of_own = environment.used_by([text]) and not unknown_names(
+        text, trial.context
+    )  # v_i, after v = ...
+    return trial.error is not None or is_free or not is_entry_of_own
+
+
+def defines(link: Link, trial: Trial, bench: Bench) -> tuple[str, str] | None:
+    """Return the new name that a link brings, with its meaning. It may stand on either side."""
+    left, right = trial.question.left, trial.question.right
+    context = read_as(bench.task, trial.question.reading)
+    for name, body, sign in ((left, right, ":="), (right, left, "=:"))[not link.opens :]:
+        name, body = _untransposed(name, body, context)
+        is_said = link.sign == sign and head_of(name, context) is not None
+        if (is_said or is_new(name, trial, bench)) and not _mentions(body, name, context):
+            return name, body
+    return None
+
+
+def remainder(trial: Trial, bench: Bench) -> tuple[str, str] | None:
+    """Return the meaning that C = A + D gives to a new name D."""
+    found = _LAST_TERM.fullmatch(trial.question.right)
+    if found is None:
+        return None
+    name, body = _untransposed(found["last"], f"({trial.question.left}) - ({found['rest']})", trial.context)
+    return (name, body) if is_new(name, trial, bench) and not _mentions(body, name, trial.context) else None
+
+
+def _untransposed(name: str, body: str, context: Context) -> tuple[str, str]:
+    """c' = a'X defines c."""
+    found = _TRANSPOSED.fullmatch(name)
+    return (found["name"], f"({body})'") if found and head_of(found["name"], context) else (name, body)
+
+
+def _mentions(body: str, name: str, context: Context) -> bool:
+    """A = A' says something about A, and defines nothing."""
+    own = unknown_names(name, context)
+    return bool(own) and "(" not in name and own[0] in unknown_names(body, context)

@@ -1,0 +1,210 @@
+"""A whole document under a task: how it was read, its marks, and whether it shows the goal."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from derive.errors import NotationError
+from derive.expression.equation import Equation
+from derive.links.goal import Assessment, TrueLink
+from derive.model.model import Model, Notation
+from verify.documents.excerpt import Place, UnreadableFile
+from verify.documents.statements import Statement
+from verify.marking.allowance import EXPLAINING, REASON, Allowance, Exhausted
+from verify.marking.contexts import random_letters, read_as
+from verify.marking.departures import Departure, in_order
+from verify.marking.environment import Environment
+from verify.marking.links import links_in
+from verify.marking.marker import marks_of
+from verify.marking.marks import Mark
+from verify.marking.sections import Section, sections_of
+from verify.marking.task import Task
+from verify.marking.trials import Bench, Question, judged
+
+MOST_SIGNS = 2_000  # equals signs and their like in one document
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Neighbouring sections that were read alike."""
+
+    first: Place
+    last: Place
+    departures: tuple[Departure, ...]
+
+
+@dataclass(frozen=True)
+class Review:
+    marks: tuple[Mark, ...] = ()
+    notation: Notation = Notation()  # noqa: RUF009 (it is frozen)
+    readings: tuple[Passage, ...] = ()
+    guessed: tuple[str, ...] = ()  # the macros that had no definition
+    goal: Equation | None = None
+    goal_shown: bool | None = None
+    goal_note: str = ""
+
+    @property
+    def conventions(self) -> tuple[str, ...]:
+        """The context lines that would ask for what was found."""
+        return tuple(
+            dict.fromkeys(line for part in self.readings for each in part.departures for line in each.lines)
+        )
+
+
+def review(statements: tuple[Statement, ...], task: Task, seed: int = 0, rules: bool = True) -> Review:
+    """Mark every statement. `rules` also names the rule behind each right step, which takes longer."""
+    if sum(len(statement.signs) for statement in statements) > MOST_SIGNS:
+        raise UnreadableFile(f"the file has more than {MOST_SIGNS:,} equations")
+    given, (task, others) = task, _with_directives(task, statements)
+    links = links_in(statements)
+    members = {member.text for link in links for member in (link.left, link.right)}
+    bench = Bench(task, random_letters(members, task.context()), seed)
+    sections: list[Section] = []
+    with suppress(Exhausted):
+        sections += sections_of(links, bench, Environment())
+    marks = marks_of(sections, links, bench)
+    found = Review(
+        tuple(sorted((*marks, *others), key=lambda mark: (mark.place.cell, mark.span.start))),
+        read_as(task, sections[-1].reading).notation if sections else task.context().notation,
+        _passages(sections),
+        tuple(
+            dict.fromkeys(macro for statement in statements if statement.signs for macro in statement.guessed)
+        ),
+    )
+    if task.goal is None:
+        return replace(found, marks=_with_rules(found.marks, bench.allowance)) if rules else found
+    goal, model = _goal(given, sections, bench)
+    return _assessed(replace(found, goal=goal), goal, model, bench, rules)
+
+
+def _with_directives(task: Task, statements: Sequence[Statement]) -> tuple[Task, list[Mark]]:
+    """Add the file's own context lines to the teacher's. Also mark whatever has no sign in it."""
+    marks = []
+    for statement in statements:
+        mark = Mark(statement.place, statement.quotation, "mention", span=statement.span)
+        if statement.role == "directive":
+            try:
+                task = Task.of((*task.lines, statement.excerpt.text), task.goal)
+                marks.append(replace(mark, status="definition", message="A context line."))
+            except NotationError as error:
+                marks.append(
+                    replace(
+                        mark,
+                        status="unreadable",
+                        message=f"This context line cannot be read: {error.problem}.",
+                    )
+                )
+        elif statement.role == "omission":
+            marks.append(
+                replace(
+                    mark,
+                    status="unreadable",
+                    message="This part is outside the text that is read, so it was not checked.",
+                )
+            )
+        elif not statement.signs and statement.role != "qualifier" and _hides_a_sign(statement.excerpt.text):
+            marks.append(replace(mark, status="unreadable", message="Its equals sign is inside a group."))
+        elif statement.delimited and not statement.signs:
+            marks.append(mark)
+    return task, marks
+
+
+def _hides_a_sign(text: str) -> bool:
+    """One in a subscript, in words, or in the brackets of P(Y = 1), belongs there."""
+    return "=" in re.sub(
+        r"(?:[_^]|\\text[a-z]*|\\mbox)\s*\{(?:[^{}]|\{[^{}]*\})*\}|[(\[][^()\[\]]*[)\]]", "", text
+    )
+
+
+def _passages(sections: Sequence[Section]) -> tuple[Passage, ...]:
+    passages: list[Passage] = []
+    for section in sections:
+        if not section.held:
+            continue
+        used = tuple(
+            each
+            for each in in_order(section.reading)
+            if any(each.bears_on(t.question.symbols) for t in section.held)
+        )
+        first, last = section.links[0].place, section.links[-1].place
+        if passages and passages[-1].departures == used:
+            first = passages.pop().first
+        passages.append(Passage(first, last, used))
+    return tuple(passages)
+
+
+def _goal(task: Task, sections: Sequence[Section], bench: Bench) -> tuple[Equation, Model]:
+    """Read the goal in the teacher's context or, if it needs them, with the file's own names and reading."""
+    given = task.context()
+    try:
+        goal = task.aim(given)
+        if not sections or task.entry or judged(goal, given.model, bench.seed).holds:
+            return goal, given.model
+    except NotationError:
+        if not sections:
+            raise
+    last = sections[-1]
+    context = bench.context(Question(task.goal or "", "", last.environment, last.reading), [task.goal or ""])
+    used = frozenset[str]().union(*(section.symbols for section in sections))
+    known = [letter for letter in context.guessed if letter.name in used]
+    if len(known) < len(context.guessed):
+        task.aim(given)  # which says what name is not known
+    return task.aim(context), context.model
+
+
+def _with_rules(marks: Sequence[Mark], allowance: Allowance) -> tuple[Mark, ...]:
+    """Name the rules behind each right step, in the model in which it holds."""
+    named = list(marks)
+    for model in dict.fromkeys(mark.model for mark in marks if mark.model):
+        links = _true_links(marks, lambda mark: mark.model == model)  # noqa: B023 (it is called at once)
+        assessment = Assessment(list(links.values()), None, model)
+        for at, number in enumerate(links):
+            if marks[number].holds and allowance.affords(EXPLAINING):
+                named[number] = _explained(marks[number], assessment, at)
+    return tuple(named)
+
+
+def _assessed(found: Review, goal: Equation, model: Model, bench: Bench, rules: bool) -> Review:
+    """Only a link that does without the file's own assumptions can lead to the goal."""
+
+    def counts(mark: Mark) -> bool:
+        is_alike = mark.model and (mark.model.structure, mark.model.columns) == (
+            model.structure,
+            model.columns,
+        )
+        return mark.model == model or bool(
+            is_alike and mark.equation and judged(mark.equation, model, bench.seed).holds
+        )
+
+    if not bench.allowance.affords(EXPLAINING * sum(mark.holds for mark in found.marks)):
+        return _with_goal_in_doubt(found, REASON)
+    links, marks = _true_links(found.marks, counts), list(found.marks)
+    assessment = Assessment(list(links.values()), goal, model)
+    for at, number in enumerate(links if rules else ()):
+        marks[number] = _explained(marks[number], assessment, at) if marks[number].holds else marks[number]
+    found, note = replace(found, marks=tuple(marks)), assessment.why
+    if assessment.goal_shown is None:
+        return _with_goal_in_doubt(found, note)
+    if not assessment.goal_shown and not (verdict := judged(goal, model, bench.seed)).holds:
+        note = f"The goal itself is {verdict.name} in this context."
+    return replace(found, goal_shown=assessment.goal_shown, goal_note=note)
+
+
+def _true_links(marks: Sequence[Mark], counts: Callable[[Mark], bool]) -> dict[int, TrueLink]:
+    return {
+        number: TrueLink(*mark.equation.sides, mark.equation.distinct, mark.is_given)
+        for number, mark in enumerate(marks)
+        if mark.model and mark.equation and counts(mark)
+    }
+
+
+def _explained(mark: Mark, assessment: Assessment, at: int) -> Mark:
+    reason = assessment.reason(at)
+    return replace(mark, rules=reason or (), is_leap=reason is None and at not in assessment.undecided)
+
+
+def _with_goal_in_doubt(found: Review, why: str) -> Review:
+    last = [mark for mark in found.marks if mark.model][-1:]
+    doubts = [Mark(mark.place, "the goal", "undecided", why, equation=found.goal) for mark in last]
+    return replace(found, marks=(*found.marks, *doubts), goal_note=why)

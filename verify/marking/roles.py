@@ -1,0 +1,260 @@
+"""What a line is for, if it is no claim: it may define, assume, or put in numbers."""
+
+import re
+from dataclasses import replace
+
+from derive.expression.base import Expr
+from derive.expression.build import rational_value
+from derive.expression.nodes import MOMENTS, Identity, Named, Product, Variable, Variance, Zero
+from derive.expression.shapes import N, Shape
+from derive.expression.traverse import reach
+from derive.model.model import SIGMA, SPHERICAL, Y
+from verify.claims.spot_checks import same_value
+from verify.documents.pieces import COMPUTED
+from verify.marking import figures
+from verify.marking.accusation import accused
+from verify.marking.contexts import COVARIANCE
+from verify.marking.environment import Environment
+from verify.marking.holding import at_the_optimum, from_premises, in_the_plain_case, other_readings
+from verify.marking.lines import Line, Ruling
+from verify.marking.links import is_about_indices
+from verify.marking.marks import Status
+from verify.marking.naming import PRIMITIVES, defines, head_of, is_spare, remainder
+from verify.marking.slips import is_plain_clash
+from verify.marking.symbols import symbols_in
+from verify.marking.trials import Trial
+
+_SHAPE = re.compile(r"\(?(?:[a-zN]|\(.{1,5}\))\s*(?: x |×|\\times)\s*(?:[a-zK1]|\(.{1,5}\))\)?")
+_DOTTED_MATRIX = re.compile(r"(?:matrix|array)\}.*(?:dots|\.\.\.|[⋮⋯…])", re.DOTALL)
+# The model's names that need no fit. An equation in these alone restricts the data, and so can be assumed.
+_OF_THE_DATA = frozenset(
+    [
+        "x",
+        "x_i",
+        "x_ij",
+        "xbar",
+        "ybar",
+        "y_i",
+        "X_1",
+        "X_2",
+        "beta_j",
+        "beta_1",
+        "beta_2",
+        "S_xx",
+        "S_yy",
+        "k",
+        "J",
+        "x_new",
+        "p_2",
+    ]
+)
+
+
+def as_figures(line: Line) -> Ruling | None:
+    question = line.question
+    if is_about_indices(line.link.statement):
+        return line.ruled("aside", "It says which indices are meant.")
+    if line.trial.equation is None and _DOTTED_MATRIX.search(question.text):
+        return line.ruled("aside", "It writes out a matrix with dots, which is not checked.")
+    if _SHAPE.fullmatch(question.right) and (line.head or "dim" in question.left):
+        return line.ruled("aside", "It gives a shape.")
+    if figures.miscalculated(question.left, question.right):
+        return line.ruled("undecided", "These numbers differ by more than rounding explains.")
+    is_after_figures = any(mark.status == "aside" for mark in line.earlier[:1]) and figures.figures_in(
+        question.left
+    )
+    is_computed = line.link.statement.computed and (COMPUTED in question.text or not line.trial.is_parsed)
+    if is_computed or (not line.trial.holds and (is_after_figures or figures.is_instance(line.trial))):
+        status: Status = "undecided" if figures.is_a_mean(line.trial) or _is_always_zero(line) else "aside"
+        return line.ruled(status, "It puts in numbers, which cannot be checked without the data.")
+    return None
+
+
+def _is_always_zero(line: Line) -> bool:
+    """Software prints such a quantity as 1e-15."""
+    is_rounding = re.search(r"e-|10\s*\^|0\.000", line.question.right) or line.link.statement.computed
+    return not (is_rounding or figures.is_numeric(line.question.left)) and line.tried(right="0").holds
+
+
+def with_words_for_a_side(line: Line) -> Ruling:
+    link = line.link
+    written = (link.left or link.right).text
+    has_words = (
+        link.statement.subject if link.right else re.match(r"\s*(?:the )?[a-z]{3}", link.statement.after)
+    )
+    if has_words and (not written or head_of(written, line.trial.context)):
+        return line.ruled("definition", "It says in words what a name means.")
+    return line.ruled("undecided", "One of its sides is in words, so it was not checked.")
+
+
+def as_definition(line: Line) -> Ruling | None:
+    """A new name claims nothing, unless the lines before it have already said what it must be."""
+    defined = None if line.trial.holds else defines(line.link, line.trial, line.bench)
+    if defined is None or figures.is_numeric(defined[1]):
+        return None
+    name, body = defined
+    is_variable = any(symbols_in(name) <= each.symbols for each in line.premises if each.kind == "gradient")
+    environment = line.environment if is_variable else line.defining(name, body)
+    if shown := at_the_optimum(line) or (from_premises(line) if line.trial.equation else None):
+        return replace(shown, environment=environment)
+    if is_variable:
+        return None
+    models = (trial for departure, trial in other_readings(line) if departure.scope == "model")
+    if line.head and line.head.script and any(trial.holds for trial in models):
+        return None  # another model knows the name
+    trial = line.tried(environment=environment)
+    if trial.holds:
+        return line.ruled("definition", "", trial, environment)
+    for _, other in other_readings(replace(line, trial=trial)):
+        if other.holds:
+            return line.ruled("definition", "", other, environment)
+    own = line.tried(left=body, right=body)
+    if own.is_misshapen and not own.letters and is_plain_clash(replace(line, trial=own)):
+        return accused(line, own, None)
+    if trial.is_misshapen:
+        return None
+    return line.ruled("definition", "Its right side could not be read, so the name stays a free letter.")
+
+
+def as_minimiser(line: Line) -> Ruling | None:
+    """To say that a sum is least at β = β̂ is to give a variable its value."""
+    is_about_beta = line.head is not None and line.head.name == "beta" and line.link.stands_alone
+    if is_about_beta and any(word in line.section.words for word in ("minim", "mínim", "optim", "equality")):
+        trial = line.tried(left="betahat")
+        return (
+            line.ruled("condition", "It gives the β at which the sum of squares is least.")
+            if trial.holds
+            else None
+        )
+    return None
+
+
+def as_covariance(line: Line) -> Ruling | None:
+    """Var(ε) = σ²V sets the law of the errors, and σ²I sets it back."""
+    trial = line.trial
+    if not line.link.opens or trial.equation is None or trial.equation.left.shape != Shape(N, N):
+        return None
+    left, right = trial.equation.sides
+    is_fitted = any(isinstance(part, Named) and part.name in ("H", "M") for part in reach(left))
+    if not isinstance(left, MOMENTS) or is_fitted or not same_value(left, Variance(Y), trial.model):
+        return None
+    if not (trial.letters or same_value(right, SPHERICAL, trial.model)) or (
+        line.bench.task.context().model.covariance != SPHERICAL and not line.link.says("if", "suppose", "let")
+    ):
+        return None
+    return line.ruled(
+        "hypothesis",
+        "It sets the covariance of the errors.",
+        environment=with_covariance(line, line.question.right),
+    )
+
+
+def with_covariance(line: Line, text: str) -> Environment:
+    return line.environment.defining(COVARIANCE, text, line.link.statement.position.part, "assume")
+
+
+def as_remainder(line: Line) -> Ruling | None:
+    defined = remainder(line.trial, line.bench) if line.link.stands_alone else None
+    if defined and (trial := line.tried(environment=(environment := line.defining(*defined)))).holds:
+        return line.ruled("definition", f"It says what {defined[0].strip()} is.", trial, environment)
+    return None
+
+
+def as_new_meaning(line: Line) -> Ruling | None:
+    """A known name is used anew: it is one of the author's own, a spare letter, or gets other letters."""
+    head, question = line.head, line.question
+    if head is None or head.stem == "beta" or head.name in (*PRIMITIVES, "H^2") or line.link.sign == "query":
+        return None
+    if figures.is_numeric(question.right) or line.bench.task.binds(head.name) or line.is_undone:
+        return None
+    own = line.environment.definition_of(question.left)
+    is_said = line.link.says("let") or line.link.sign in (":=", "≡")
+    environment = line.defining(question.left, question.right)
+    trial = line.tried(environment=environment)
+    before = set(reach(line.trial.equation.left)) if line.trial.equation else set()
+    is_function = bool(head.parameters) and not symbols_in(question.right).isdisjoint(
+        each.stem for each in head.parameters
+    )
+    is_a_variance = head.stem in ("s^2", "S^2") and question.written.isdisjoint(
+        ("e", "SSE", "RSS", "SSR", "yhat")
+    )
+    is_other = is_spare(head) or (
+        is_a_variance and not question.written.isdisjoint(("xbar", "ybar", "Xbar", "Ybar"))
+    )
+    is_objective = "derivative" in line.section.symbols and head.stem in ("RSS", "SSE", "SSR")
+    usual = {trial.model.X, Y, SIGMA, *([] if is_objective else [trial.model.beta])}
+    is_foreign = any(isinstance(part, Variable) for part in trial.parts - before - usual)
+    if not (own or is_said or is_foreign or is_other or is_function) or not trial.holds:
+        return None
+    if own:
+        has_grounds = is_said or own.part != line.link.statement.position.part
+    else:
+        has_grounds = is_said or is_function or is_objective or is_other or _generalises(line)
+    if has_grounds:
+        return line.ruled("definition", "The name gets a new meaning.", trial, environment)
+    doubt = "This is not what the name meant before. From here on it is taken to mean this."
+    return line.ruled("undecided", doubt, environment=environment)
+
+
+def _generalises(line: Line) -> bool:
+    """Whether it comes down to the usual meaning, as weighted least squares does where W = I."""
+    plain = in_the_plain_case(line)
+    others = other_readings(replace(line, trial=plain)) if plain else ()
+    return plain is not None and (
+        plain.holds or any(trial.holds for way, trial in others if way.scope != "model")
+    )
+
+
+def as_hypothesis(line: Line) -> Ruling | None:
+    """What can hold and stands alone may be assumed. Words only decide how sure of that we are."""
+    link, trial = line.link, line.trial
+    if trial.equation is None or not trial.is_false or trial.is_misshapen:
+        return None
+    is_said = link.says("if", "suppose", "null") or link.sign in ("set", "null")
+    stands_alone = (
+        link.opens or link.says("null") or (is_said and link.statement.role == "inline")
+    )  # as in β₁ = β₂ = 0
+    can_hold = _can_hold(line, is_said)
+    if not (can_hold or (is_said and stands_alone)):
+        return None
+    extent = "paragraph" if link.says("if", "null", "for") or link.sign == "null" else "section"
+    environment = line.assuming("hypothesis" if can_hold else "doubt", reach=extent)
+    assumed = line.ruled("hypothesis", "What rests on it says so.", environment=environment)
+    is_drawn = not stands_alone or (link.says("so") and not is_said)
+    is_label = line.head and link.statement.role == "inline" and any(map(_is_constant, trial.equation.sides))
+    is_of_parameters = not {Y, trial.model.X} & trial.parts
+    is_framed = is_said or link.says("let", "requires", "where", "for")
+    if can_hold and not is_drawn and (is_framed or is_of_parameters or is_label):
+        return assumed
+    if not (is_said or trial.letters or _is_of_the_data(trial)):
+        return None
+    doubt = "This is false in general. What follows is judged as if it were assumed."
+    ruling = line.ruled("undecided", doubt, environment=environment)
+    return replace(ruling, if_used=assumed.mark if can_hold and link.opens else None)
+
+
+def _can_hold(line: Line, is_said: bool) -> bool:
+    """Whether it restricts the data or a free letter, where another false line would contradict the model."""
+    trial = line.trial
+    sides = trial.equation.sides if trial.equation else ()
+    is_constant = any(map(_is_constant, sides))
+    variables = [side for side in sides if isinstance(side, Variable)]
+    sets_own_letter = is_said and any(each.name not in PRIMITIVES for each in variables)
+    is_free = trial.letters or sets_own_letter or (line.head and is_constant) or _is_of_the_data(trial)
+    are_names = all(isinstance(side, Named) for side in sides)
+    return bool(is_free and (is_constant or variables or are_names or is_said))
+
+
+def _is_of_the_data(trial: Trial) -> bool:
+    fitted = (part for part in trial.parts if isinstance(part, Named) and part.builtin)
+    has_moment = any(isinstance(part, MOMENTS) for part in trial.parts)
+    return not has_moment and all(part.name in _OF_THE_DATA for part in fitted)
+
+
+def _is_constant(side: Expr) -> bool:
+    match side:
+        case Zero() | Identity():
+            return True
+        case Product((first, Identity())):
+            return first.is_scalar
+    return rational_value(side) is not None

@@ -1,0 +1,201 @@
+"""Choosing how each section is read: the reading under which most of it holds, with few departures.
+
+The choice is made for the whole document first, and each section may then improve on it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from derive.expression.nodes import Named, Variable
+from verify.marking.contexts import name_trees
+from verify.marking.departures import DEPARTURES, ORIGIN, USUAL, Departure, Reading, toggled
+from verify.marking.environment import Environment
+from verify.marking.figures import figures_in
+from verify.marking.links import EQUALITIES, Link
+from verify.marking.naming import defines, head_of
+from verify.marking.symbols import is_in_matrix_form, symbols_in
+from verify.marking.trials import Bench, Question, Trial, question_for
+
+# One line that cannot be read otherwise earns a departure. Lines that are merely false must be two.
+DEPARTING, STATED, FALSE, UNREAD, DEFINING = 0.7, 0.4, 0.6, 1.0, 0.3
+SAME_FAULT = 0.1  # one wrong member makes two links false
+MODEL_EQUATION = 2.0  # it states the model, so it counts for more
+MOST_ROUNDS, MOST_PROBES, MOST_WITNESSES, MOST_LETTERS = 6, 8, 12, 4
+
+
+@dataclass(frozen=True)
+class Section:
+    links: tuple[Link, ...]
+    reading: Reading
+    trials: tuple[Trial, ...]  # of its equalities, with no premises and no regard to their roles
+    environment: Environment  # at its end
+    misfit: float
+    claims: int  # how many of its equalities bring no name
+
+    @cached_property
+    def held(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.holds]
+
+    @cached_property
+    def fixed_names(self) -> frozenset[str]:
+        """Those that lines which hold have used."""
+        return frozenset(name for trial in self.held for name in written_names(trial))
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset[str]().union(*(trial.question.symbols for trial in self.trials))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Those that are written in it, with their accents."""
+        trees = (name_trees(trial.question.text, trial.context) for trial in self.trials)
+        return frozenset(name.text for each in trees for name, _ in each)
+
+    @cached_property
+    def is_about_matrices(self) -> bool:
+        written = [trial.question for trial in self.trials if "X" in trial.question.written]
+        return 3 * sum(is_in_matrix_form(each.text) for each in written) > len(self.trials)
+
+    @cached_property
+    def words(self) -> str:
+        statements = [link.statement for link in self.links]
+        return " ".join(f"{each.passage} {each.before} {each.after}" for each in statements).lower()
+
+    def states(self, departure: Departure) -> bool:
+        """Whether a line that holds opens with a name that the departure is about, as SSR = e'e does."""
+        heads = (head_of(trial.question.left, trial.context) for trial in self.held)
+        names = departure.names if departure.scope != "model" else ()
+        return any(head and head.stem.removesuffix("^2") in names for head in heads)
+
+    def rules_out(self, departure: Departure, bench: Bench) -> bool:
+        return departure.merges_two_of(self.names) or self.contradicts(departure, bench)
+
+    def contradicts(self, departure: Departure, bench: Bench) -> bool:
+        """Whether a line that holds would not with the departure."""
+        reading = toggled(self.reading, departure)
+        questions = (trial.question for trial in self.held if departure.bears_on(trial.question.symbols))
+        return any(
+            not bench.tried(replace(each, reading=reading)).holds
+            for each in list(questions)[-MOST_WITNESSES:]
+        )
+
+
+def written_names(trial: Trial) -> set[str]:
+    sides = trial.equation.sides if trial.equation else ()
+    return {part.name for side in sides for part in side.walk() if isinstance(part, Named | Variable)}
+
+
+def sections_of(links: Sequence[Link], bench: Bench, environment: Environment) -> Iterator[Section]:
+    groups = [tuple(group) for _, group in groupby(links, key=lambda link: link.statement.position.section)]
+    whole = _best(tuple(links), USUAL, environment, bench)
+    if len(groups) == 1:
+        yield whole
+        return
+    for group in groups:
+        section = _best(group, whole.reading, environment, bench)
+        environment = section.environment
+        yield section
+
+
+def _best(links: tuple[Link, ...], start: Reading, environment: Environment, bench: Bench) -> Section:
+    best = _surveyed(links, start, environment, bench)
+
+    def cost(section: Section) -> float:
+        added = sum(STATED if section.states(each) else DEPARTING for each in section.reading - start)
+        return section.misfit + added + STATED * len(start - section.reading)
+
+    for _ in range(MOST_ROUNDS):
+        improved = False
+        for departure in () if bench.allowance.is_half_spent else _promising(best, bench):
+            other = _surveyed(links, toggled(best.reading, departure), environment, bench, cost(best))
+            if cost(other) < cost(best):
+                best, improved = other, True
+                break
+        if not improved:
+            break
+    return best
+
+
+def _promising(section: Section, bench: Bench) -> list[Departure]:
+    """Return the departures that would mend enough lines to pay for themselves, the most first."""
+    failing = [trial for trial in section.trials if could_be_misread(trial)]
+    gains: dict[Departure, float] = {}
+    for departure in DEPARTURES:
+        touched = [trial for trial in failing if is_worth_trying(departure, trial.question)]
+        if departure.scope == "line" or bench.task.fixes(departure):
+            touched = [trial for trial in touched if is_model_equation(trial) and departure.scope == "model"]
+        if departure is ORIGIN and ORIGIN not in section.reading and section.is_about_matrices:
+            continue
+        if departure not in section.reading and departure.merges_two_of(section.names):
+            continue
+        touched.sort(key=lambda trial: (len(trial.letters), len(trial.question.definitions)))
+        sample, reading = touched[:MOST_PROBES], toggled(section.reading, departure)
+        others = (bench.tried(replace(trial.question, reading=reading)) for trial in sample)
+        gain = sum(map(_misfit, sample)) - sum(map(_misfit, others))
+        if gain > FALSE / 2:
+            gains[departure] = gain * len(touched) / len(sample)
+    return sorted(gains, key=lambda departure: -gains[departure])[:4]
+
+
+def is_worth_trying(departure: Departure, question: Question) -> bool:
+    """Whether taking the departure, or dropping it, might make sense of a line."""
+    if departure in question.reading:
+        return departure in question.departures
+    is_defined = any(question.environment.definition_of(name) for name in departure.names)
+    return departure.is_suggested_by(question.written) and not (is_defined and departure.scope == "letter")
+
+
+def could_be_misread(trial: Trial) -> bool:
+    """No reading will help a line that cannot be parsed, or one that is about other things altogether."""
+    return not trial.holds and (trial.error is None or trial.is_parsed) and len(trial.letters) <= MOST_LETTERS
+
+
+def is_model_equation(trial: Trial) -> bool:
+    left, right = symbols_in(trial.question.left), symbols_in(trial.question.right)
+    return (
+        bool(left)
+        and left <= {"y", "Y", "y_i", "Y_i"}
+        and "add" in right
+        and not right.isdisjoint(("eps", "u", "e"))
+    )
+
+
+def _misfit(trial: Trial) -> float:
+    if trial.holds:
+        return 0
+    is_plainly_false = trial.error is None and not trial.letters
+    return (FALSE if is_plainly_false else UNREAD) * (MODEL_EQUATION if is_model_equation(trial) else 1)
+
+
+def _surveyed(
+    links: tuple[Link, ...],
+    reading: Reading,
+    environment: Environment,
+    bench: Bench,
+    limit: float = float("inf"),
+) -> Section:
+    """Try every equality, binding the names that they bring. Stop once the misfit passes the limit."""
+    trials, misfit, start = [], 0.0, environment.count
+    faulty: set[Link | None] = set()
+    for link in links:
+        if link.sign not in EQUALITIES or figures_in(link.right.text) or not link.left:
+            continue
+        trial = bench.tried(question_for(link, environment, reading))
+        trials.append(trial)
+        if not trial.holds and (defined := defines(link, trial, bench)):
+            bound = environment.defining(*defined, link.statement.position.part)
+            is_read = trial.is_parsed and bench.tried(question_for(link, bound, reading)).holds
+            environment, misfit = (bound, misfit + DEFINING) if is_read else (environment, misfit + UNREAD)
+        else:
+            is_same_fault = (
+                not link.opens and link.before in faulty and not trial.letters and trial.error is None
+            )
+            misfit += _misfit(trial) * (SAME_FAULT if is_same_fault else 1)
+            faulty |= {link} if trial.is_false and not is_same_fault else set()
+        if misfit > limit:
+            break
+    return Section(
+        links, reading, tuple(trials), environment, misfit, len(trials) - (environment.count - start)
+    )

@@ -1,0 +1,103 @@
+"""What the teacher set: context lines and a goal."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.catalogue.entry import NAME, CatalogueEntry, CatalogueError
+from derive.catalogue.library import built_in
+from derive.expression.equation import Equation
+from derive.notation.context import Context, read_context
+from derive.notation.errors import UnknownName
+from derive.notation.reader import read_equation
+from verify.marking.departures import Departure
+
+_NOTATION_GROUPS = {"p": "p", "ssr": "ssr", "x_i": "x_i"}  # by the first word after `notation`
+
+
+@dataclass(frozen=True)
+class Task:
+    lines: tuple[str, ...] = ()
+    goal: str | None = None
+
+    @classmethod
+    def of(cls, lines: Iterable[str], goal: str | None) -> "Task":
+        """Refuse a bad context or goal before any file is read. A file may yet define a name in the goal."""
+        task = cls((lines,) if isinstance(lines, str) else tuple(lines), goal)
+        context = task.context()
+        if goal is not None:
+            with suppress(UnknownName):
+                task.aim(context)
+        return task
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.lines or self.goal)
+
+    @property
+    def entry(self) -> CatalogueEntry | None:
+        if self.goal is None or not NAME.fullmatch(self.goal):
+            return None
+        entry = built_in()[self.goal]
+        if entry.statement is None:
+            raise CatalogueError(f"{entry.name} is no single equation, so it cannot be a goal")
+        return entry
+
+    def context(self, departures: Sequence[str] = ()) -> Context:
+        """A catalogue result brings its own context lines, which are in the default notation.
+
+        The teacher's lines are in the teacher's letters, so the author's own come after them.
+        """
+        letters = [line for line in departures if _is_verb(line, "let")]
+        lines = (*self.lines, *(line for line in departures if line not in letters))
+        if self.entry is None:
+            context = read_context(lines)
+        else:
+            context = read_context([*self.entry.context, *filter(_is_form, lines)])
+            letters[:0] = sorted(
+                (line for line in lines if not _is_form(line)),
+                key=lambda line: not _is_verb(line, "notation"),
+            )
+        for line in letters:
+            context = context.with_line(line)
+        return context
+
+    def aim(self, context: Context) -> Equation:
+        entry = self.entry
+        if entry is not None and entry.statement is not None:
+            return read_equation(
+                entry.statement, read_context([*entry.context, *filter(_is_form, self.lines)])
+            )
+        return read_equation(self.goal or "", context)
+
+    def binds(self, name: str) -> bool:
+        return any(key == name for key, _ in self.context().bindings)
+
+    def fixes(self, departure: Departure) -> bool:
+        """Whether the teacher has said something about what the departure would change."""
+        return departure.group in self._fixed or (departure.within is not None and self._fixes_another_model)
+
+    @cached_property
+    def _fixes_another_model(self) -> bool:
+        return "model" in self._fixed and self.context().model.structure != "simple"
+
+    @cached_property
+    def _fixed(self) -> frozenset[str]:
+        lines = [
+            line
+            for text in (*self.lines, *(self.entry.context if self.entry else ()))
+            for line in text.splitlines()
+        ]
+        groups = {key.partition("^")[0] for key, _ in self.context().bindings}
+        groups |= {"model" for line in lines if _is_form(line) and "normal" not in line}
+        choices = (line.lower().split()[1] for line in lines if _is_verb(line, "notation"))
+        return frozenset(groups | {_NOTATION_GROUPS.get(choice, "") for choice in choices})
+
+
+def _is_verb(line: str, verb: str) -> bool:
+    return line.strip().lower().startswith(verb)
+
+
+def _is_form(line: str) -> bool:
+    return _is_verb(line, "assume") and "=" not in line

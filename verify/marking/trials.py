@@ -1,0 +1,258 @@
+"""Trying one equation of a document: reading it in its context, and seeing whether it holds."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+
+from derive.errors import IllFormed, NotationError
+from derive.expression.base import Expr
+from derive.expression.equation import Equation
+from derive.expression.nodes import Identity, Trait, Variable
+from derive.expression.shapes import N
+from derive.expression.traverse import reach, reindex, substituted
+from derive.kernel.theorem import Theorem, certify, with_fewest_hypotheses
+from derive.links.abstraction import Abstraction
+from derive.model.model import Model
+from derive.model.quantities import quantities
+from derive.notation.candidates import Candidate
+from derive.notation.context import Context
+from derive.notation.reader import link_between, syntax_of
+from verify.claims import verdicts
+from verify.claims.judge import judge, on_designs
+from verify.claims.readings import Chooser
+from verify.marking.allowance import GIVING_UP, JUDGING, READING, Allowance
+from verify.marking.contexts import context_for, read_as
+from verify.marking.departures import ANY_B, ORIGIN, Reading
+from verify.marking.environment import Definition, Environment, Premise
+from verify.marking.links import Link
+from verify.marking.symbols import is_in_matrix_form, symbols_in
+from verify.marking.task import Task
+
+WORK_UNDER_PREMISES = 8_000  # for the kernel
+
+judged = lru_cache(maxsize=4096)(judge)  # a class repeats itself
+
+
+@lru_cache(maxsize=8192)
+def glanced(equation: Equation, model: Model) -> verdicts.Verdict:
+    """Most readings that are tried are false, and the first design shows that."""
+    first = on_designs(equation, model, confirming=True)
+    return judged(equation, model, 0) if first.holds else first
+
+
+@dataclass(frozen=True)
+class Question:
+    left: str
+    right: str
+    environment: Environment = field(repr=False)
+    reading: Reading
+    varied: bool = False  # it is in a chain with a derivative, where the estimate is a variable like β
+    equal: tuple[str, str] | None = None  # two indices that the text says are equal
+    free: tuple[str, ...] = ()  # known names that are to be plain letters
+    traits: frozenset[Trait] = frozenset()  # that its square letters are taken to have
+    premises: tuple[Premise, ...] = ()
+    earlier: Expr | None = None  # how the link before read the left member, where that is in question
+
+    @property
+    def key(self) -> Hashable:
+        """All that its verdict depends on."""
+        setting = self.definitions, self.departures, self.premises, self.environment.from_one
+        return self.left, self.right, setting, self.varied, self.equal, self.free, self.traits, self.earlier
+
+    @property
+    def text(self) -> str:
+        return f"{self.left} = {self.right}"
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        return symbols_in(self.left) | symbols_in(self.right)
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        """Its own, and those of the definitions and premises that it is read with."""
+        bodies = (each.body for each in self.definitions)
+        return frozenset[str]().union(*map(symbols_in, chain(*self.pairs, bodies)))
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(self.left, self.right), *((each.left, each.right) for each in self.premises)]
+
+    @cached_property
+    def definitions(self) -> tuple[Definition, ...]:
+        return self.environment.used_by(chain(*self.pairs))
+
+    @cached_property
+    def departures(self) -> Reading:
+        """Those of its reading that matter to it."""
+        reading = frozenset(each for each in self.reading if each.bears_on(self.symbols))
+        is_bare = max(len(symbols_in(side) - {"beta"}) for side in (self.left, self.right)) == 1
+        if {"b", "betahat"} <= self.written and not is_bare and all(each.group != "b" for each in reading):
+            reading |= {ANY_B}  # an author who writes both keeps them apart
+        if ORIGIN in reading and is_in_matrix_form(self.text):
+            return frozenset(each for each in reading if each.scope != "model" and each.within is None)
+        return reading
+
+
+def question_for(link: Link, environment: Environment, reading: Reading) -> Question:
+    members = (link.head.left, link.left, link.right)
+    has_derivative = any("derivative" in symbols_in(member.text) for member in members)
+    return Question(link.left.text, link.right.text, environment, reading, has_derivative, link.indices)
+
+
+@dataclass(frozen=True)
+class Trial:
+    question: Question
+    context: Context
+    equation: Equation | None = None
+    candidate: Candidate | None = None
+    error: NotationError | None = None
+    verdict: verdicts.Verdict | None = None  # on one design, or under premises by the kernel alone
+    givens: dict[Equation, Premise] = field(default_factory=dict)
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict is not None and self.verdict.holds
+
+    @property
+    def gave_up(self) -> bool:
+        return isinstance(self.verdict, verdicts.Undecided) and "limit" in self.verdict.message
+
+    @property
+    def is_misshapen(self) -> bool:
+        return isinstance(self.error, IllFormed) or isinstance(self.verdict, verdicts.IllFormed)
+
+    @cached_property
+    def is_parsed(self) -> bool:
+        try:
+            return all(syntax_of(text, self.context) for text in (self.question.left, self.question.right))
+        except NotationError:
+            return False
+
+    @property
+    def is_false(self) -> bool:
+        return self.is_misshapen or isinstance(self.verdict, verdicts.Refuted)
+
+    @property
+    def model(self) -> Model:
+        model = self.context.model
+        return replace(model, givens=(*model.givens, *self.givens)) if self.givens else model
+
+    @property
+    def is_in_the_model(self) -> bool:
+        """Whether its premises only restrict the design, and so cannot contradict the model."""
+        return all(premise.kind in ("hypothesis", "gradient") for premise in self.givens.values())
+
+    @cached_property
+    def abstraction(self) -> tuple[Callable[[Equation], Equation], Model]:
+        """What is done to an equation before the kernel sees it, and the model that it is then about."""
+        if self.is_in_the_model:
+            return (lambda equation: equation), self.model
+        hide = Abstraction(frozenset()).equation
+        return hide, replace(self.context.model, covariance=Identity(N), givens=tuple(map(hide, self.givens)))
+
+    @cached_property
+    def parts(self) -> frozenset[Expr]:
+        return frozenset(reach(*self.equation.sides) if self.equation else ())
+
+    @property
+    def letters(self) -> list[Variable]:
+        """The free letters in it, or in the definitions that it uses."""
+        return [each for each in self.context.guessed if self.equation is None or each in self.parts]
+
+    @property
+    def message(self) -> str:
+        if self.verdict is not None:
+            return self.verdict.message
+        assert self.error is not None
+        problem = re.sub(r"^(?:a|[a-z]{2,})(?= )", lambda word: word[0].capitalize(), self.error.problem)
+        return f"{problem}. {self.error.hint}".strip()
+
+
+@dataclass
+class Bench:
+    """Tries the equations of one file, and charges each to the file's allowance."""
+
+    task: Task
+    random: frozenset[str] = frozenset()  # the unknown letters that vary with the errors
+    seed: int = 0
+    allowance: Allowance = field(default_factory=Allowance)
+
+    _tried: dict[Hashable, Trial] = field(default_factory=dict)
+
+    def context(self, question: Question, texts: Sequence[str] = ()) -> Context:
+        texts = texts or [" = ".join(pair) for pair in question.pairs]
+        start = read_as(self.task, question.departures)
+        return context_for(
+            tuple(texts), question.definitions, start, question.free, self.random, question.traits
+        )
+
+    def tried(self, question: Question) -> Trial:
+        """Take the reading that holds, or else the plainest."""
+        key = question.key
+        if key not in self._tried:
+            self.allowance.spend(READING + JUDGING + len(question.text))
+            self._tried[key] = self._first_try(question)
+            self.allowance.spend(GIVING_UP * self._tried[key].gave_up)
+        return replace(self._tried[key], question=question)
+
+    def _first_try(self, question: Question) -> Trial:
+        context = read_as(self.task, frozenset())
+        try:
+            context = self.context(question)
+            link = link_between(question.left, question.right, context)
+        except NotationError as error:
+            return Trial(question, context, error=error)
+        offered = Chooser(question.environment.from_one).offered(link, question.earlier)
+        trials = (
+            self._judged(question, context, *each) for each in meanings(offered, question, context.model)
+        )
+        plainest = next(trials)
+        true = plainest if plainest.holds else next((trial for trial in trials if trial.holds), None)
+        refusal = true.candidate.doubt if true and true.candidate else link.proviso
+        return Trial(question, context, error=refusal) if refusal else true or plainest
+
+    def _judged(
+        self, question: Question, context: Context, candidate: Candidate, equation: Equation
+    ) -> Trial:
+        if not question.premises:
+            return Trial(question, context, equation, candidate, verdict=glanced(equation, context.model))
+        trial = Trial(
+            question, context, equation, candidate, givens=dict(_givens(question.premises, context))
+        )
+        hide, model = trial.abstraction
+        theorem = certify(hide(equation), model, WORK_UNDER_PREMISES) if trial.givens else None
+        if not isinstance(theorem, Theorem):
+            return replace(trial, verdict=verdicts.Undecided("it does not follow from the lines before it"))
+        needed = with_fewest_hypotheses(theorem).hypotheses if len(trial.givens) > 1 else model.givens
+        givens = {given: premise for given, premise in trial.givens.items() if hide(given) in needed}
+        return replace(trial, verdict=verdicts.Proved(theorem), givens=givens)
+
+
+def meanings(
+    candidates: Iterable[Candidate], question: Question, model: Model
+) -> Iterator[tuple[Candidate, Equation]]:
+    """Yield what each may say. Two indices of one kind may be meant to differ, or be said to be equal."""
+    for candidate in sorted(candidates, key=lambda candidate: candidate.doubt is not None):
+        equation = varied(candidate.equation, model) if question.varied else candidate.equation
+        yield candidate, equation
+        if len(indices := equation.free_indices) == 2 and indices[0].size == indices[1].size:
+            yield candidate, replace(equation, distinct=frozenset({frozenset(indices)}))
+            if question.equal and set(question.equal) == {index.name for index in indices}:
+                yield candidate, equation.map(partial(reindex, places={indices[1]: indices[0]}))
+
+
+def varied(equation: Equation, model: Model) -> Equation:
+    """People minimise over the estimate as well as over β, and so make a variable of it."""
+    with suppress(NotationError):
+        return equation.map(lambda side: substituted(side, {quantities(model)("betahat"): model.beta}))
+    return equation
+
+
+def _givens(premises: Iterable[Premise], context: Context) -> Iterator[tuple[Equation, Premise]]:
+    for premise in premises:
+        with suppress(NotationError):
+            equation = link_between(premise.left, premise.right, context).candidates[0].equation
+            yield varied(equation, context.model) if premise.right == "0" else equation, premise
