@@ -21,7 +21,6 @@ KNOWN_MISSES = (
     "denied-only-in-some-case.md",
     "indices-unrestricted.txt",
     "letter-restated-wrongly-after-its-use.md",
-    "not-in-passing.tex",
     "one-column.md",
     "p-counts-the-regressors.tex",
     "slip-after-a-clash.txt",
