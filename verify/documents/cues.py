@@ -1,116 +1,69 @@
-"""What the words before a formula say about it."""
+"""What the words before a formula say about it. Only the commonest are known, as the mathematics decides."""
 
 import re
 from typing import Literal
 
-Cue = Literal[
-    "let", "where", "goal", "if", "for", "suppose", "null", "requires", "denied", "so", "arrow", "since",
-    "rule", "zero", "data", "equals", "variant", "usual",
-]  # fmt: skip
+Cue = Literal["let", "where", "goal", "if", "for", "suppose", "null", "requires", "denied", "so", "since"]
+
+_THAT = "that|dass|daß|que|che"
 
 
-def _anywhere(*phrases: str) -> str:
-    return rf"\b(?:{'|'.join(phrases)})\b"
+def _anywhere(words: str) -> str:
+    return rf"\b(?:{words})\b"
 
 
-def _just_before(*phrases: str) -> str:
+def _just_before(words: str) -> str:
     """Match the last words before the formula, but for such as "that" and "now"."""
-    filler = "that|also|now|further|first|instead|we|have|additionally|in addition|only"
-    filler += "|(?:for|towards?|by way of) (?:a )?contradiction|for simplicity|for now"
-    return rf"{_anywhere(*phrases)}(?: (?:{filler}))*[ ,:]*$"
+    return rf"{_anywhere(words)}(?:,? (?:{_THAT}|also|now|further|instead|we|have))*[ ,:]*$"
 
 
-def _unless_after(*words: str) -> str:
-    return "".join(rf"(?<!\b{word} )" for word in words)
+def _capitalised(words: str) -> str:
+    """In mid-sentence "soit" and "o sea" mean "that is", and "se" is a standard error."""
+    return f"(?-i:{words})"
 
 
-def _unless_followed_by(*phrases: str) -> str:
-    return rf"(?!.*{_anywhere(*phrases)})"
+# "d'où" and "de donde" mean "hence"
+_WHERE = _just_before(r"wobei|(?<!d['’])où|(?<!\bde )donde|onde") + "|^[ ,]*dove *$"
 
-
-_ASKED = _anywhere("show|prove", _unless_after("we", "i", "may") + "(?:verify|deduce|derive|establish)")
-_WORKING = _unless_followed_by(
-    r"note|compute|have|consider|start|use|using|write|observe|expand\w*|recall|since|get"
-)
-
-# Each is searched for in the sentence so far, from the last equation in it, in lower case.
+# Each is searched for in the sentence so far, from the last equation in it.
 _CUES: dict[Cue, tuple[str, ...]] = {
     "let": (
-        _anywhere(r"let|letting|defin(?:e|es|ed|ing)|denot\w+|introduce")
-        + _unless_followed_by("then|so|we have|we get"),
-        _unless_after("can", "may") + r"\b(?:put|putting|write|writing|set|setting|take|taking|call)[ :]*$",
-        r"\bwrite \S+ for\b",
+        _anywhere(r"let|letting|defin(?:e|es|ed|ing)|denot\w+") + r"(?!.*\b(?:then|so|we have|we get)\b)",
+        r"(?<!\bcan )\b(?:put|write|writing|set|setting|take)[ :]*$",
+        _just_before("sei|seien|posons|" + _capitalised("Soit|Soient|Sean?|Sejam?|Sia|Siano")),
     ),
-    "where": (_anywhere("where|with|here"),),
+    "where": (_anywhere("where|with|here"), _WHERE),
     "goal": (
-        _unless_after("can", "easy to", "will") + _ASKED + r"(?! (?:this|it)\b)" + _WORKING,
-        _anywhere("claim|statement|goal|wts|rtp|aim|want|task") + r"[ \d]*[:.]?(?: that)? *$",
-        r"^ ?(?:theorem|proposition|lemma)[ \d]*[:.]? *$",
-        _just_before("we will show", "we will prove"),
+        r"(?<!\bcan )(?<!\beasy to )\b(?:show|prove|(?<!\bwe )(?:verify|derive))\b(?! (?:this|it)\b)"
+        r"(?!.*\b(?:note|compute|have|use|using|write|since|get)\b)",
+        _anywhere("claim|goal|want|^ ?(?:theorem|proposition|lemma)") + r"[ \d]*[:.]?(?: that)? *$",
+        _just_before("zeigen sie|zu zeigen|montre[rz]|demuestre|demostrar|mostre|dimostrare"),
     ),
-    "if": (
-        _just_before("if|iff|when|whenever|unless|provided|whether|case where|case that"),
-        _just_before(r"(?:for|in|with) an? ortho\w+ design", "perfect fit(?: has| gives| means)?"),
-    ),
-    "for": (r"\b(?:for|at|with|case|case of)[ ,]*$",),
+    "if": (_just_before("if|iff|when|unless|whether|wenn|" + _capitalised("[Ss]i|Se")),),
+    "for": (r"\b(?:for|at|with|case)[ ,]*$",),
     "suppose": (
-        _just_before("suppose|supposing|assume|assuming|assumption|given|under|impose|imposing"),
-        _just_before("subject to|constraints?|restrictions?"),
+        _just_before("suppose|assume|assuming|assumption|given|under|subject to|constraint|restriction"),
+        _just_before("angenommen|supposons|suponga(?:mos)?|suponha(?:mos)?|supponiamo"),
     ),
     "null": (
-        r"\b[na]?h(?:_?\{? ?(?:[01a₀₁]\d?|\\text\{\w+\}) ?\}?)? ?:",  # a label, such as H_0: or NH:
-        _just_before("(?:hypothesis|null|test|testing|against|versus|vs)(?: is| of)?"),
+        r"\bh(?:_?\{? ?(?:[01a₀₁]\d?|\\text\{\w+\}) ?\}?)? ?:",  # a label, such as H_0:
+        _just_before("(?:hypothesis|null|test|testing|against|versus|vs)(?: is)?"),
     ),
     "requires": (
-        _anywhere(r"with|where|such that|s\.t|satisf\w+|requir\w+|forces?|needs?|must|unbiased\w*|condition"),
+        _anywhere(r"with|where|such that|satisf\w+|requir\w+|needs?|must|unbiased\w*|condition"),
+        _WHERE,
     ),
     "denied": (
-        _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|give|have|say|write|assume|necessarily)"),
-        _just_before(r"(?:not|never|\w+n't) (?:satisfy|follow|conclude|claim|expect|get)", "never write"),
-        _just_before(r"(?:wrongly|mistakenly|incorrectly) \w+", r"(?:incorrect|invalid) to \w+"),
-        _just_before(
-            r"(?:common|frequent|typical|classic) (?:mistake|error|misconception)(?: is)?(?: \w+ing)?"
-        ),
-        _just_before(r"cannot \w+|false|wrong to \w+|no longer|rather than|instead of"),
-        r"\b(?:not|nor|neither|why (?:isn't|is not|doesn't)) *$",
-        r"^ ?(?:wrong|incorrect|false) ?: *$",
-        _just_before(r"no reason(?: why| to \w+)?", r"tempt(?:ing|ed) to \w+ and \w+"),
-        r"\b(?:mistake|error|tempting|tempted) (?:is |would be )?to \w+(?: that)? *$",
-        r"^ ?(?:is|does)(?: it true that)? *$",  # a question
+        _just_before(r"(?:not|\w+n't) (?:true|the case|imply|mean|have|follow|satisfy)|cannot \w+|false"),
+        _just_before(r"common (?:mistake|error)|(?:wrong|mistake|tempting)(?: is)? to \w+(?: and \w+)?"),
+        r"\b(?:not|nor|neither|why isn't|no reason why|wrong ?:) *$",
     ),
-    "so": (
-        "⇒",
-        _anywhere(r"so|hence|thus|therefore|then|follows|implies|i\.e|that is|equivalently|finally"),
-        _anywhere("gives?|giving|get|yields?|obtain|becomes|leaves"),
-        _anywhere(r"rearrang\w+|solving|\w*multiply\w*|divid\w+|substitut\w+"),
-    ),
-    "arrow": ("⇒ *$",),
-    "since": (_anywhere("since|because|as|using|use|by|from"),),
-    "rule": (
-        _anywhere("rule|in general|for any|for all|identity|fact|formula|propert(?:y|ies)|recall|remember"),
-    ),
-    "zero": (
-        _anywhere(r"(?:to|is|are|be|equals?|it) (?:zero|0)|vanish\w*|setting|equat(?:e|ing)"),
-        _anywhere("first[- ]order|focs?|stationary|critical point|normal equations?"),
-        r"\bat (?:the|a) (?:minim|maxim|optim)",
-    ),
-    "data": (
-        _anywhere(
-            r"data|dataset|our|for us|example|table|numbers?|numerically|output|here|plug\w*|in this case"
-        ),
-    ),
-    "equals": (_just_before("(?:this|which|that|it) (?:equals|is equal to|simplifies to|reduces to)"),),
-    "variant": (
-        _anywhere("ridge|weighted|generali[sz]ed|gls|wls|penali[sz]ed|transformed|standardi[sz]ed?"),
-        _anywhere(r"mle|likelihood|moments? estimat\w+|cent(?:e?r)(?:ing|ed)|uncent\w+"),
-    ),
-    "usual": (_anywhere("hat matrix|projection|projector|annihilator|residuals?|ols|least[- ]squares"),),
+    "so": ("⇒", _anywhere(r"so|hence|thus|therefore|then|follows|implies|i\.e|gives?|get|yields?|obtain")),
+    "since": (_anywhere("since|because|as|using|by|from"),),
 }
-_PATTERNS = {cue: re.compile("|".join(patterns)) for cue, patterns in _CUES.items()}
+_PATTERNS = {cue: re.compile("|".join(patterns), re.IGNORECASE) for cue, patterns in _CUES.items()}
 _AND = re.compile(r"[ ,;]*(?:and|or|and that|and also)?[ ,;]*")
-_SHARED: frozenset[Cue] = frozenset(
-    ["let", "where", "goal", "if", "suppose", "null", "requires", "since", "data"]
-)
+_SHARED: frozenset[Cue] = frozenset(["let", "where", "goal", "if", "suppose", "null", "requires", "since"])
 
 
 def cues_in(words: str) -> frozenset[Cue]:
@@ -118,7 +71,6 @@ def cues_in(words: str) -> frozenset[Cue]:
     >>> sorted(cues_in("Now suppose that"))
     ['suppose']
     """
-    words = words.lower()
     return frozenset(cue for cue, pattern in _PATTERNS.items() if pattern.search(words))
 
 
@@ -126,4 +78,4 @@ def shared_cues(words: str, earlier: frozenset[Cue]) -> frozenset[Cue]:
     """Return the cues of the equation before that reach this one too, as in "let a = b and c = d"."""
     if _AND.fullmatch(words):
         return earlier & (_SHARED if words.strip(" ,;") else _SHARED - {"if", "suppose", "null"})
-    return earlier & {"where", "data"} if re.search(r"\band\b", words) else earlier & {"data"}
+    return earlier & {"where"} if re.search(r"\band\b", words) else frozenset()

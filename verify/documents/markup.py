@@ -176,4 +176,4 @@ class _Prose:
             self.margin = self.margin if indented else None
         elif not indented:
             self.margin = margin
-        yield from (replace(p, loose=self.loose) if isinstance(p, Formula) else p for p in found)
+        yield from found

@@ -23,7 +23,6 @@ class Formula:
     excerpt: Excerpt
     shown: bool = False  # it opens a row of a display, or a line of its own
     note: bool = False  # it annotates a row: beside it, in brackets after it, or under a brace
-    loose: bool = False  # it has no delimiters, in a file that marks its other mathematics
     delimited: bool = False
     indented: bool = False  # it is set in from the row above, as the rest of a broken member is
     qualifier: bool = False  # it says over what a letter ranges: i = 1, ..., n

@@ -71,7 +71,6 @@ class Statement:
     members: tuple[Excerpt, ...] = ()  # the first is empty where the row opens with a sign
     signs: tuple[tuple[Relation, Excerpt], ...] = ()
     role: Role = "inline"
-    loose: bool = False
     delimited: bool = False
     position: Position = START
     cues: frozenset[Cue] = frozenset()
@@ -228,7 +227,7 @@ class _Writer:
             section, paragraph, sentence, part = self.position
             self.position = Position(section + (size == "section"), paragraph + 1, sentence, part)
         elif self.ended_in_formula:
-            self.cues &= {"data"}
+            self.cues = frozenset()
         if size in ("section", "item"):
             self.position = self.position._replace(part=self.position.part + 1)
         self.line_ran_on = bool(_LEADS_ON.search(self.sentence[-20:]))
@@ -248,7 +247,7 @@ class _Writer:
             self.since_equation = len(self.sentence)  # in typed notes, the end of a line ends a thought
         self.opens_line = False
         words = self.sentence[max(self.since_equation, len(self.sentence) - REACH) :]
-        cues = cues_in(words) | shared_cues(words, self.cues) if signs else _lone_cues(words)
+        cues = cues_in(words) | shared_cues(words, self.cues) if signs else frozenset()
         role = self._role(formula, bool(signs))
         statement = Statement(
             source,
@@ -256,7 +255,6 @@ class _Writer:
             members,
             signs,
             role,
-            formula.loose,
             formula.delimited,
             self.position,
             cues,
@@ -311,8 +309,3 @@ def _split(excerpt: Excerpt) -> tuple[tuple[Excerpt, ...], tuple[tuple[Relation,
 def _signs(excerpt: Excerpt, outline: str) -> Iterator[tuple[Relation, Excerpt]]:
     for found in RELATION.finditer(outline):
         yield RELATIONS[(found.lastindex or 1) - 1], excerpt.group(found)
-
-
-def _lone_cues(words: str) -> frozenset[Cue]:
-    """Only "which equals" matters before an expression that stands alone."""
-    return cues_in(words) & {"equals"} if re.search("equal|simplif|reduc", words) else frozenset()
