@@ -15,7 +15,7 @@ from typing import Any, Self, cast
 from derive.errors import NotationError, Unreadable
 from derive.expression.base import Expr
 from derive.expression.nodes import Variable, Variance
-from derive.model.model import Notation, Y
+from derive.model.model import Y
 from derive.notation import definitions
 from derive.notation.definitions import Head
 from derive.notation.errors import UnknownName
@@ -56,7 +56,7 @@ _COMMA_BETWEEN_NAMES = re.compile(r"(?<!\\),(?![^{(]*[})])")
 class Context(NameScope):
     """A scope, with the ways to extend it. Each returns a new context."""
 
-    auto: bool = False  # `notation auto` was given: whoever checks a document should pick the conventions
+    auto: bool = False  # `notation auto` was given: `prove` may pick the conventions
     guessed: tuple[Variable, ...] = ()  # the letters that nobody declared, with the shapes they took
 
     def with_line(self, line: str) -> Self:
@@ -72,9 +72,6 @@ class Context(NameScope):
         }
         with _placed_in(line):
             return verbs[found["verb"].lower()](found["rest"])
-
-    def with_notation(self, notation: Notation) -> Self:
-        return replace(self, notation=notation)
 
     def is_new_name(self, text: str) -> bool:
         """Whether the text is one name that means nothing yet."""

@@ -41,16 +41,12 @@ class SplitChain:
     restriction: str  # "for i != j", or ""
 
 
-def marked_dialect(text: str) -> Dialect:
-    try:
-        return passage_of(text).dialect
-    except OverLimit:
-        return "math"
-
-
 def dialect_of(text: str) -> Dialect:
     """Tell whether to answer a text in R, in NumPy or in mathematics."""
-    dialect = marked_dialect(text)
+    try:
+        dialect = passage_of(text).dialect
+    except OverLimit:
+        return "math"
     return _NEAREST.get(dialect, dialect)
 
 

@@ -6,10 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
-from pathlib import Path
 
 from numeric.errors import DataError
-from numeric.tables.text import decode, read_bytes
 
 SEPARATORS = "\t;|, "  # in order of preference: commas and spaces also occur inside cells
 SAMPLE_ROWS = 200
@@ -62,9 +60,3 @@ def find_separator(text: str, wanted: Collection[str] = ()) -> str:
         return names, regular / 2 if separator == " " else regular
 
     return max(SEPARATORS, key=merit)
-
-
-def read_rows(path: Path, wanted: Collection[str] = ()) -> list[list[str]]:
-    """Return the rows of a file that are not blank, as the cells' text."""
-    text = decode(read_bytes(path))
-    return [cells for _, cells in numbered_rows(text, find_separator(text, wanted))]

@@ -1,5 +1,7 @@
 """Whatever is printed reads back as the same expression."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -20,7 +22,7 @@ notations = st.builds(Notation, st.booleans(), st.booleans(), st.booleans())
 @given(expressions(everything=True), notations)
 def test_an_expression_reads_back(write, expr, notation):
     assume(not isinstance(expr, Zero))  # a lone 0 takes its shape from the other side
-    assert read_expression(write(expr, notation), CONTEXT.with_notation(notation)) == expr
+    assert read_expression(write(expr, notation), replace(CONTEXT, notation=notation)) == expr
 
 
 @pytest.mark.parametrize("write", [latex, unicode, ascii])
@@ -28,7 +30,7 @@ def test_an_expression_reads_back(write, expr, notation):
 @given(expressions(depth=2), notations)
 def test_an_equation_with_a_lone_zero_reads_back(write, expr, notation):
     equation = Equation(expr, Number(0) if expr.is_scalar else Zero(expr.shape))
-    assert read_equation(write(equation, notation), CONTEXT.with_notation(notation)) == equation
+    assert read_equation(write(equation, notation), replace(CONTEXT, notation=notation)) == equation
 
 
 @settings(max_examples=150)

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from numeric.data.builtin import BUILT_IN
 from numeric.errors import DataError
 from numeric.exact.numbers import fraction
-from numeric.tables.delimited import read_rows
 from numeric.tables.frames import FrameTable
 from numeric.tables.table import Reading
 from olsproof import fit
@@ -285,8 +284,3 @@ def test_workbooks(tmp_path, fitted):
     assert fit(FORMULA, path, sheet="New").exact("coef") == expected
     with pytest.raises(DataError, match="as a workbook"):
         fitted(path.read_bytes()[:200])
-
-
-def test_rows_as_text(tmp_path):
-    (tmp_path / "a.csv").write_bytes("id;name\n007;Ä, b\n".encode("cp1252"))
-    assert read_rows(tmp_path / "a.csv") == [["id", "name"], ["007", "Ä, b"]]
