@@ -211,3 +211,13 @@ def test_the_key_in_r_as_a_file_of_its_own(course):
     with_code(course, "r")
     program = (course.folder / "out/keys/1001/fit.R").read_text("utf-8")
     assert course.marked(program, "1001/fit.R", run_code=True)["total"] == 7
+
+
+def test_a_program_saved_as_utf_16(course):
+    with_code(course, "python")
+    program = (course.folder / "out/keys/1001/fit.py").read_text("utf-8")
+    assert course.marked(program.encode("utf-16"), "1001/fit.py", run_code=True)["total"] == 7
+
+
+def test_the_id_on_a_sheet_saved_as_utf_16(assigned):
+    assert assigned.marked(assigned.key().encode("utf-16"), "homework.md")["total"] == 13

@@ -30,9 +30,8 @@ class Matches:
 
 def id_on_sheet(file: File, register: Register, opens_word: bool = True) -> str | None:
     """Return the id at the top of a copy of the sheet, in the register's spelling if it is there."""
-    text = file.text
+    text = "" if file.suffix in WORD_FILES else file.text
     if file.suffix in WORD_FILES:
-        text = ""
         with suppress(UnreadableFile):
             text = read_bytes(file.data, file.name).sources[0].text if opens_word and file.data else ""
     found = _STUDENT.search(text)

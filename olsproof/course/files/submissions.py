@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from numeric.tables.text import decode
 from olsproof.errors import UsageError
 from verify.documents.files import LARGEST_FILE, SUFFIXES
 
@@ -38,7 +39,7 @@ class File:
 
     @property
     def text(self) -> str:
-        return self.data.decode("utf-8-sig", "replace")
+        return decode(self.data)
 
     @property
     def own_path(self) -> PurePosixPath:

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from numeric.tables.text import decode
 from olsproof.course.answers import Answer
 from olsproof.course.kinds.question import BadKey, Facts, Outcome, Question, Variant, mistake_words
 from olsproof.document.model import Code, Items, Paragraph, Verbatim
@@ -88,11 +89,7 @@ class WriteCode(Question):
 
     def judge(self, facts: Facts, answer: Answer) -> Outcome:
         function, suffix = facts["function"], facts["suffix"]
-        files = [
-            data.decode("utf-8-sig", "replace")
-            for n, data in answer.files
-            if n.lower().endswith(suffix.lower())
-        ]
+        files = [decode(data) for name, data in answer.files if name.lower().endswith(suffix.lower())]
         inline = "\n".join(_BLOCK.findall(answer.typed)) or answer.typed
         programs = {
             text.replace("\r\n", "\n").strip() for text in (*files, inline) if defines(text, function)
