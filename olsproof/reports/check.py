@@ -1,7 +1,7 @@
 """The report on one checked file, and the summary of many."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from derive.model.model import Notation
 from derive.printing.text import unicode
@@ -20,15 +20,13 @@ from olsproof.document.model import (
     Toned,
     join,
 )
+from olsproof.findings.check import MarkedFile, MarkedFiles
 from olsproof.reports.manuscript import manuscript
 from olsproof.reports.mathematics import math
 from olsproof.reports.reading import place_data, reading
 from olsproof.reports.remarks import as_read, evidence, legend, note
 from verify.documents.excerpt import Source
 from verify.marking.marks import Mark
-
-if TYPE_CHECKING:
-    from olsproof.verbs.check import Check, Checks
 
 LONGEST_QUOTE = 120  # characters of the student's text in a table
 MOST_MISTAKES = 10
@@ -42,7 +40,7 @@ _GOAL_WORDS = {
 }
 
 
-def headline(check: "Check") -> str:
+def headline(check: MarkedFile) -> str:
     notation = check.review.notation
     assumed = [
         f"{_shortened(unicode(mark.equation, notation) if mark.equation else mark.source)} ({mark.place})"
@@ -53,7 +51,7 @@ def headline(check: "Check") -> str:
     return f"{_tally(check)} Assumed: {'; '.join(assumed)}." if assumed else _tally(check)
 
 
-def _tally(check: "Check") -> str:
+def _tally(check: MarkedFile) -> str:
     if check.problem:
         return f"It could not be checked: {check.problem}."
     claims = [mark for mark in check.lines if mark.holds]
@@ -114,7 +112,7 @@ def _fault_data(fault: range, source: Source) -> dict[str, Any]:
     }
 
 
-def file_document(check: "Check") -> Document:
+def file_document(check: MarkedFile) -> Document:
     found, verdict = check.review, check.verdict
     blocks: list[Block] = [
         *reading(found),
@@ -128,7 +126,7 @@ def file_document(check: "Check") -> Document:
     return Document(check.name or "Check", (*blocks, *marked_work(check)))
 
 
-def marked_work(check: "Check") -> list[Block]:
+def marked_work(check: MarkedFile) -> list[Block]:
     """Return the author's document with its marks, which outside HTML is a table and the first slip."""
     if check.problem:
         return []
@@ -171,7 +169,7 @@ def _status(mark: Mark) -> Span:
     return Toned(mark.status, "good" if mark.holds else "quiet")
 
 
-def batch_document(checks: "Checks") -> Document:
+def batch_document(checks: MarkedFiles) -> Document:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in checks.verdicts.items())
     blocks: list[Block] = [
         Paragraph(f"{counted(len(checks.files), 'file')}: {counts.replace('review', 'for review')}."),
@@ -187,6 +185,6 @@ def batch_document(checks: "Checks") -> Document:
     return Document("Checked files", (*blocks, *reports.blocks))
 
 
-def _file_row(check: "Check") -> tuple[Inline, ...]:
+def _file_row(check: MarkedFile) -> tuple[Inline, ...]:
     goal = {True: " The goal is shown.", False: " The goal is not shown.", None: ""}[check.goal_shown]
     return Code(check.name), Toned(check.verdict, _VERDICT_TONES[check.verdict]), headline(check) + goal

@@ -22,6 +22,7 @@ from olsproof.document.model import (
     Verbatim,
     plain,
 )
+from olsproof.findings.proof import JudgedClaim
 from olsproof.reports.counterexample import counterexample_blocks
 from olsproof.reports.derivation import assumption_texts, derivation_blocks
 from olsproof.reports.mathematics import math, step_dicts
@@ -29,7 +30,6 @@ from olsproof.reports.setting import declaration
 from verify.claims import verdicts
 
 if TYPE_CHECKING:
-    from olsproof.verbs.prove import Proof
     from verify.marking.departures import Departure
 
 TONES: dict[str, Tone] = {
@@ -42,7 +42,7 @@ TONES: dict[str, Tone] = {
 }
 
 
-def proof_document(proof: "Proof") -> Document:
+def proof_document(proof: JudgedClaim) -> Document:
     notation = proof.context.notation
     headline = _headline(proof)
     blocks: list[Block]
@@ -65,7 +65,7 @@ def proof_document(proof: "Proof") -> Document:
     return Document("Simplification" if proof.simplification else "Claim", tuple(blocks))
 
 
-def proof_dict(proof: "Proof") -> dict[str, Any]:
+def proof_dict(proof: JudgedClaim) -> dict[str, Any]:
     notation = proof.context.notation
     advice = proof.advice
     diagnosis = advice.diagnosis if advice else None
@@ -111,15 +111,15 @@ def _span_list(span: range | None) -> list[int] | None:
     return None if span is None else [span.start, span.stop]
 
 
-def _whole_claim(proof: "Proof") -> range | None:
+def _whole_claim(proof: JudgedClaim) -> range | None:
     return proof.links[0].span if len(proof.links) == 1 else None
 
 
-def _headline(proof: "Proof") -> Toned:
+def _headline(proof: JudgedClaim) -> Toned:
     return Toned(f"{proof.verdict.capitalize()}.", TONES.get(proof.verdict, "bad"))
 
 
-def _claim_blocks(proof: "Proof") -> list[Block]:
+def _claim_blocks(proof: JudgedClaim) -> list[Block]:
     notation = proof.context.notation
     if len(proof.links) == 1:
         equation = proof.links[0].equation
@@ -135,7 +135,7 @@ def _claim_blocks(proof: "Proof") -> list[Block]:
     return [Table(("", "", ""), rows, "rll")]
 
 
-def _message(proof: "Proof") -> str:
+def _message(proof: JudgedClaim) -> str:
     link = proof.deciding
     if link is None:
         return str(proof.problem)
@@ -152,7 +152,7 @@ def _message(proof: "Proof") -> str:
     return message
 
 
-def _advice(proof: "Proof") -> list[Inline]:
+def _advice(proof: JudgedClaim) -> list[Inline]:
     notation = proof.context.notation
     said: list[Inline] = [proof.from_sympy.remark] if proof.from_sympy else []
     if proof.reading:
@@ -169,7 +169,7 @@ def _advice(proof: "Proof") -> list[Inline]:
     return said + _remedies(proof)
 
 
-def _remedies(proof: "Proof") -> list[Inline]:
+def _remedies(proof: JudgedClaim) -> list[Inline]:
     notation, advice = proof.context.notation, proof.advice
     slip, assumption = (advice.slip, advice.assumption) if advice else (None, None)
     said: list[Inline] = []
