@@ -10,22 +10,34 @@ from itertools import pairwise
 
 from derive.errors import NotationError
 from derive.expression.shapes import SCALAR, Shape
-from derive.mistakes.mistake import FACTORS, INVERSES, ORDER, SIGNS, TERMS, TRANSPOSES
+from derive.mistakes.book import MISTAKES
 from derive.notation.candidates import balanced
 from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.parsing.syntax import Tree, over
 from verify.mistakes.mends import Mistake
 
-SIGN = Mistake("sign-slip", "A sign is wrong.", SIGNS)
-TRANSPOSE = Mistake("transpose-lost", "A transpose was lost or added.", TRANSPOSES)
-INVERSE = Mistake("inverse-lost", "An inverse was lost or added.", INVERSES)
-POWER = Mistake("power-slip", "A square or a root was lost or added.", FACTORS)
-SWAP = Mistake("commuted", "Two matrices changed places, but AB is not BA in general.", ORDER)
-UPSIDE_DOWN = Mistake("fraction-upside-down", "A fraction is upside down.", FACTORS)
-FACTOR = Mistake("factor-slip", "A factor was lost or added.", FACTORS)
-TERM = Mistake("term-added", "A term does not belong here.", TERMS)
+
+def _known(name: str, sentence: str = "") -> Mistake:
+    """Take the faulty rule's name and kind, so that a class summary counts one mistake once."""
+    rule = next(each for each in MISTAKES if each.name == name)
+    return Mistake(name, sentence or rule.words, rule.hint)
+
+
+SIGN = _known("wrong-sign")
+TRANSPOSE = _known("transpose-lost")
+INVERSE = _known("inverse-lost", "Something that should be inverted is not.")
+STRAY_INVERSE = _known("stray-inverse", "Something is inverted that should not be.")
+POWER = _known("square-lost")
+STRAY_SQUARE = _known("stray-square")
+ROOT = _known("root-lost")
+STRAY_ROOT = _known("stray-root")
+SWAP = _known("commuted")
+UPSIDE_DOWN = _known("ratio-inverted")
+FACTOR = _known("factor-lost", "A factor was lost or added.")
+TERM = _known("stray-term")
 
 LOST_FACTORS = (("2", ""), ("n", ""), ("sigma", "2"))  # each with its power
+_JOINT = r"(?:\s|[*·×@]|%\*%|\\(?:cdot|times)(?![a-zA-Z])|\\[,;! ])*"  # between two factors
 _FONT = re.compile(r"(?:\\(?:math[a-z]+|boldsymbol|bm|vec|pmb|text[a-z]*)\s*\{|\{\s*\\bf)\s*$")
 _TRANSPOSE_MARK = re.compile(r"['′ᵀ⊤]|\^\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|[Tt])|\.T\b")
 
@@ -53,6 +65,7 @@ class Editor:
         self.reader, self.source = reader, reader.source
         self.parts = sorted(_plain_parts(tree, None), key=lambda pair: (-pair[0].stop, pair[0].start))
         self.is_tex = "\\" in self.source or "{" in self.source
+        self.raised = "**" if reader.dialect == "numpy" else "^"
 
     def edits(self) -> Iterator[Edit]:
         kinds: tuple[Callable[[Tree, Tree | None], Iterator[Edit]], ...] = (
@@ -77,13 +90,14 @@ class Editor:
     def _transposes(self, part: Tree, parent: Tree | None) -> Iterator[Edit]:
         if not _is_factor(part, parent) or self._shape(part) == SCALAR:
             return
-        if part.kind == "transpose" or (part.kind, part.text) == ("call", "transpose"):
+        if is_transposed(part):
             yield self._unwrapping(TRANSPOSE, part)
         else:
             written = {"r": "t({})", "numpy": "{}.T"}.get(self.reader.dialect, "{}" + self._transpose_mark())
             yield self._wrapping(TRANSPOSE, part, over("transpose", part), written)
         if part.kind == "product":
-            for first, last in {*pairwise(part.children), (part.children[0], part.children[-1])}:
+            ends = (part.children[0], part.children[-1])
+            for first, last in dict.fromkeys([*pairwise(part.children), ends]):
                 yield from self._moved_transpose(part, first, last)
 
     def _moved_transpose(self, product: Tree, first: Tree, last: Tree) -> Iterator[Edit]:
@@ -108,21 +122,22 @@ class Editor:
         if not _is_factor(part, parent) or part.kind == "number":
             return
         if _exponent(part) == "-1" or (part.kind == "call" and part.text in ("inv", "solve")):
-            yield self._unwrapping(INVERSE, part)
+            yield self._unwrapping(STRAY_INVERSE, part)
         elif shape is None or shape.rows == shape.cols:
             written = {"r": "solve({})", "numpy": "np.linalg.inv({})"}.get(self.reader.dialect, "{}^{{-1}}")
             yield self._wrapping(INVERSE, part, replace(over("call", part), text="inv"), written)
 
     def _powers(self, part: Tree, parent: Tree | None) -> Iterator[Edit]:
         if _exponent(part) in ("2", "4") or (part.kind, part.text) == ("call", "sqrt"):
-            yield self._unwrapping(POWER, part)
+            yield self._unwrapping(STRAY_ROOT if part.kind == "call" else STRAY_SQUARE, part)
         if _exponent(part) in ("2", "4"):
             written, other = part.children[1].bare, "4" if _exponent(part) == "2" else "2"
-            yield Edit(POWER, written, replace(written, text=other), written.span, other, self.span(part))
+            mistake = POWER if other == "4" else STRAY_SQUARE
+            yield Edit(mistake, written, replace(written, text=other), written.span, other, self.span(part))
         elif _is_factor(part, parent) and part.kind != "number" and self._shape(part) in (SCALAR, None):
-            yield self._wrapping(POWER, part, _squared(part), "{}^2")
+            yield self._wrapping(POWER, part, _squared(part), "{}" + self.raised + "2")
             root = r"\sqrt{{{}}}" if self.is_tex else "sqrt({})"
-            yield self._wrapping(POWER, part, replace(over("call", part), text="sqrt"), root, bare=True)
+            yield self._wrapping(ROOT, part, replace(over("call", part), text="sqrt"), root, bare=True)
 
     def _orders(self, part: Tree, parent: Tree | None) -> Iterator[Edit]:
         if part.kind not in ("product", "divide"):
@@ -145,10 +160,8 @@ class Editor:
         if parent is not None and parent.kind in ("product", "add"):
             rest = tuple(child for child in parent.children if child is not part)
             new = rest[0] if len(rest) == 1 else replace(parent, children=rest)
-            own = self.span(part)
-            sign = re.search(r"[+*·@]\s*$", self.source[: own.start]) if part.kind != "negative" else None
-            span = range(sign.start() if sign else own.start, own.stop)
-            yield Edit(TERM if parent.kind == "add" else FACTOR, parent, new, span, "", own)
+            mistake = TERM if parent.kind == "add" else FACTOR
+            yield Edit(mistake, parent, new, *self._left_out(part, parent), self.span(part))
         if part.kind == "number" and part.text in ("1", "2", "4") and parent and parent.kind != "power":
             for other in sorted({"1", "2", "4"} - {part.text}):
                 yield Edit(FACTOR, part, replace(part, text=other), part.span, other, part.span)
@@ -158,7 +171,9 @@ class Editor:
         if is_unsigned_term or (parent is not None and parent.kind == "divide"):
             for name, power in LOST_FACTORS:
                 factor = Tree("number" if name.isdigit() else "name", part.start, part.start, (), name)
-                written = ("\\" * (self.is_tex and len(name) > 1)) + name + f"^{power}" * bool(power)
+                written = (
+                    ("\\" * (self.is_tex and len(name) > 1)) + name + (self.raised + power) * bool(power)
+                )
                 factor = _squared(factor) if power else factor
                 joint = " * " if self.reader.is_code else " "
                 yield self._wrapping(
@@ -168,6 +183,19 @@ class Editor:
                     written + joint + "{}",
                     bare=part.kind != "add",
                 )
+
+    def _left_out(self, part: Tree, parent: Tree) -> tuple[range, str]:
+        """Return what goes with a term or factor, which is one sign or joint beside it, and what is left."""
+        own = self.span(part)
+        joint = r"\s*\+?\s*" if parent.kind == "add" else _JOINT
+        if part is parent.children[0]:
+            following = re.compile(joint).match(self.source, own.stop)
+            span = range(own.start, following.end() if following else own.stop)
+        else:
+            leading = re.search(f"{joint}$", self.source[: own.start])
+            span = range(leading.start() if leading else own.start, own.stop)
+        would_fuse = self.source[: span.start][-1:].isalnum() and self.source[span.stop :][:1].isalnum()
+        return span, " " * would_fuse
 
     def _wrapping(self, mistake: Mistake, part: Tree, new: Tree, form: str, bare: bool = False) -> Edit:
         span = self.span(part)
@@ -216,12 +244,20 @@ class Editor:
         return self.source[span.start : span.stop]
 
     def span(self, part: Tree) -> range:
-        """Widen a tree's place until it can be replaced, with the fonts around it."""
-        widened = balanced(self.source, part.span)
-        start, stop = widened.start, widened.stop
-        while (font := _FONT.search(self.source, 0, start)) and self.source[stop:].lstrip().startswith("}"):
-            start, stop = font.start(), self.source.index("}", stop) + 1
-        return range(start, stop)
+        return place_of(part, self.source)
+
+
+def place_of(part: Tree, source: str) -> range:
+    """Widen a tree's place until it can be replaced, with the fonts around it."""
+    widened = balanced(source, part.span)
+    start, stop = widened.start, widened.stop
+    while (font := _FONT.search(source, 0, start)) and source[stop:].lstrip().startswith("}"):
+        start, stop = font.start(), source.index("}", stop) + 1
+    return range(start, stop)
+
+
+def is_transposed(part: Tree) -> bool:
+    return part.kind == "transpose" or (part.kind, part.text) == ("call", "transpose")
 
 
 def _plain_parts(tree: Tree, parent: Tree | None) -> Iterator[tuple[Tree, Tree | None]]:

@@ -7,7 +7,7 @@ gives a line that is well formed and true.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, combinations, islice, permutations
+from itertools import combinations, islice, permutations
 
 from derive.errors import NotationError
 from derive.expression.base import Expr
@@ -21,6 +21,7 @@ from derive.notation.reader import dialect_of, syntax_of
 from derive.steps.search.best_first import Search
 from verify.claims.spot_checks import WORK, SpotChecker
 from verify.mistakes.diagnosis import Diagnosis
+from verify.mistakes.edits import SWAP, TRANSPOSE, is_transposed, place_of
 from verify.mistakes.mends import Mistake, is_confirmed, worth_saying
 
 Edit = list[tuple[Tree, str]]  # parts of the text, and what to write in their place
@@ -50,14 +51,8 @@ class _Text:
     transposes_a_product: bool  # the line before it does
 
     def of(self, tree: Tree) -> str:
-        closed, opened = self.loose_braces(tree)
-        return "{" * closed + self.source[tree.start : tree.stop] + "}" * opened
-
-    def loose_braces(self, tree: Tree) -> tuple[int, int]:
-        """Count what a part closes and leaves open. In \\mathbf{X}^T, the part starts at the X."""
-        steps = ((letter == "{") - (letter == "}") for letter in self.source[tree.start : tree.stop])
-        depths = list(accumulate(steps, initial=0))
-        return -min(depths), depths[-1] - min(depths)
+        place = place_of(tree, self.source)
+        return self.source[place.start : place.stop]
 
     def parts(self, kind: str) -> list[Tree]:
         """Return the parts of one kind, the last first, since the slip is usually on the right."""
@@ -66,7 +61,7 @@ class _Text:
 
     def transposed(self, tree: Tree) -> str:
         return (
-            f"({self.of(tree.children[0])})" if _is_transposed(tree) else self.say("transpose", self.of(tree))
+            f"({self.of(tree.children[0])})" if is_transposed(tree) else self.say("transpose", self.of(tree))
         )
 
     def say(self, word: str, text: str) -> str:
@@ -75,16 +70,12 @@ class _Text:
     def edited(self, edit: Edit) -> str:
         text = self.source
         for part, new in sorted(edit, key=lambda change: -change[0].start):
-            closed, opened = self.loose_braces(part)
-            text = f"{text[: part.start]} {new} {'}' * closed}{'{' * opened}{text[part.stop :]}"
+            place = place_of(part, self.source)
+            text = f"{text[: place.start]} {new} {text[place.stop :]}"
         return text
 
 
-def _is_transposed(tree: Tree) -> bool:
-    return tree.kind == "transpose" or (tree.kind, tree.text) == ("call", "transpose")
-
-
-def _inverted(tree: Tree, text: _Text) -> Tree | None:
+def _inverted(tree: Tree) -> Tree | None:
     if tree.kind == "call" and tree.text in ("solve", "inv") and len(tree.children) == 1:
         return tree.children[0]
     is_inverse = tree.kind == "power" and tree.children[1].bare.kind == "negative"
@@ -95,8 +86,8 @@ def _pseudo_inverses(text: _Text) -> Iterator[Edit]:
     """Put (X'X)^-1 X' for each X^-1, and its transpose for each (X')^-1."""
     edit = []
     for part in text.parts("power") + text.parts("call"):
-        if (operand := _inverted(part, text)) is not None:
-            inner = operand.bare.children[0].bare if _is_transposed(operand.bare) else operand.bare
+        if (operand := _inverted(part)) is not None:
+            inner = operand.bare.children[0].bare if is_transposed(operand.bare) else operand.bare
             if inner.kind == "name":
                 left = text.say("left inverse", text.of(inner))
                 edit.append((part, left if inner is operand.bare else text.say("transpose", left)))
@@ -114,11 +105,11 @@ def _scalars_as_matrices(text: _Text) -> Iterator[Edit]:
 def _inner_and_outer(text: _Text) -> Iterator[Edit]:
     for product in text.parts("product"):
         for left, right in zip(product.children, product.children[1:], strict=False):
-            if _is_transposed(left) != _is_transposed(right):
+            if is_transposed(left) != is_transposed(right):
                 yield [(left, text.transposed(left)), (right, text.transposed(right))]
     for product in text.parts("product"):
         first, last = product.children[0], product.children[-1]
-        if len(product.children) > 2 and _is_transposed(first) != _is_transposed(last):
+        if len(product.children) > 2 and is_transposed(first) != is_transposed(last):
             yield [(first, text.transposed(first)), (last, text.transposed(last))]
 
 
@@ -126,7 +117,7 @@ def _reversed_transposes(text: _Text) -> Iterator[Edit]:
     for product in text.parts("product"):
         for start, stop in combinations(range(len(product.children) + 1), 2):
             run = product.children[start:stop]
-            if len(run) > 1 and (text.transposes_a_product or all(map(_is_transposed, run))):
+            if len(run) > 1 and (text.transposes_a_product or all(map(is_transposed, run))):
                 yield [(old, f"({text.of(new)})") for old, new in zip(run, reversed(run), strict=True)]
 
 
@@ -166,7 +157,7 @@ def _factor_moved(text: _Text) -> Iterator[Edit]:
 def _inverse_moved(text: _Text) -> Iterator[Edit]:
     for product in text.parts("product"):
         factors = product.children
-        for k in (k for k, factor in enumerate(factors) if _inverted(factor, text) is not None):
+        for k in (k for k, factor in enumerate(factors) if _inverted(factor) is not None):
             for order in (
                 (factors[k], *factors[:k], *factors[k + 1 :]),
                 (*factors[:k], *factors[k + 1 :], factors[k]),
@@ -205,14 +196,14 @@ MISSHAPES = (
         _scalars_as_matrices,
     ),
     Misshape("row-added-to-column", "A row is added to a column.", TRANSPOSES, _terms_transposed),
-    Misshape("transpose-lost", "A transpose was lost or added.", TRANSPOSES, _one_transpose),
+    Misshape(TRANSPOSE.name, TRANSPOSE.sentence, TRANSPOSE.kind, _one_transpose),
     Misshape(
         "inverse-on-wrong-side",
         "The inverse multiplies on the wrong side. To solve Ab = c, multiply by A⁻¹ on the left.",
         ORDER,
         _inverse_moved,
     ),
-    Misshape("commuted", "Two matrices changed places, but AB is not BA in general.", ORDER, _factor_moved),
+    Misshape(SWAP.name, SWAP.sentence, SWAP.kind, _factor_moved),
     Misshape("transposes-misplaced", "The transposes are on the wrong factors.", TRANSPOSES, _two_transposes),
     Misshape(
         "product-not-transposed",
@@ -232,7 +223,7 @@ def diagnose_text(
     except NotationError:
         return None
     if before is None:
-        transposing = _is_transposed(trees[0]) and trees[0].children[0].bare.kind == "product"
+        transposing = is_transposed(trees[0]) and trees[0].children[0].bare.kind == "product"
     else:
         transposing = any(isinstance(e, Transpose) and isinstance(e.operand, Product) for e in before.walk())
     parsed, checker = _Text(text, trees, SPELLINGS[dialect_of(text)], transposing), SpotChecker()
