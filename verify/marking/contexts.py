@@ -85,9 +85,12 @@ def _defined(context: Context, definition: Definition) -> Context:
     if definition.verb == "assume":
         return context.with_line(f"assume {COVARIANCE} = {definition.body}")
     is_function = "(" in definition.name  # whose parameters the context must bind first
-    return context.define(
-        definition.name, definition.body if is_function else read_expression(definition.body, context)
-    )
+    if not is_function:
+        return context.define(definition.name, read_expression(definition.body, context))
+    letter = definition.name.partition("(")[0].strip()
+    defined = context.define(definition.name, definition.body)
+    hides_a_name = len(letter) == 1 and not context.is_new_name(letter)  # after J(θ), J is no matrix of ones
+    return defined.define(letter, read_expression(definition.name, defined)) if hides_a_name else defined
 
 
 def _with_habits(letter: Variable, traits: frozenset[Trait]) -> Variable:

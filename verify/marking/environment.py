@@ -11,6 +11,7 @@ from derive.notation.naming.names import names_of
 from verify.documents.excerpt import Place
 from verify.marking.symbols import symbols_in, with_any_index
 
+IN_DOUBT = -1  # the part of a definition that is only a guess, and so may always have lapsed
 MOST_PREMISES = 40  # the oldest are forgotten
 
 # A hypothesis and a zero gradient restrict the design. A doubt or a slip may contradict the model, and

@@ -1,12 +1,14 @@
 """The ways in which a line can hold: outright, from the author's own earlier lines, or in another reading."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice, takewhile
 
-from derive.expression.build import is_zero
-from derive.expression.nodes import MOMENTS, Trait, Variable
-from derive.expression.shapes import ONE, N
+from derive.expression.build import is_zero, product
+from derive.expression.nodes import MOMENTS, Gradient, Trait, Variable
+from derive.expression.shapes import ONE, N, Shape
 from derive.expression.traverse import reach, substituted
 from derive.model.model import SIGMA, Y
 from derive.model.quantities import quantities
@@ -17,7 +19,7 @@ from verify.claims.verdicts import Proved, Tested
 from verify.marking.allowance import TESTING
 from verify.marking.contexts import name_trees, read_as
 from verify.marking.departures import DEPARTURES, LOOSE, RIDGE, SIMPLE, UNHATTED, Departure, toggled
-from verify.marking.environment import Definition, Environment, Premise
+from verify.marking.environment import IN_DOUBT, Definition, Environment, Premise
 from verify.marking.figures import is_numeric
 from verify.marking.lines import Line, Ruling
 from verify.marking.links import EQUALITIES, Link
@@ -28,6 +30,11 @@ from verify.marking.symbols import symbols_in
 from verify.marking.trials import Trial, judged
 
 MOST_PREMISES, MOST_GRADIENTS, MOST_FREED = 8, 4, 4
+_OPTIMUM = re.compile(
+    r"\s*(?:\\[a-z]+\*?\s*\{)?\\?(?:arg[\s\\,]*)?(?:min|max)\}?\s*(?:\\limits)?\s*_\s*"
+    r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|\w)"
+)
+MINIMISING = ("minim", "mínim", "optim", "equality", "normal equation")
 PARAMETERS = frozenset({"beta", "theta", "w", "b", "gamma", "alpha"})
 MOMENT_NAMES = {"mu": "E", "Sigma": "Var"}
 # What a square letter may be, with the words that say so in several languages.
@@ -91,6 +98,15 @@ def outright(line: Line) -> Ruling | None:
     return ruling
 
 
+def under_one_optimum(line: Line) -> Ruling | None:
+    """Equal objectives have the same minimum. Unequal ones may have it too, so they are no slip."""
+    left, right = (_OPTIMUM.match(side) for side in line.question.pairs[0])
+    if not (left and right and left[0].split() == right[0].split()):
+        return None
+    trial = line.tried(left=left.string[left.end() :], right=right.string[right.end() :], varied=True)
+    return passed(line, trial, "The two objectives are equal.") if trial.holds else None
+
+
 def from_another_member(line: Line) -> Ruling | None:
     """Step over a member that has no value, and try the other chains that a row may go on with."""
     lefts = [rival.text for rival in line.link.rivals]
@@ -133,7 +149,15 @@ def _explains(link: Link, needed: frozenset[str], context: Context) -> bool:
 def at_the_optimum(line: Line) -> Ruling | None:
     """Once a gradient is known, it may be set to zero, and its variable then stands for the solution."""
     question, candidate, model = line.question, line.trial.candidate, line.trial.model
-    if candidate and question.varied and (is_nought(question.left) or is_nought(question.right)):
+    is_second = any(
+        isinstance(part, Gradient) and isinstance(part.body, Gradient) for part in line.trial.parts
+    )
+    if (
+        candidate
+        and question.varied
+        and not is_second
+        and (is_nought(question.left) or is_nought(question.right))
+    ):
         solved = candidate.equation.map(
             lambda side: substituted(side, {model.beta: quantities(model)("betahat")})
         )
@@ -144,6 +168,37 @@ def at_the_optimum(line: Line) -> Ruling | None:
         )
     trial = next((each for each in under_gradients(line) if each.holds), None)
     return passed(line, trial, "It holds where the gradient is zero.") if trial else None
+
+
+def as_the_solution(line: Line) -> Ruling | None:
+    """Where a section minimises, an equation in β and the data alone is one that β is solved from."""
+    section, written = line.section, line.question.written
+    minimises = "derivative" in section.symbols or any(word in section.words for word in MINIMISING)
+    if (
+        "lambda" in section.symbols
+        or not minimises
+        or "beta" not in written
+        or not written.isdisjoint(("E", "Var", "Cov", "eps", "sigma"))
+    ):
+        return None
+    is_solved_for = line.link.opens and (line.head is None or line.head.stem == "beta")
+    trial = line.tried(reading=toggled(line.question.reading, UNHATTED))
+    return passed(line, trial, "Here β stands for the solution.") if is_solved_for and trial.holds else None
+
+
+def with_sigma_known(line: Line) -> Ruling | None:
+    """Some books define a standard error with σ, and not with its estimate."""
+    trial = line.trial
+    if trial.equation is None or line.question.written.isdisjoint(("SE", "se")):
+        return None
+    named = quantities(trial.model)
+    known = trial.equation.map(partial(substituted, values={named("MSE"): product(SIGMA, SIGMA)}))
+    exact = replace(trial, equation=known)
+    return (
+        passed(line, exact, "Here the standard error has σ in it.")
+        if judged(known, trial.model, 0).holds
+        else None
+    )
 
 
 def under_gradients(line: Line) -> Iterator[Trial]:
@@ -203,15 +258,24 @@ def under_premises(line: Line) -> Iterator[Trial]:
 
 
 def _bearing(line: Line) -> list[Premise]:
-    return [
-        each
-        for each in line.premises
-        if (each.kind != "gradient" and each.place != line.link.place) or each.kind == "hypothesis"
-    ][:MOST_PREMISES]
+    """A doubt or a slip is used with its names opaque, so the line must have all those of one side."""
+    symbols = line.question.symbols | {"add", "product", "group", "negative", "transpose", "0"}
+
+    def bears(premise: Premise) -> bool:
+        if premise.kind in ("hypothesis", "gradient"):
+            return premise.kind == "hypothesis"
+        is_mentioned = symbols_in(premise.left) <= symbols or symbols_in(premise.right) <= symbols
+        return is_mentioned and premise.place != line.link.place
+
+    return list(filter(bears, line.premises))[:MOST_PREMISES]
 
 
 def with_traits(line: Line) -> Ruling | None:
-    square = [each for each in line.trial.letters if each.shape.rows == each.shape.cols != ONE]
+    square = [
+        each
+        for each in line.trial.letters
+        if each.shape.rows == each.shape.cols != ONE and each.name[0].isupper()
+    ]
     if not square or line.trial.error is not None:
         return None
     names = " and ".join(each.name for each in square)
@@ -264,7 +328,7 @@ def with_moments_named(line: Line) -> Trial | None:
     if not unknown or len(vectors) != 1:
         return None
     for name in unknown:
-        environment = environment.defining(name, f"{MOMENT_NAMES[name]}({min(vectors)})", -1)
+        environment = environment.defining(name, f"{MOMENT_NAMES[name]}({min(vectors)})", IN_DOUBT)
     return line.tried(environment=environment)
 
 
@@ -273,21 +337,20 @@ def in_the_plain_case(line: Line) -> Trial | None:
     trial, environment = line.trial, line.environment
     if line.head is None or is_spare(line.head) or environment.definition_of(line.question.left):
         return None
-    own = {part for part in trial.parts if isinstance(part, Variable)} - {
-        trial.model.X,
-        trial.model.beta,
-        Y,
-        SIGMA,
-    }
-    for letter in sorted(own, key=lambda each: each.name):
-        is_square = letter.shape.rows == letter.shape.cols
-        plain = "0" if letter.is_scalar else "X" if letter.shape.rows == N and not is_square else "I"
-        if ONE in letter.shape and not letter.is_scalar:
-            return None
-        environment = environment.defining(
-            written(letter.name), plain if plain != "I" else f"I_{letter.shape.rows}", -1
-        )
-    return line.tried(environment=environment) if own else None
+    variables = {part for part in trial.parts if isinstance(part, Variable)} | set(trial.letters)
+    own = sorted(variables - {trial.model.X, trial.model.beta, Y, SIGMA}, key=lambda each: each.name)
+    if not own or any(ONE in each.shape and not each.is_scalar for each in own):
+        return None
+    for letter in own:
+        environment = environment.defining(written(letter.name), _plain_value(letter.shape), IN_DOUBT)
+    plain = line.tried(environment=environment)
+    return plain if plain.equation or not trial.equation else None
+
+
+def _plain_value(shape: Shape) -> str:
+    if shape.rows == shape.cols:
+        return "0" if shape.rows == ONE else f"I_{shape.rows}"
+    return "X" if shape.rows == N else "0 X'" if shape.cols == N else "0 X"
 
 
 def about_moments(line: Line) -> Ruling | None:
@@ -303,7 +366,8 @@ def with_usual_meanings(line: Line) -> Ruling | None:
             has_lapsed = all(each.part != line.link.statement.position.part for each in dropped)
             ruling = passed(line, trial) if is_restated or has_lapsed else None
             ruling = ruling or line.ruled("undecided", f"This holds if {names} no longer means what it did.")
-            return replace(ruling, environment=trial.question.environment)
+            is_guess = all(each.part == IN_DOUBT for each in dropped) and not is_restated
+            return ruling if is_guess else replace(ruling, environment=trial.question.environment)
     return None
 
 
@@ -314,6 +378,10 @@ def in_another_reading(line: Line) -> Ruling | None:
     for departure, trial in other_readings(line):
         if not trial.holds or line.bench.task.fixes(departure):
             continue
+        if departure.scope == "model" and any(mark.model not in (None, trial.model) for mark in line.earlier):
+            continue  # a chain keeps to one
+        if departure is UNHATTED and line.head and "derivative" in line.section.symbols:
+            continue  # it may name the objective
         meaning = (
             departure.meaning
             if departure not in line.question.reading
@@ -338,6 +406,8 @@ def with_plain_letters(line: Line) -> Ruling | None:
     """A shape clash may come from our meaning for a letter, such as a λ that is a vector."""
     if not line.trial.is_misshapen and not (line.trial.error and line.trial.is_parsed):
         return None
+    if "derivative" in line.question.written and line.question.definitions:
+        return None  # the gradient of a free letter is zero
     context = line.trial.context
     known = dict.fromkeys(name.text for name, _ in name_trees(line.question.text, context) if not name.script)
     spare = [name for name in known if name not in ("I", "1", "0", "X", "y", "beta", "sigma", "n", "eps")]

@@ -9,7 +9,7 @@ from derive.expression.nodes import Product
 from derive.notation.definitions import Head
 from verify.documents.excerpt import Place
 from verify.marking.contexts import read_as
-from verify.marking.environment import Environment, Premise, PremiseKind
+from verify.marking.environment import IN_DOUBT, Environment, Premise, PremiseKind
 from verify.marking.links import Link
 from verify.marking.marks import Mark, Status
 from verify.marking.naming import head_of
@@ -87,6 +87,10 @@ class Line:
 
     def defining(self, name: str, body: str) -> Environment:
         return self.environment.defining(name, body, self.link.statement.position.part)
+
+    def redefining_in_doubt(self, message: str) -> Ruling:
+        environment = self.environment.defining(self.question.left, self.question.right, IN_DOUBT)
+        return self.ruled("undecided", f"{message} From here on it may mean this.", environment=environment)
 
     def premise(self, kind: PremiseKind, left: str = "", right: str = "", reach: str = "section") -> Premise:
         position = self.link.statement.position

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, takewhile
 
 from derive.errors import Unreadable
-from verify.marking import holding, roles, slips
+from verify.marking import estimators, holding, roles, slips
 from verify.marking.allowance import REASON, Exhausted
 from verify.marking.environment import Environment
 from verify.marking.lines import Line, Ruling
@@ -21,7 +21,8 @@ from verify.marking.trials import Bench, Trial, question_for
 RULINGS: tuple[Callable[[Line], Ruling | None], ...] = (
     roles.as_figures,
     holding.outright,
-    slips.as_wrong_solution,
+    holding.under_one_optimum,
+    estimators.as_estimator,
     roles.as_definition,
     holding.from_another_member,
     holding.at_the_optimum,
@@ -29,7 +30,8 @@ RULINGS: tuple[Callable[[Line], Ruling | None], ...] = (
     holding.with_what_follows,
     holding.with_usual_meanings,
     roles.as_covariance,
-    roles.as_minimiser,
+    holding.as_the_solution,
+    holding.with_sigma_known,
     holding.about_moments,
     holding.in_another_reading,
     holding.with_traits,

@@ -14,7 +14,7 @@ from verify.documents.pieces import COMPUTED
 from verify.marking import figures
 from verify.marking.accusation import accused
 from verify.marking.contexts import COVARIANCE
-from verify.marking.environment import Environment
+from verify.marking.environment import IN_DOUBT, Environment
 from verify.marking.holding import at_the_optimum, from_premises, in_the_plain_case, other_readings
 from verify.marking.lines import Line, Ruling
 from verify.marking.links import is_about_indices
@@ -65,7 +65,11 @@ def as_figures(line: Line) -> Ruling | None:
     )
     is_computed = line.link.statement.computed and (COMPUTED in question.text or not line.trial.is_parsed)
     if is_computed or (not line.trial.holds and (is_after_figures or figures.is_instance(line.trial))):
-        status: Status = "undecided" if figures.is_a_mean(line.trial) or _is_always_zero(line) else "aside"
+        status: Status = (
+            "undecided"
+            if figures.is_a_mean(line.trial) or _is_always_zero(line) or _has_idle_figure(line)
+            else "aside"
+        )
         return line.ruled(status, "It puts in numbers, which cannot be checked without the data.")
     return None
 
@@ -74,6 +78,12 @@ def _is_always_zero(line: Line) -> bool:
     """Software prints such a quantity as 1e-15."""
     is_rounding = re.search(r"e-|10\s*\^|0\.000", line.question.right) or line.link.statement.computed
     return not (is_rounding or figures.is_numeric(line.question.left)) and line.tried(right="0").holds
+
+
+def _has_idle_figure(line: Line) -> bool:
+    """A number that takes the place of no name is no datum."""
+    bare = re.sub(r"\d*\.\d+\s*\*?", "", line.question.right)
+    return bare != line.question.right and bool(bare.strip()) and line.tried(right=bare).holds
 
 
 def with_words_for_a_side(line: Line) -> Ruling:
@@ -100,7 +110,7 @@ def as_definition(line: Line) -> Ruling | None:
     if is_variable:
         return None
     models = (trial for departure, trial in other_readings(line) if departure.scope == "model")
-    if line.head and line.head.script and any(trial.holds for trial in models):
+    if line.head and line.head.script and any(trial.equation and not trial.letters for trial in models):
         return None  # another model knows the name
     trial = line.tried(environment=environment)
     if trial.holds:
@@ -114,19 +124,6 @@ def as_definition(line: Line) -> Ruling | None:
     if trial.is_misshapen:
         return None
     return line.ruled("definition", "Its right side could not be read, so the name stays a free letter.")
-
-
-def as_minimiser(line: Line) -> Ruling | None:
-    """To say that a sum is least at β = β̂ is to give a variable its value."""
-    is_about_beta = line.head is not None and line.head.name == "beta" and line.link.stands_alone
-    if is_about_beta and any(word in line.section.words for word in ("minim", "mínim", "optim", "equality")):
-        trial = line.tried(left="betahat")
-        return (
-            line.ruled("condition", "It gives the β at which the sum of squares is least.")
-            if trial.holds
-            else None
-        )
-    return None
 
 
 def as_covariance(line: Line) -> Ruling | None:
@@ -163,7 +160,12 @@ def as_remainder(line: Line) -> Ruling | None:
 def as_new_meaning(line: Line) -> Ruling | None:
     """A known name is used anew: it is one of the author's own, a spare letter, or gets other letters."""
     head, question = line.head, line.question
-    if head is None or head.stem == "beta" or head.name in (*PRIMITIVES, "H^2") or line.link.sign == "query":
+    if (
+        head is None
+        or head.stem in ("beta", "x", "y", "X", "Y")
+        or head.name in (*PRIMITIVES, "H^2")
+        or line.link.sign == "query"
+    ):
         return None
     if figures.is_numeric(question.right) or line.bench.task.binds(head.name) or line.is_undone:
         return None
@@ -178,26 +180,31 @@ def as_new_meaning(line: Line) -> Ruling | None:
     is_a_variance = head.stem in ("s^2", "S^2") and question.written.isdisjoint(
         ("e", "SSE", "RSS", "SSR", "yhat")
     )
+    is_reshaped = (
+        len(head.stem) == 1 and line.trial.is_misshapen and line.link.stands_alone
+    )  # H for a Hessian
     is_other = is_spare(head) or (
         is_a_variance and not question.written.isdisjoint(("xbar", "ybar", "Xbar", "Ybar"))
     )
     is_objective = "derivative" in line.section.symbols and head.stem in ("RSS", "SSE", "SSR")
     usual = {trial.model.X, Y, SIGMA, *([] if is_objective else [trial.model.beta])}
     is_foreign = any(isinstance(part, Variable) for part in trial.parts - before - usual)
-    if not (own or is_said or is_foreign or is_other or is_function) or not trial.holds:
+    if not (own or is_said or is_foreign or is_other or is_function or is_reshaped) or not trial.holds:
         return None
     if own:
-        has_grounds = is_said or own.part != line.link.statement.position.part
+        has_grounds = is_said or own.part not in (IN_DOUBT, line.link.statement.position.part)
     else:
         has_grounds = is_said or is_function or is_objective or is_other or _generalises(line)
     if has_grounds:
         return line.ruled("definition", "The name gets a new meaning.", trial, environment)
-    doubt = "This is not what the name meant before. From here on it is taken to mean this."
-    return line.ruled("undecided", doubt, environment=environment)
+    return line.redefining_in_doubt("This is not what the name meant before.")
 
 
 def _generalises(line: Line) -> bool:
-    """Whether it comes down to the usual meaning, as weighted least squares does where W = I."""
+    """Whether it comes down to the usual meaning, as a weighted SSE does where W = I, or is unbiased."""
+    is_an_estimate = line.head is not None and line.head.name in ("betahat", "b")
+    if is_an_estimate and "lambda" not in line.question.written:
+        return line.tried(left="beta", right=f"E({line.question.right})").holds
     plain = in_the_plain_case(line)
     others = other_readings(replace(line, trial=plain)) if plain else ()
     return plain is not None and (
@@ -221,7 +228,8 @@ def as_hypothesis(line: Line) -> Ruling | None:
     environment = line.assuming("hypothesis" if can_hold else "doubt", reach=extent)
     assumed = line.ruled("hypothesis", "What rests on it says so.", environment=environment)
     is_drawn = not stands_alone or (link.says("so") and not is_said)
-    is_label = line.head and link.statement.role == "inline" and any(map(_is_constant, trial.equation.sides))
+    is_label = line.head and link.statement.role == "inline" and (trial.letters or _is_of_the_data(trial))
+    is_label = is_label and any(map(_is_constant, trial.equation.sides))
     is_of_parameters = not {Y, trial.model.X} & trial.parts
     is_framed = is_said or link.says("let", "requires", "where", "for")
     if can_hold and not is_drawn and (is_framed or is_of_parameters or is_label):

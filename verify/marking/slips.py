@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import combinations, islice
 
-from derive.mistakes.mistake import ASSUMING, SYMBOLS
+from derive.mistakes.mistake import SYMBOLS
 from derive.model.spelling import split_accents
 from verify.claims.judge import on_designs
 from verify.marking.accusation import accused, diagnosis_of
@@ -30,13 +30,18 @@ from verify.marking.naming import head_of, is_spare
 from verify.marking.sections import is_model_equation
 from verify.marking.symbols import is_in_matrix_form, symbols_in
 from verify.marking.trials import Trial
+from verify.mistakes import conditions
 from verify.mistakes.edits import FACTOR, SIGN, SWAP, TERM
 
 _LOOSE_DIVISION = re.compile(r"/\s*(?:\d+|\\?[A-Za-z]+\s)\s*[\\A-Za-z(]")
 SPECIAL_CASES = ("orthonorm", "centred", "centered", "centré", "centrad", "zentriert", "standardi", "origin",
-                 "no intercept", "without an intercept")  # fmt: skip
+                 "null hypothesis", "is square", "no intercept", "without an intercept")  # fmt: skip
+SHORT = 120  # characters in a line whose mends are put to the kernel under hypotheses
+_ASSUMPTIONS = {each.name for each in (*conditions.USUAL, *conditions.SPECIAL)}
 REMEMBERED = 4  # earlier slips that a line is tried against
-_LOOSE_BRACKET = re.compile(r"/\s*\([^()]*\)\s*(?:\\sum|\()")
+_TWO_SENSES = re.compile(  # a/(b)c, and Kutner's variance beside a product
+    r"/\s*\([^()]*\)\s*(?:\\sum|\()|sigma\^\{?2\}?\s*(?:\\left)?\(\s*(?:[Yybe]_|\\hat)"
+)
 UNDERSTOOD = 0.65  # the share of a section's other claims that must hold
 PRESUMED = 4  # true lines with which each section is credited
 
@@ -56,10 +61,13 @@ def best_fitting(line: Line) -> Trial:
 
 def after_ill_formed(line: Line) -> Ruling | None:
     """A member that has no shape spoils the link after it too, which is no second slip."""
-    slip = line.slip_before
-    if slip is None or not line.trial.is_misshapen or not line.tried(right=line.question.left).is_misshapen:
+    if line.link.opens or not (line.trial.is_misshapen and line.tried(right=line.question.left).is_misshapen):
         return None
-    return line.ruled("follow-through", f"It goes on from {slip}, which is ill-formed.", follows=slip)
+    if slip := line.slip_before:
+        return line.ruled("follow-through", f"It goes on from {slip}, which is ill-formed.", follows=slip)
+    return line.ruled(
+        "undecided", f"The member before it has no sense as it is read here. {line.trial.message}"
+    )
 
 
 def carried_forward(line: Line) -> Ruling | None:
@@ -71,7 +79,8 @@ def carried_forward(line: Line) -> Ruling | None:
     line.bench.allowance.spend(WEIGHING)
     believed = {each: line.tried(left=each.left, right=each.right) for each in slips}
     for slip, belief in believed.items():
-        if belief.is_misshapen and trial.is_misshapen and _letters(trial) <= _letters(belief):
+        is_drawn = line.link.opens and _letters(trial) <= _letters(belief)
+        if belief.is_misshapen and trial.is_misshapen and is_drawn:
             message = f"{trial.message} It is drawn from {slip.place}, which has the same fault."
             return line.ruled("follow-through", message, follows=slip.place)
     usable = {
@@ -106,7 +115,7 @@ def may_be_accused(line: Line) -> bool:
     if trial.error is not None and "X" in line.bench.random & question.written:
         return False
     earlier = (*(each.body for each in question.definitions), *(each.right for each in line.premises[:3]))
-    is_unclear = any(map(_LOOSE_DIVISION.search, earlier)) or _LOOSE_BRACKET.search(question.text)
+    is_unclear = any(map(_LOOSE_DIVISION.search, earlier)) or _TWO_SENSES.search(question.text)
     return not is_unclear
 
 
@@ -114,24 +123,8 @@ def _is_supposed(line: Line) -> bool:
     return line.link.says("if", "suppose", "null") and not line.link.says("so")
 
 
-def as_wrong_solution(line: Line) -> Ruling | None:
-    """A new name for the optimum is no free definition, if one edit makes the gradient vanish at it."""
-    named = [each for each in under_gradients(line) if each.question.environment is not line.environment]
-    if line.head is None or any(each.holds for each in named):
-        return None
-    for trial in named[:1]:
-        if (
-            trial.givens
-            and trial.is_in_the_model
-            and (mend := smallest_mend(trial, line.bench, left_too=False))
-        ):
-            return accused(line, trial, mend) if mend.edit.mistake not in (FACTOR, TERM) else None
-    return None
-
-
 def with_a_mend(line: Line) -> Ruling | None:
     fitting, own = best_fitting(line), line.environment.definition_of(line.question.left)
-    is_redefined = line.head and own and own.part != line.link.statement.position.part
     if not fitting.is_false or not may_be_accused(line):
         return None
     line.bench.allowance.spend(WEIGHING)
@@ -139,16 +132,24 @@ def with_a_mend(line: Line) -> Ruling | None:
     left_too = line.head is None and is_left_unchecked and not line.link.has_guessed_left
     for trial in _suspects(line, fitting):
         mend = smallest_mend(trial, line.bench, left_too)
-        if mend and not (trial := _under_hypotheses(line, trial)).is_false and _has_hypotheses(trial):
+        if mend is None:
+            continue
+        if line.head and own and own.part != line.link.statement.position.part:
+            return line.redefining_in_doubt("This is one small edit away from what the name meant before.")
+        if _has_hypotheses(trial) and not (trial := _under_hypotheses(line, trial)).is_false:
             return passed(line, trial) if trial.holds else None
-        if mend and is_redefined:
-            doubt = (
-                "This is one small edit away from what the name meant before. It is taken as a new meaning."
-            )
-            return line.ruled("undecided", doubt, environment=line.defining(*line.question.pairs[0]))
-        if mend and _is_telling(mend, line, trial):
-            return accused(line, fitting, mend)
+        if _is_telling(mend, line, trial):
+            return None if _is_a_special_case(line, fitting) else accused(line, fitting, mend)
     return None
+
+
+def _is_a_special_case(line: Line, trial: Trial, words: str = "") -> bool:
+    """Whether it holds under some assumption, and the words before it may have made that."""
+    if not any(word in f"{words} {line.link.head.statement.passage.lower()}" for word in SPECIAL_CASES):
+        return False
+    diagnosis = diagnosis_of(line, trial)
+    is_square = trial.is_misshapen and "is square" in line.link.statement.passage
+    return is_square or (diagnosis is not None and diagnosis.name in _ASSUMPTIONS)
 
 
 def _has_hypotheses(trial: Trial) -> bool:
@@ -171,8 +172,11 @@ def _suspects(line: Line, fitting: Trial) -> Iterator[Trial]:
     yield from (
         each for each in (with_moments_named(line), in_the_plain_case(line)) if each and each.is_false
     )
-    resting = (each for each in (*under_gradients(line), *under_premises(line)) if each.givens)
-    yield from islice((each for each in resting if each.is_in_the_model), 2)
+    yield from islice((each for each in under_gradients(line) if each.givens and each.is_in_the_model), 2)
+    assuming = next(under_premises(line), None)
+    if assuming and _has_hypotheses(assuming) and len(line.question.text) < SHORT:
+        assumed = frozenset[str]().union(*(each.symbols for each in assuming.givens.values()))
+        yield from [assuming] * all(letter.name.partition("_")[0] in assumed for letter in fitting.letters)
     yield from islice((each for _, each in without_old_meanings(line) if each.is_false), 1)
 
 
@@ -224,6 +228,8 @@ def with_fixed_names(line: Line) -> Ruling | None:
         return None  # it may follow from what was just supposed
     if "grid" in line.question.written and re.search(r"dots|[⋮⋯…]", line.question.text):
         return None
+    if _is_a_special_case(line, trial) or (trial.is_misshapen and line.link.says("let")):
+        return None
     is_lapsed = any(each.part != line.link.statement.position.part for each in line.question.definitions)
     if (is_lapsed and line.link.opens) or not (task.is_set or _is_plainly_wrong(line)):
         return None
@@ -252,7 +258,7 @@ def _is_plainly_wrong(line: Line) -> bool:
     is_solved_for = line.link.opens and line.question.written.isdisjoint(("E", "Var", "Cov"))
     if diagnosis.kind == SYMBOLS and is_solved_for and UNHATTED.is_suggested_by(line.question.written):
         return False
-    return diagnosis.kind != ASSUMING or not any(word in line.section.words for word in SPECIAL_CASES)
+    return not _is_a_special_case(line, line.trial, line.section.words)
 
 
 def _states_the_model(line: Line) -> bool:

@@ -25,7 +25,7 @@ from verify.claims.judge import judge, on_designs
 from verify.claims.readings import Chooser
 from verify.marking.allowance import GIVING_UP, JUDGING, READING, Allowance
 from verify.marking.contexts import context_for, read_as
-from verify.marking.departures import ANY_B, ORIGIN, Reading
+from verify.marking.departures import ANY_B, ORIGIN, SIMPLE, UNHATTED, Reading
 from verify.marking.environment import Definition, Environment, Premise
 from verify.marking.links import Link
 from verify.marking.symbols import is_in_matrix_form, symbols_in
@@ -88,10 +88,12 @@ class Question:
     def departures(self) -> Reading:
         """Those of its reading that matter to it."""
         reading = frozenset(each for each in self.reading if each.bears_on(self.symbols))
+        reading -= {UNHATTED} if self.varied else set()
         is_bare = max(len(symbols_in(side) - {"beta"}) for side in (self.left, self.right)) == 1
         if {"b", "betahat"} <= self.written and not is_bare and all(each.group != "b" for each in reading):
             reading |= {ANY_B}  # an author who writes both keeps them apart
-        if ORIGIN in reading and is_in_matrix_form(self.text):
+        has_blocks = SIMPLE in reading and not self.written.isdisjoint(("X_1", "X_2"))
+        if (ORIGIN in reading or has_blocks) and is_in_matrix_form(self.text):
             return frozenset(each for each in reading if each.scope != "model" and each.within is None)
         return reading
 
