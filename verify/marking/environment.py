@@ -70,6 +70,11 @@ class Environment:
         others = (each for each in self.definitions if not _same_name(each.name, name))
         return replace(self, definitions=(*others, made), count=self.count + 1)
 
+    def having_had(self, name: str, body: str) -> "Environment":
+        """Give a free letter a value, also in the definitions that were made with it."""
+        made = Definition("let", name, body, -1 - self.count, IN_DOUBT)
+        return replace(self, definitions=(made, *self.definitions), count=self.count + 1)
+
     def without(self, dropped: Iterable[Definition]) -> "Environment":
         gone = set(dropped)
         return replace(self, definitions=tuple(each for each in self.definitions if each not in gone))

@@ -30,7 +30,7 @@ from verify.marking.symbols import symbols_in
 from verify.marking.trials import Trial, judged
 
 MOST_PREMISES, MOST_GRADIENTS, MOST_FREED = 8, 4, 4
-_OPTIMUM = re.compile(
+OPTIMUM = re.compile(
     r"\s*(?:\\[a-z]+\*?\s*\{)?\\?(?:arg[\s\\,]*)?(?:min|max)\}?\s*(?:\\limits)?\s*_\s*"
     r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|\w)"
 )
@@ -100,7 +100,7 @@ def outright(line: Line) -> Ruling | None:
 
 def under_one_optimum(line: Line) -> Ruling | None:
     """Equal objectives have the same minimum. Unequal ones may have it too, so they are no slip."""
-    left, right = (_OPTIMUM.match(side) for side in line.question.pairs[0])
+    left, right = (OPTIMUM.match(side) for side in line.question.pairs[0])
     if not (left and right and left[0].split() == right[0].split()):
         return None
     trial = line.tried(left=left.string[left.end() :], right=right.string[right.end() :], varied=True)
@@ -342,7 +342,7 @@ def in_the_plain_case(line: Line) -> Trial | None:
     if not own or any(ONE in each.shape and not each.is_scalar for each in own):
         return None
     for letter in own:
-        environment = environment.defining(written(letter.name), _plain_value(letter.shape), IN_DOUBT)
+        environment = environment.having_had(written(letter.name), _plain_value(letter.shape))
     plain = line.tried(environment=environment)
     return plain if plain.equation or not trial.equation else None
 
@@ -378,7 +378,9 @@ def in_another_reading(line: Line) -> Ruling | None:
     for departure, trial in other_readings(line):
         if not trial.holds or line.bench.task.fixes(departure):
             continue
-        if departure.scope == "model" and any(mark.model not in (None, trial.model) for mark in line.earlier):
+        if (departure.scope == "model" or departure.within) and any(
+            mark.model not in (None, trial.model) for mark in line.earlier
+        ):
             continue  # a chain keeps to one
         if departure is UNHATTED and line.head and "derivative" in line.section.symbols:
             continue  # it may name the objective
@@ -390,7 +392,12 @@ def in_another_reading(line: Line) -> Ruling | None:
         if (
             is_forced or departure in {LOOSE, RIDGE} - line.question.reading
         ) and departure.scope != "convention":
-            return passed(line, trial, f"Here {meaning}.")
+            ruling = passed(line, trial, f"Here {meaning}.")
+            return (
+                replace(ruling, reading=trial.question.reading)
+                if ruling and departure.scope == "model"
+                else ruling
+            )
         if departure.scope == "model" and (line.is_undone or line.slip_before):
             continue
         may_be_sloppy = departure is UNHATTED and not (line.bench.task.is_set or line.is_undone)

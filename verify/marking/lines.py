@@ -9,6 +9,7 @@ from derive.expression.nodes import Product
 from derive.notation.definitions import Head
 from verify.documents.excerpt import Place
 from verify.marking.contexts import read_as
+from verify.marking.departures import Reading
 from verify.marking.environment import IN_DOUBT, Environment, Premise, PremiseKind
 from verify.marking.links import Link
 from verify.marking.marks import Mark, Status
@@ -22,6 +23,7 @@ class Ruling:
     mark: Mark
     environment: Environment  # for the lines after it
     if_used: Mark | None = None  # what it turns out to be if a later line rests on it
+    reading: Reading | None = None  # in which it holds, and so in which its chain goes on
 
 
 @dataclass(frozen=True)

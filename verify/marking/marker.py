@@ -55,7 +55,9 @@ def marks_of(sections: Sequence[Section], links: Sequence[Link], bench: Bench) -
         for number, (section, link) in enumerate((each, link) for each in sections for link in each.links):
             ahead = takewhile(partial(_is_near, link), links[number + 1 : number + 1 + LOOK_AHEAD])
             earlier = [rulings[each].mark for each in islice(link.earlier(), LOOK_BACK)]
-            trial = bench.tried(question_for(link, environment, section.reading))
+            readings = (rulings[each].reading for each in islice(link.earlier(), LOOK_BACK))
+            reading = next((each for each in readings if each is not None), section.reading)
+            trial = bench.tried(question_for(link, environment, reading))
             rulings[link] = _ruled(
                 Line(link, _as_before(trial, earlier, bench), section, bench, earlier, list(ahead))
             )

@@ -15,7 +15,7 @@ from verify.marking import figures
 from verify.marking.accusation import accused
 from verify.marking.contexts import COVARIANCE
 from verify.marking.environment import IN_DOUBT, Environment
-from verify.marking.holding import at_the_optimum, from_premises, in_the_plain_case, other_readings
+from verify.marking.holding import OPTIMUM, at_the_optimum, from_premises, in_the_plain_case, other_readings
 from verify.marking.lines import Line, Ruling
 from verify.marking.links import is_about_indices
 from verify.marking.marks import Status
@@ -123,7 +123,9 @@ def as_definition(line: Line) -> Ruling | None:
         return accused(line, own, None)
     if trial.is_misshapen:
         return None
-    return line.ruled("definition", "Its right side could not be read, so the name stays a free letter.")
+    if OPTIMUM.match(body):
+        return line.ruled("definition", "It names an optimum, and the name stays a free letter.")
+    return line.ruled("unreadable", f"What this name stands for could not be read. {own.message}")
 
 
 def as_covariance(line: Line) -> Ruling | None:

@@ -131,7 +131,7 @@ def with_a_mend(line: Line) -> Ruling | None:
     is_left_unchecked = line.link.opens or not line.earlier[0].holds
     left_too = line.head is None and is_left_unchecked and not line.link.has_guessed_left
     for trial in _suspects(line, fitting):
-        mend = smallest_mend(trial, line.bench, left_too)
+        mend = None if trial.holds else smallest_mend(trial, line.bench, left_too)
         if mend is None:
             continue
         if line.head and own and own.part != line.link.statement.position.part:

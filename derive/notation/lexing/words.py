@@ -309,7 +309,7 @@ class Assembler(Stream):
             return self.take_letters(1 if "\\" in self.source else len(following.text))
         group = self.coming_group() if following.kind == "{" else []
         if name.text in ("H", "P", "M") and [(t.kind, t.text) for t in group[1:-1]] == [("letter", "1")]:
-            return self.short_script() + "_n"  # a bold 1 is no block
+            return self.short_script() + ("" if self.lexicon.knows(name.text, "1") else "_n")  # a bold 1
         if any(token.kind == "accent" for token in group[1:]):
             inside = self.inner(self.group()[1:-1], whole=True)
             return "".join(f"{t.text}_{t.script}" if t.script else t.text for t in inside)

@@ -69,7 +69,7 @@ def subscript(script: str, letters: str) -> Subscript:
         pieces = [part] if len(parts) > 1 and part.isdigit() else list(part)
         if all(_is_place(piece, letters + WHOLE) for piece in pieces):
             places += pieces
-        elif len(part) == 2 and part.isalpha() and "i" in part:  # z_xi is the z_x of case i
+        elif re.fullmatch("[A-Za-z]i|it", part):  # z_xi is the z_x of case i
             labels.append(part.replace("i", ""))
             places.append("i")
         else:
