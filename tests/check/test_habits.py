@@ -23,7 +23,6 @@ KNOWN_MISSES = (
     "letter-restated-wrongly-after-its-use.md",
     "one-column.md",
     "p-counts-the-regressors.tex",
-    "slip-after-a-clash.txt",
     "special-case-in-words.md",
 )
 
