@@ -8,10 +8,8 @@ from derive.mistakes.mistake import ASSUMING, SYMBOLS
 from derive.notation.reader import link_between
 from verify.claims.verdicts import Refuted
 from verify.marking.evidence import Mend
-from verify.marking.holding import (
-    other_readings,
-)
 from verify.marking.lines import Line, Ruling
+from verify.marking.senses import other_readings
 from verify.marking.trials import Trial, judged
 from verify.mistakes.diagnosis import Diagnosis, diagnose
 from verify.mistakes.misshapen import diagnose_text

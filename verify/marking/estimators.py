@@ -6,9 +6,11 @@ from dataclasses import replace
 from derive.model.spelling import split_accents
 from verify.marking.accusation import accused
 from verify.marking.evidence import smallest_mend
-from verify.marking.holding import PARAMETERS, in_the_plain_case, other_readings, passed, under_gradients
+from verify.marking.holding import passed
 from verify.marking.lines import Line, Ruling
 from verify.marking.naming import is_new
+from verify.marking.optima import PARAMETERS, under_gradients
+from verify.marking.senses import in_the_plain_case, other_readings
 from verify.marking.trials import Trial
 from verify.mistakes.edits import FACTOR, TERM
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, takewhile
 
 from derive.errors import Unreadable
-from verify.marking import estimators, holding, roles, slips
+from verify.marking import estimators, holding, optima, roles, senses, slips
 from verify.marking.allowance import REASON, Exhausted
 from verify.marking.environment import Environment
 from verify.marking.lines import Line, Ruling
@@ -21,21 +21,21 @@ from verify.marking.trials import Bench, Trial, question_for
 RULINGS: tuple[Callable[[Line], Ruling | None], ...] = (
     roles.as_figures,
     holding.outright,
-    holding.under_one_optimum,
+    optima.under_one_optimum,
     estimators.as_estimator,
     roles.as_definition,
     holding.from_another_member,
-    holding.at_the_optimum,
+    optima.at_the_optimum,
     holding.from_premises,
     holding.with_what_follows,
-    holding.with_usual_meanings,
+    senses.with_usual_meanings,
     roles.as_covariance,
-    holding.as_the_solution,
-    holding.with_sigma_known,
-    holding.about_moments,
-    holding.in_another_reading,
-    holding.with_traits,
-    holding.with_plain_letters,
+    optima.as_the_solution,
+    senses.with_sigma_known,
+    senses.about_moments,
+    senses.in_another_reading,
+    senses.with_traits,
+    senses.with_plain_letters,
     roles.as_remainder,
     slips.after_ill_formed,
     slips.carried_forward,
@@ -101,7 +101,7 @@ def _ruled(line: Line) -> Ruling:
     if not link.left or not link.right:
         return roles.with_words_for_a_side(line)
     ruling = next(filter(None, (rule(line) for rule in RULINGS)), None) or _in_doubt(line)
-    return _in_its_frame(line, _with_gradient_noted(line, ruling))
+    return _in_its_frame(line, optima.with_gradient_noted(line, ruling))
 
 
 def _in_doubt(line: Line) -> Ruling:
@@ -114,19 +114,6 @@ def _in_doubt(line: Line) -> Ruling:
         doubt,
         environment=line.assuming("doubt", left=line.link.head.left.text) if trial.equation else None,
     )
-
-
-def _with_gradient_noted(line: Line, ruling: Ruling) -> Ruling:
-    """The last form of a gradient is what may be set to zero. If it is wrong, so may the true one be."""
-    mark, question, environment = ruling.mark, line.question, ruling.environment
-    if not question.varied or holding.is_nought(question.right) or not (mark.equation or mark.is_false):
-        return ruling
-    others = tuple(each for each in environment.premises if (each.left, each.right) != (question.left, "0"))
-    environment = replace(environment, premises=others)
-    if mark.follows or mark.is_false:
-        environment = environment.assuming(line.premise("slip", left=question.right, right="0"))
-    true_form = line.link.head.left.text if mark.follows or mark.is_false else question.right
-    return replace(ruling, environment=environment.assuming(line.premise("gradient", true_form, "0")))
 
 
 def _in_its_frame(line: Line, ruling: Ruling) -> Ruling:

@@ -10,10 +10,10 @@ from verify.claims.spot_checks import same_value, signs_of_difference
 from verify.documents.brackets import top_level
 from verify.marking.allowance import TESTING
 from verify.marking.figures import figures_in
+from verify.marking.grounds import is_understood
 from verify.marking.lines import Line, Ruling
 from verify.marking.marks import Status
 from verify.marking.roles import with_covariance
-from verify.marking.slips import is_understood
 from verify.marking.symbols import symbols_in
 
 _NORMAL = re.compile(r"[^()\[\]]*N[^()\[\]]*[(\[](?P<inside>.*?)(?:\\right)?[)\]]", re.DOTALL)

@@ -15,12 +15,14 @@ from verify.marking import figures
 from verify.marking.accusation import accused
 from verify.marking.contexts import COVARIANCE
 from verify.marking.environment import IN_DOUBT, Environment
-from verify.marking.holding import OPTIMUM, at_the_optimum, from_premises, in_the_plain_case, other_readings
+from verify.marking.grounds import is_plain_clash
+from verify.marking.holding import from_premises
 from verify.marking.lines import Line, Ruling
 from verify.marking.links import is_about_indices
 from verify.marking.marks import Status
 from verify.marking.naming import PRIMITIVES, defines, head_of, is_spare, remainder
-from verify.marking.slips import is_plain_clash
+from verify.marking.optima import OPTIMUM, at_the_optimum
+from verify.marking.senses import in_the_plain_case, other_readings
 from verify.marking.symbols import symbols_in
 from verify.marking.trials import Trial
 

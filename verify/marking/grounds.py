@@ -1,0 +1,146 @@
+"""Whether we are sure enough of our reading of a false line to call it wrong."""
+
+import re
+from functools import reduce
+from itertools import combinations
+
+from derive.mistakes.mistake import SYMBOLS
+from verify.marking.accusation import diagnosis_of
+from verify.marking.departures import DEPARTURES, UNHATTED, toggled
+from verify.marking.evidence import Mend
+from verify.marking.figures import is_numeric
+from verify.marking.lines import Line
+from verify.marking.naming import head_of, is_spare
+from verify.marking.sections import is_model_equation
+from verify.marking.symbols import is_in_matrix_form, symbols_in
+from verify.marking.trials import Trial
+from verify.mistakes import conditions
+from verify.mistakes.edits import FACTOR, SIGN, SWAP, TERM
+
+_LOOSE_DIVISION = re.compile(r"/\s*(?:\d+|\\?[A-Za-z]+\s)\s*[\\A-Za-z(]")
+SPECIAL_CASES = ("orthonorm", "centred", "centered", "centré", "centrad", "zentriert", "standardi", "origin",
+                 "null hypothesis", "is square", "no intercept", "without an intercept")  # fmt: skip
+_ASSUMPTIONS = {each.name for each in (*conditions.USUAL, *conditions.SPECIAL)}
+_TWO_SENSES = re.compile(  # a/(b)c, and Kutner's variance beside a product
+    r"/\s*\([^()]*\)\s*(?:\\sum|\()|sigma\^\{?2\}?\s*(?:\\left)?\(\s*(?:[Yybe]_|\\hat)"
+)
+UNDERSTOOD = 0.65  # the share of a section's other claims that must hold
+PRESUMED = 4  # true lines with which each section is credited
+
+
+def may_be_accused(line: Line) -> bool:
+    """A supposition claims nothing, X may be a random variable, and what a/2b defines is unclear."""
+    link, question, trial = line.link, line.question, line.trial
+    if link.stands_alone and (
+        (link.says("requires") and not line.head) or (trial.letters and is_supposed(line))
+    ):
+        return False
+    if trial.error is not None and "X" in line.bench.random & question.written:
+        return False
+    earlier = (*(each.body for each in question.definitions), *(each.right for each in line.premises[:3]))
+    is_unclear = any(map(_LOOSE_DIVISION.search, earlier)) or _TWO_SENSES.search(question.text)
+    return not is_unclear
+
+
+def is_supposed(line: Line) -> bool:
+    return line.link.says("if", "suppose", "null") and not line.link.says("so")
+
+
+def is_a_special_case(line: Line, trial: Trial, words: str = "") -> bool:
+    """Whether it holds under some assumption, and the words before it may have made that."""
+    if not any(word in f"{words} {line.link.head.statement.passage.lower()}" for word in SPECIAL_CASES):
+        return False
+    diagnosis = diagnosis_of(line, trial)
+    is_square = trial.is_misshapen and "is square" in line.link.statement.passage
+    return is_square or (diagnosis is not None and diagnosis.name in _ASSUMPTIONS)
+
+
+def is_telling(mend: Mend, line: Line, trial: Trial) -> bool:
+    """A name may be defined on another scale, and a term may vanish by what the prose assumes.
+
+    A name may be set to any function of free letters. Leaving out the part that does not fit mends any shape.
+    """
+    is_setting = line.head is not None and line.link.stands_alone and not trial.question.varied
+    is_a_parameter = line.head is not None and line.head.name in ("lambda", "sigma^2")
+    if (trial.letters and (is_setting or mend.edit.mistake is TERM)) or (is_a_parameter and is_setting):
+        return False
+    if states_the_model(line):
+        return mend.edit.mistake is SIGN
+    if mend.edit.mistake is SWAP and trial.is_misshapen and re.search(r"beta\}*_", mend.edit.text):
+        return line.bench.task.is_set  # the block may be one coefficient
+    if mend.edit.mistake not in (FACTOR, TERM):
+        return True
+    if trial.is_misshapen:
+        return is_understood(line) and is_in_matrix_form(line.question.text)
+    if not line.link.opens:
+        return True
+    is_definition = line.head is not None and (is_spare(line.head) or line.head.stem.startswith("S_"))
+    is_expansion = (
+        line.head is None and mend.edit.mistake is FACTOR and "add" in symbols_in(line.question.left)
+    )
+    is_own_reading = (trial.question.reading, trial.question.environment) == (
+        line.question.reading,
+        line.environment,
+    )
+    return not is_definition and (is_expansion or not trial.letters) and is_own_reading
+
+
+def is_plainly_wrong(line: Line) -> bool:
+    """A known mistake explains it, or much of its section holds. The prose may set a special case."""
+    if line.trial.equation and line.is_undone:
+        return True
+    if not is_understood(line):
+        return False
+    diagnosis = diagnosis_of(line, line.trial)
+    if diagnosis is None:
+        if any(each.isdigit() and int(each) > 2 for each in line.question.written):
+            return False  # it may be a size of the data
+        has_support = len(line.section.held) >= UNDERSTOOD * max(line.section.claims - 1, 1)
+        return is_plain_clash(line) if line.trial.is_misshapen else has_support
+    is_solved_for = line.link.opens and line.question.written.isdisjoint(("E", "Var", "Cov"))
+    if diagnosis.kind == SYMBOLS and is_solved_for and UNHATTED.is_suggested_by(line.question.written):
+        return False
+    return not is_a_special_case(line, line.trial, line.section.words)
+
+
+def states_the_model(line: Line) -> bool:
+    """The author may choose any, unless the teacher has."""
+    written = line.question.written
+    is_of_errors = "eps" in written or "u" in written
+    return (
+        is_of_errors
+        and not line.bench.task.is_set
+        and is_model_equation(line.tried(left=line.link.head.left.text))
+    )
+
+
+def is_a_label(line: Line) -> bool:
+    """Running text names a point or a line by x = x̄ or y = 0."""
+    right = line.question.right
+    is_bare = line.head is not None and (head_of(right, line.trial.context) or is_numeric(right))
+    is_a_curve = line.head is not None and line.head.stem.lower() in ("x", "y") and not line.head.script
+    return line.link.statement.role == "inline" and line.link.stands_alone and bool(is_bare or is_a_curve)
+
+
+def holds_under_two_conventions(line: Line) -> bool:
+    conventions = (
+        each for each in DEPARTURES if each.scope == "convention" and not line.bench.task.fixes(each)
+    )
+    suggested = (each for each in conventions if each.is_suggested_by(line.question.symbols))
+    allowed = [each for each in suggested if not line.section.rules_out(each, line.bench)]
+    readings = (reduce(toggled, pair, line.section.reading) for pair in combinations(allowed, 2))
+    return any(line.tried(reading=each).holds for each in readings)
+
+
+def is_plain_clash(line: Line) -> bool:
+    """A clash of shapes may come from our reading of an index, a row or a sum, or of a scalar model."""
+    written = line.question.written
+    has_entries = any("_" in symbol for symbol in written) or not written.isdisjoint(("sum", "grid", "row"))
+    is_of_matrices = is_in_matrix_form(line.question.text) or {"X", "norm"} <= written
+    return is_of_matrices and not has_entries and is_understood(line)
+
+
+def is_understood(line: Line) -> bool:
+    """Whether the section is read rightly, going by how much holds. A short one is presumed to be."""
+    is_mostly_true = len(line.section.held) + PRESUMED >= UNDERSTOOD * (line.section.claims - 1 + PRESUMED)
+    return is_mostly_true and not line.link.has_guessed_left

@@ -1,0 +1,220 @@
+"""Other senses in which a line may hold: another reading, an older meaning, or letters with more to them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from derive.expression.build import product
+from derive.expression.nodes import Trait, Variable
+from derive.expression.shapes import ONE, N, Shape
+from derive.expression.traverse import reach, substituted
+from derive.model.model import SIGMA, Y
+from derive.model.quantities import quantities
+from derive.notation.naming.subscripts import written
+from verify.marking.contexts import name_trees, read_as
+from verify.marking.departures import DEPARTURES, LOOSE, RIDGE, UNHATTED, Departure, toggled
+from verify.marking.environment import IN_DOUBT, Definition
+from verify.marking.holding import bearing_on, passed
+from verify.marking.lines import Line, Ruling
+from verify.marking.naming import head_of, is_spare
+from verify.marking.sections import could_be_misread, is_worth_trying
+from verify.marking.trials import Trial, judged
+
+MOST_FREED = 4  # names that are each tried as a plain letter
+MOMENT_NAMES = {"mu": "E", "Sigma": "Var"}
+# What a square letter may be, with the words that say so in several languages.
+TRAITS: tuple[tuple[frozenset[Trait], str, tuple[str, ...]], ...] = (
+    (
+        frozenset({"positive"}),
+        "symmetric",
+        ("symmet", "symét", "simétr", "defini", "covar", "diag", "weight"),
+    ),
+    (frozenset({"symmetric", "idempotent"}), "a projection", ("idempot", "proje")),
+    (frozenset({"diagonal", "positive"}), "diagonal", ("diag", "weight")),
+)
+
+
+def with_sigma_known(line: Line) -> Ruling | None:
+    """Some books define a standard error with σ, and not with its estimate."""
+    trial = line.trial
+    if trial.equation is None or line.question.written.isdisjoint(("SE", "se")):
+        return None
+    named = quantities(trial.model)
+    known = trial.equation.map(partial(substituted, values={named("MSE"): product(SIGMA, SIGMA)}))
+    exact = replace(trial, equation=known)
+    return (
+        passed(line, exact, "Here the standard error has σ in it.")
+        if judged(known, trial.model, 0).holds
+        else None
+    )
+
+
+def with_traits(line: Line) -> Ruling | None:
+    square = [
+        each
+        for each in line.trial.letters
+        if each.shape.rows == each.shape.cols != ONE and each.name[0].isupper()
+    ]
+    if not square or line.trial.error is not None:
+        return None
+    names = " and ".join(each.name for each in square)
+    for traits, meaning, words in TRAITS:
+        trial = line.tried(traits=traits)
+        if not trial.holds and (
+            premises := tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
+        ):
+            trial = line.tried(traits=traits, premises=premises)
+        if trial.holds and trial.equation:
+            is_premise = (
+                line.link.stands_alone
+                and len(trial.letters) == 1
+                and len(list(reach(*trial.equation.sides))) < 5
+            )
+            if is_premise:
+                return None  # as in A' = A
+            if any(word in line.section.words for word in words):
+                return passed(line, trial, f"It takes {names} to be {meaning}.")
+            return line.ruled("undecided", f"This holds if {names} is {meaning}.")
+    return None
+
+
+def other_readings(line: Line) -> Iterator[tuple[Departure, Trial]]:
+    for departure in DEPARTURES if could_be_misread(line.trial) else ():
+        if is_worth_trying(departure, line.question):
+            yield departure, line.tried(reading=toggled(line.question.reading, departure))
+
+
+def without_old_meanings(line: Line) -> Iterator[tuple[list[Definition], Trial]]:
+    """Try the line without definitions that may have lapsed: from earlier parts, or of the model's names."""
+    context, part = read_as(line.bench.task, line.question.reading), line.link.statement.position.part
+    used = [each for each in line.question.definitions if each in line.environment.definitions]
+    direct = [each for each in used if each.may_be_used_in(line.question.written)]
+    taken = [each for each in direct if each.verb == "let" and not context.is_new_name(each.name)]
+    old = [each for each in direct if each.part != part]
+    for dropped in dict.fromkeys(map(tuple, (taken, old, *([each] for each in old[-3:])))):
+        if dropped and (line.trial.error is None or line.trial.is_parsed):
+            yield list(dropped), line.tried(environment=line.environment.without(dropped))
+
+
+def with_moments_named(line: Line) -> Trial | None:
+    """Try a line about one random vector with an undefined μ and Σ as its mean and its covariance."""
+    question, environment = line.question, line.environment
+    unknown = [
+        name for name in MOMENT_NAMES if name in question.written and not environment.definition_of(name)
+    ]
+    names = {name.text for name, _ in name_trees(question.text, line.trial.context) if not name.script}
+    vectors = names & {"y", "Y", *line.bench.random} - set(MOMENT_NAMES) or {"y"}
+    if not unknown or len(vectors) != 1:
+        return None
+    for name in unknown:
+        environment = environment.defining(name, f"{MOMENT_NAMES[name]}({min(vectors)})", IN_DOUBT)
+    return line.tried(environment=environment)
+
+
+def in_the_plain_case(line: Line) -> Trial | None:
+    """Try a formula for one of the fit's names with its weights I, its penalty 0 and its instruments X."""
+    trial, environment = line.trial, line.environment
+    if line.head is None or is_spare(line.head) or environment.definition_of(line.question.left):
+        return None
+    variables = {part for part in trial.parts if isinstance(part, Variable)} | set(trial.letters)
+    own = sorted(variables - {trial.model.X, trial.model.beta, Y, SIGMA}, key=lambda each: each.name)
+    if not own or any(ONE in each.shape and not each.is_scalar for each in own):
+        return None
+    for letter in own:
+        environment = environment.having_had(written(letter.name), _plain_value(letter.shape))
+    plain = line.tried(environment=environment)
+    return plain if plain.equation or not trial.equation else None
+
+
+def _plain_value(shape: Shape) -> str:
+    if shape.rows == shape.cols:
+        return "0" if shape.rows == ONE else f"I_{shape.rows}"
+    return "X" if shape.rows == N else "0 X'" if shape.cols == N else "0 X"
+
+
+def about_moments(line: Line) -> Ruling | None:
+    trial = with_moments_named(line)
+    return passed(line, trial, "Here μ is the mean and Σ the covariance.") if trial and trial.holds else None
+
+
+def with_usual_meanings(line: Line) -> Ruling | None:
+    for dropped, trial in without_old_meanings(line):
+        if trial.holds:
+            names = " and ".join(each.name for each in dropped)
+            is_restated = line.head in (head_of(each.name, trial.context) for each in dropped)
+            has_lapsed = all(each.part != line.link.statement.position.part for each in dropped)
+            ruling = passed(line, trial) if is_restated or has_lapsed else None
+            ruling = ruling or line.ruled("undecided", f"This holds if {names} no longer means what it did.")
+            is_guess = all(each.part == IN_DOUBT for each in dropped) and not is_restated
+            return ruling if is_guess else replace(ruling, environment=trial.question.environment)
+    return None
+
+
+def in_another_reading(line: Line) -> Ruling | None:
+    """Names that have no sense in the section's reading force another. Mere falsehood does not."""
+    is_forced = line.trial.error is not None or bool(line.trial.letters)
+    doubt = None
+    for departure, trial in other_readings(line):
+        if not trial.holds or line.bench.task.fixes(departure):
+            continue
+        if (departure.scope == "model" or departure.within) and any(
+            mark.model not in (None, trial.model) for mark in line.earlier
+        ):
+            continue  # a chain keeps to one
+        if departure is UNHATTED and line.head and "derivative" in line.section.symbols:
+            continue  # it may name the objective
+        meaning = (
+            departure.meaning
+            if departure not in line.question.reading
+            else f"it is not so that {departure.meaning}"
+        )
+        if (
+            is_forced or departure in {LOOSE, RIDGE} - line.question.reading
+        ) and departure.scope != "convention":
+            ruling = passed(line, trial, f"Here {meaning}.")
+            return (
+                replace(ruling, reading=trial.question.reading)
+                if ruling and departure.scope == "model"
+                else ruling
+            )
+        if departure.scope == "model" and (line.is_undone or line.slip_before):
+            continue
+        may_be_sloppy = departure is UNHATTED and not (line.bench.task.is_set or line.is_undone)
+        if departure.merges_two_of(line.section.names) and not may_be_sloppy:
+            continue
+        may_change = departure.scope != "convention" and line.link.opens and line.link.stands_alone
+        if doubt is None and (may_change or not line.section.contradicts(departure, line.bench)):
+            doubt = line.ruled("undecided", f"This holds if {meaning}.")
+    return doubt
+
+
+def with_plain_letters(line: Line) -> Ruling | None:
+    """A shape clash may come from our meaning for a letter, such as a λ that is a vector."""
+    if not line.trial.is_misshapen and not (line.trial.error and line.trial.is_parsed):
+        return None
+    if "derivative" in line.question.written and line.question.definitions:
+        return None  # the gradient of a free letter is zero
+    context = line.trial.context
+    known = dict.fromkeys(name.text for name, _ in name_trees(line.question.text, context) if not name.script)
+    spare = [name for name in known if name not in ("I", "1", "0", "X", "y", "beta", "sigma", "n", "eps")]
+    hypotheses = tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
+    for free in (
+        *((name,) for name in spare[:MOST_FREED]),
+        tuple(name for name in known if name not in "I10"),
+    ):
+        environment = line.environment.without(
+            each for name in free if (each := line.environment.definition_of(name))
+        )
+        trial = line.tried(free=free, environment=environment)
+        if not trial.holds and hypotheses and trial.equation:
+            trial = line.tried(free=free, environment=environment, premises=hypotheses)
+        if trial.holds and free:
+            sentence = f"{', '.join(free)} may be any matrices that conform"
+            if "X" in free or (not line.link.opens and set(free) & line.section.fixed_names):
+                return (
+                    None
+                    if not line.link.opens or "^" in line.question.text
+                    else line.ruled("undecided", f"This holds if {sentence}.")
+                )
+            return passed(line, trial, f"Here {sentence}.")
+    return None
