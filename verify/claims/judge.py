@@ -33,6 +33,11 @@ def judge(equation: Equation, model: Model, seed: int = 0) -> Verdict:
                 f"bug in olsproof: the kernel certifies what the evaluator refutes\n{equation}\n{model}"
             )
         return first
+    return concluded(first, equation, model, seed)
+
+
+def concluded(first: Verdict, equation: Equation, model: Model, seed: int) -> Verdict:
+    """Finish judging what the first designs did not refute."""
     theorem = certify(equation, model)
     if not isinstance(theorem, Theorem):
         return on_designs(equation, model, seed)

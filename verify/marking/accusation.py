@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from functools import lru_cache
 
 from derive.expression.base import Expr
 from derive.mistakes.mistake import ASSUMING, SYMBOLS
@@ -13,6 +14,8 @@ from verify.marking.senses import other_readings
 from verify.marking.trials import Trial, judged
 from verify.mistakes.diagnosis import Diagnosis, diagnose
 from verify.mistakes.misshapen import diagnose_text
+
+_diagnosed = lru_cache(maxsize=256)(diagnose)
 
 
 def accused(line: Line, trial: Trial, mend: Mend | None) -> Ruling:
@@ -56,7 +59,7 @@ def accused(line: Line, trial: Trial, mend: Mend | None) -> Ruling:
 
 def diagnosis_of(line: Line, trial: Trial) -> Diagnosis | None:
     if trial.equation is not None:
-        return diagnose(*trial.equation.sides, trial.model, trial.equation.distinct)
+        return _diagnosed(*trial.equation.sides, trial.model, trial.equation.distinct)
 
     def members(text: str) -> Sequence[Expr]:
         left, _, right = text.partition(" = ")

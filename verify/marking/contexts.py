@@ -31,6 +31,7 @@ SYMMETRIC_BY_HABIT = ("Sigma", "Omega", "Lambda")
 _DEFINITE: frozenset[Trait] = frozenset({"positive"})
 _MOMENTS = ("E", "Var", "var", "Cov", "cov")
 _LONGEST_NAME = 12
+_inferred = lru_cache(maxsize=1024)(infer_shapes)
 
 
 @lru_cache(maxsize=256)
@@ -66,7 +67,7 @@ def context_for(
     if not (unknown or free or waiting):
         return context
     with suppress(NotationError):
-        inferred = infer_shapes([*texts, *equations], context, list(dict.fromkeys([*unknown, *free])))
+        inferred = _inferred((*texts, *equations), context, tuple(dict.fromkeys([*unknown, *free])))
         context = replace(inferred, bindings=context.bindings, guessed=context.guessed)
         covariances = [each.body for each in waiting if each.verb == "assume"]
         for letter in inferred.guessed[len(context.guessed) :]:

@@ -29,8 +29,9 @@ from verify.mistakes.edits import Edit, Editor
 from verify.mistakes.mends import is_confirmed
 
 _OF_THE_MODEL = ("X", "y", "beta", "sigma")
+LONGEST = 600  # characters in a line that is edited
 MOST_EDITS = 400  # of one member
-MOST_EDITS_UNDER_PREMISES = 60
+MOST_EDITS_UNDER_PREMISES = 40
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Mend:
 
 def smallest_mend(trial: Trial, bench: Bench, left_too: bool) -> Mend | None:
     question, context = trial.question, trial.context
+    if trial.has_lone_letter or len(question.text) > LONGEST:
+        return None
     try:
         members = [_Member.of(text, trial) for text in (question.left, question.right)]
     except NotationError:
@@ -52,7 +55,8 @@ def smallest_mend(trial: Trial, bench: Bench, left_too: bool) -> Mend | None:
     def holds(equation: Equation) -> bool:
         if trial.givens:
             hide, model = trial.abstraction
-            return is_certified(hide(equation), model, WORK_UNDER_PREMISES // 4)
+            is_shown = is_certified(hide(equation), model, WORK_UNDER_PREMISES // 4)
+            return is_shown and (question.varied or bool(checker.agrees(equation, model)))
         return is_confirmed(equation, trial.model, checker)
 
     for at in (1, 0) if left_too else (1,):

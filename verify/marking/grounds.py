@@ -60,7 +60,11 @@ def is_telling(mend: Mend, line: Line, trial: Trial) -> bool:
 
     A name may be set to any function of free letters. Leaving out the part that does not fit mends any shape.
     """
-    is_setting = line.head is not None and line.link.stands_alone and not trial.question.varied
+    is_setting = (
+        (line.head is not None or line.question.right.strip() == "0")
+        and line.link.stands_alone
+        and not trial.question.varied
+    )
     is_a_parameter = line.head is not None and line.head.name in ("lambda", "sigma^2")
     if (trial.letters and (is_setting or mend.edit.mistake is TERM)) or (is_a_parameter and is_setting):
         return False

@@ -8,7 +8,7 @@ from derive.expression.build import is_zero
 from derive.notation.context import Context
 from verify.claims.verdicts import Proved, Tested
 from verify.marking.allowance import TESTING
-from verify.marking.contexts import read_as
+from verify.marking.contexts import read_as, unknown_names
 from verify.marking.departures import SIMPLE, toggled
 from verify.marking.environment import Premise
 from verify.marking.figures import is_numeric
@@ -17,6 +17,7 @@ from verify.marking.links import EQUALITIES, Link
 from verify.marking.marks import Status
 from verify.marking.naming import PRIMITIVES, head_of
 from verify.marking.symbols import symbols_in
+from verify.marking.task import Task
 from verify.marking.trials import Trial, judged
 
 MOST_PREMISES = 8
@@ -25,9 +26,8 @@ MOST_PREMISES = 8
 def passed(line: Line, trial: Trial, note: str = "") -> Ruling | None:
     """Judge in full what a glance has found to hold."""
     assert trial.equation is not None
-    verdict = (
-        trial.verdict if trial.question.premises else judged(trial.equation, trial.model, line.bench.seed)
-    )
+    is_judged = trial.question.premises or (line.bench.seed == 0 and trial.holds)
+    verdict = trial.verdict if is_judged else judged(trial.equation, trial.model, line.bench.seed)
     if not isinstance(verdict, Proved | Tested):
         return None
     line.bench.allowance.spend(TESTING * isinstance(verdict, Tested))
@@ -116,19 +116,28 @@ def under_premises(line: Line) -> Iterator[Trial]:
     bearing, reading = bearing_on(line), line.question.reading
     hypotheses = tuple(each for each in bearing if each.kind == "hypothesis")
     groups = [hypotheses, *((each,) for each in bearing[:3] if (each,) != hypotheses)]
-    yield from (line.tried(premises=group) for group in groups if group)
+    hopeful = (
+        group
+        for group in groups
+        if not replace(line.trial, question=replace(line.question, premises=group)).has_lone_letter
+    )
+    yield from (line.tried(premises=group) for group in hopeful if group)
     is_about_a_line = any(not each.symbols.isdisjoint(("xbar", "Xbar")) for each in hypotheses)
     if is_about_a_line and SIMPLE not in reading and not line.bench.task.fixes(SIMPLE):
         yield line.tried(premises=hypotheses, reading=toggled(reading, SIMPLE))
 
 
 def bearing_on(line: Line) -> list[Premise]:
-    """A doubt or a slip is used with its names opaque, so the line must have all those of one side."""
+    """A hypothesis must share a letter with the line. A doubt is opaque, so must share a whole side."""
+    context = read_as(Task(), frozenset({SIMPLE}))  # which knows the most names
     symbols = line.question.symbols | {"add", "product", "group", "negative", "transpose", "0"}
 
     def bears(premise: Premise) -> bool:
-        if premise.kind in ("hypothesis", "gradient"):
-            return premise.kind == "hypothesis"
+        if premise.kind == "gradient":
+            return False
+        if premise.kind == "hypothesis":
+            own = unknown_names(f"{premise.left} = {premise.right}", context)
+            return not own or any(name.partition("_")[0] in symbols for name in own)
         is_mentioned = symbols_in(premise.left) <= symbols or symbols_in(premise.right) <= symbols
         return is_mentioned and premise.place != line.link.place
 

@@ -190,7 +190,8 @@ def in_another_reading(line: Line) -> Ruling | None:
 
 def with_plain_letters(line: Line) -> Ruling | None:
     """A shape clash may come from our meaning for a letter, such as a λ that is a vector."""
-    if not line.trial.is_misshapen and not (line.trial.error and line.trial.is_parsed):
+    is_clash = line.trial.is_misshapen or (line.trial.error and line.trial.is_parsed)
+    if not is_clash or len(line.trial.letters) > MOST_FREED:
         return None
     if "derivative" in line.question.written and line.question.definitions:
         return None  # the gradient of a free letter is zero

@@ -1,6 +1,7 @@
 """Trying one equation of a document: reading it in its context, and seeing whether it holds."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,10 +22,10 @@ from derive.notation.candidates import Candidate
 from derive.notation.context import Context
 from derive.notation.reader import link_between, syntax_of
 from verify.claims import verdicts
-from verify.claims.judge import judge, on_designs
+from verify.claims.judge import concluded, judge, on_designs
 from verify.claims.readings import Chooser
 from verify.marking.allowance import GIVING_UP, JUDGING, READING, Allowance
-from verify.marking.contexts import context_for, read_as
+from verify.marking.contexts import context_for, name_trees, read_as
 from verify.marking.departures import ANY_B, ORIGIN, SIMPLE, UNHATTED, Reading
 from verify.marking.environment import Definition, Environment, Premise
 from verify.marking.links import Link
@@ -40,7 +41,7 @@ judged = lru_cache(maxsize=4096)(judge)  # a class repeats itself
 def glanced(equation: Equation, model: Model) -> verdicts.Verdict:
     """Most readings that are tried are false, and the first design shows that."""
     first = on_designs(equation, model, confirming=True)
-    return judged(equation, model, 0) if first.holds else first
+    return concluded(first, equation, model, 0) if first.holds else first
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,13 @@ class Trial:
     def letters(self) -> list[Variable]:
         """The free letters in it, or in the definitions that it uses."""
         return [each for each in self.context.guessed if self.equation is None or each in self.parts]
+
+    @cached_property
+    def has_lone_letter(self) -> bool:
+        """Whether a free letter is written just once, so that no edit and no property can make the line true."""
+        texts = (*chain(*self.question.pairs), *(each.body for each in self.question.definitions))
+        counts = Counter(name.text.lower() for text in texts for name, _ in name_trees(text, self.context))
+        return self.equation is not None and any(counts[each.name.lower()] == 1 for each in self.letters)
 
     @property
     def message(self) -> str:
