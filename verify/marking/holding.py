@@ -129,14 +129,15 @@ def under_premises(line: Line) -> Iterator[Trial]:
 
 def bearing_on(line: Line) -> list[Premise]:
     """A hypothesis must share a letter with the line. A doubt is opaque, so must share a whole side."""
-    context = read_as(Task(), frozenset({SIMPLE}))  # which knows the most names
+    contexts = read_as(line.bench.task, line.question.reading), read_as(Task(), frozenset({SIMPLE}))
     symbols = line.question.symbols | {"add", "product", "group", "negative", "transpose", "0"}
 
     def bears(premise: Premise) -> bool:
         if premise.kind == "gradient":
             return False
         if premise.kind == "hypothesis":
-            own = unknown_names(f"{premise.left} = {premise.right}", context)
+            first, second = (unknown_names(f"{premise.left} = {premise.right}", each) for each in contexts)
+            own = set(first) & set(second)
             return not own or any(name.partition("_")[0] in symbols for name in own)
         is_mentioned = symbols_in(premise.left) <= symbols or symbols_in(premise.right) <= symbols
         return is_mentioned and premise.place != line.link.place

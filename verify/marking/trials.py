@@ -167,7 +167,7 @@ class Trial:
 
     @cached_property
     def has_lone_letter(self) -> bool:
-        """Whether a free letter is written just once, so that no edit and no property can make the line true."""
+        """Whether a free letter is written just once, so that no edit can make the line true."""
         texts = (*chain(*self.question.pairs), *(each.body for each in self.question.definitions))
         counts = Counter(name.text.lower() for text in texts for name, _ in name_trees(text, self.context))
         return self.equation is not None and any(counts[each.name.lower()] == 1 for each in self.letters)
