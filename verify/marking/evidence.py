@@ -107,5 +107,6 @@ def _says_something(mended: Equation, trial: Trial) -> bool:
     """A' = A is no slip for A = A, and nor is ridge regression one for least squares."""
     kept = set(reach(*mended.sides))
     own = (part for part in trial.parts if isinstance(part, Variable) and part.name not in _OF_THE_MODEL)
-    is_trivial = tidy(mended.left) == tidy(mended.right) and not isinstance(mended.left, Named)
+    is_reordered = tidy(mended.left) == tidy(mended.right) and not isinstance(mended.left, Named)
+    is_trivial = is_reordered or mended.left == mended.right
     return not is_trivial and all(letter in kept for letter in own)

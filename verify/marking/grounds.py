@@ -61,7 +61,7 @@ def is_telling(mend: Mend, line: Line, trial: Trial) -> bool:
     A name may be set to any function of free letters. Leaving out the part that does not fit mends any shape.
     """
     is_setting = (
-        (line.head is not None or line.question.right.strip() == "0")
+        (line.head is not None or line.question.right.strip() == "0" or "grid" in line.question.written)
         and line.link.stands_alone
         and not trial.question.varied
     )
@@ -95,6 +95,8 @@ def is_plainly_wrong(line: Line) -> bool:
         return True
     if not is_understood(line):
         return False
+    if line.trial.is_misshapen and any(each.scope == "letter" for each in line.question.departures):
+        return False  # we may have guessed the wrong shape for that letter
     diagnosis = diagnosis_of(line, line.trial)
     if diagnosis is None:
         if any(each.isdigit() and int(each) > 2 for each in line.question.written):

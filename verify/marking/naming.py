@@ -47,6 +47,8 @@ def defines(link: Link, trial: Trial, bench: Bench) -> tuple[str, str] | None:
     for name, body, sign in ((left, right, ":="), (right, left, "=:"))[not link.opens :]:
         name, body = _untransposed(name, body, context)
         is_said = link.sign == sign and head_of(name, context) is not None
+        if _is_a_product(name, context) and not (is_said or name == left):
+            continue
         if (is_said or is_new(name, trial, bench)) and not _mentions(body, name, context):
             return name, body
     return None
@@ -59,6 +61,12 @@ def remainder(trial: Trial, bench: Bench) -> tuple[str, str] | None:
         return None
     name, body = _untransposed(found["last"], f"({trial.question.left}) - ({found['rest']})", trial.context)
     return (name, body) if is_new(name, trial, bench) and not _mentions(body, name, trial.context) else None
+
+
+def _is_a_product(name: str, context: Context) -> bool:
+    """QR and UDV are no names, though PRESS and SSH are."""
+    head = head_of(name, context)
+    return head is not None and bool(re.fullmatch("(?!SS|MS|.SS)[A-Z]{2,3}", head.stem))
 
 
 def _untransposed(name: str, body: str, context: Context) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from verify.marking.symbols import symbols_in
 from verify.marking.trials import Trial, judged
 
 OPTIMUM = re.compile(
-    r"\s*(?:\\[a-z]+\*?\s*\{)?\\?(?:arg[\s\\,]*)?(?:min|max)\}?\s*(?:\\limits)?\s*_\s*"
+    r"\s*(?:\\[a-z]+\*?\s*\{)?\\?(?:arg\}?[\s\\,]*)?(?:min|max)\}?\s*(?:\\limits)?\s*_\s*"
     r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|\w)"
 )
 MOST_GRADIENTS = 4

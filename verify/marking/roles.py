@@ -125,9 +125,10 @@ def as_definition(line: Line) -> Ruling | None:
         return accused(line, own, None)
     if trial.is_misshapen:
         return None
+    problem = "" if own.holds else own.message
     if OPTIMUM.match(body):
         return line.ruled("definition", "It names an optimum, and the name stays a free letter.")
-    return line.ruled("unreadable", f"What this name stands for could not be read. {own.message}")
+    return line.ruled("unreadable", f"What this name stands for could not be read. {problem}".strip())
 
 
 def as_covariance(line: Line) -> Ruling | None:

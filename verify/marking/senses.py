@@ -197,7 +197,7 @@ def with_plain_letters(line: Line) -> Ruling | None:
         return None  # the gradient of a free letter is zero
     context = line.trial.context
     known = dict.fromkeys(name.text for name, _ in name_trees(line.question.text, context) if not name.script)
-    spare = [name for name in known if name not in ("I", "1", "0", "X", "y", "beta", "sigma", "n", "eps")]
+    spare = [name for name in known if name not in ("I", "1", "0", "X", "beta", "sigma", "n", "eps")]
     hypotheses = tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
     for free in (
         *((name,) for name in spare[:MOST_FREED]),
@@ -211,6 +211,8 @@ def with_plain_letters(line: Line) -> Ruling | None:
             trial = line.tried(free=free, environment=environment, premises=hypotheses)
         if trial.holds and free:
             sentence = f"{', '.join(free)} may be any matrices that conform"
+            if free == ("y",):
+                return line.ruled("undecided", "This holds if y is any vector that conforms.")
             if "X" in free or (not line.link.opens and set(free) & line.section.fixed_names):
                 return (
                     None

@@ -89,7 +89,8 @@ class Question:
     def departures(self) -> Reading:
         """Those of its reading that matter to it."""
         reading = frozenset(each for each in self.reading if each.bears_on(self.symbols))
-        reading -= {UNHATTED} if self.varied else set()
+        if self.varied:  # β must stay free to vary, and the d of d/dβ is no size
+            reading = frozenset(each for each in reading if each is not UNHATTED and each.group != "d")
         is_bare = max(len(symbols_in(side) - {"beta"}) for side in (self.left, self.right)) == 1
         if {"b", "betahat"} <= self.written and not is_bare and all(each.group != "b" for each in reading):
             reading |= {ANY_B}  # an author who writes both keeps them apart
@@ -229,9 +230,7 @@ class Bench:
     ) -> Trial:
         if not question.premises:
             return Trial(question, context, equation, candidate, verdict=glanced(equation, context.model))
-        trial = Trial(
-            question, context, equation, candidate, givens=dict(_givens(question.premises, context))
-        )
+        trial = Trial(question, context, equation, candidate, givens=dict(_givens(question, context)))
         hide, model = trial.abstraction
         theorem = certify(hide(equation), model, WORK_UNDER_PREMISES) if trial.givens else None
         if not isinstance(theorem, Theorem):
@@ -261,8 +260,8 @@ def varied(equation: Equation, model: Model) -> Equation:
     return equation
 
 
-def _givens(premises: Iterable[Premise], context: Context) -> Iterator[tuple[Equation, Premise]]:
-    for premise in premises:
+def _givens(question: Question, context: Context) -> Iterator[tuple[Equation, Premise]]:
+    for premise in question.premises:
         with suppress(NotationError):
             equation = link_between(premise.left, premise.right, context).candidates[0].equation
-            yield varied(equation, context.model) if premise.right == "0" else equation, premise
+            yield varied(equation, context.model) if question.varied else equation, premise
