@@ -17,7 +17,6 @@ LABEL = re.compile(r" *⟵(\w+)")
 KNOWN_MISSES = (
     "a-given-size.tex",
     "beta-is-the-parameter-again.txt",
-    "cannot-tell.tex",
     "denied-only-in-some-case.md",
     "indices-unrestricted.txt",
     "letter-restated-wrongly-after-its-use.md",

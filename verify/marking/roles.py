@@ -9,6 +9,7 @@ from derive.expression.nodes import MOMENTS, Identity, Named, Product, Variable,
 from derive.expression.shapes import N, Shape
 from derive.expression.traverse import reach
 from derive.model.model import SIGMA, SPHERICAL, Y
+from derive.notation.definitions import Head
 from verify.claims.spot_checks import same_value
 from verify.documents.pieces import COMPUTED
 from verify.marking import figures
@@ -28,28 +29,12 @@ from verify.marking.trials import Trial
 
 _SHAPE = re.compile(r"\(?(?:[a-zN]|\(.{1,5}\))\s*(?: x |×|\\times)\s*(?:[a-zK1]|\(.{1,5}\))\)?")
 _DOTTED_MATRIX = re.compile(r"(?:matrix|array)\}.*(?:dots|\.\.\.|[⋮⋯…])", re.DOTALL)
+_NEVER_REDEFINED = ("beta", "x", "y", "X", "Y", "H^2")
 # The model's names that need no fit. An equation in these alone restricts the data, and so can be assumed.
-_OF_THE_DATA = frozenset(
-    [
-        "x",
-        "x_i",
-        "x_ij",
-        "xbar",
-        "ybar",
-        "y_i",
-        "X_1",
-        "X_2",
-        "beta_j",
-        "beta_1",
-        "beta_2",
-        "S_xx",
-        "S_yy",
-        "k",
-        "J",
-        "x_new",
-        "p_2",
-    ]
-)
+_OF_THE_DATA = frozenset({
+    "x", "x_i", "x_ij", "x_new", "xbar", "y_i", "ybar", "S_xx", "S_yy",
+    "X_1", "X_2", "J", "k", "p_2", "beta_j", "beta_1", "beta_2",
+})  # fmt: skip
 
 
 def as_figures(line: Line) -> Ruling | None:
@@ -163,46 +148,46 @@ def as_remainder(line: Line) -> Ruling | None:
 
 
 def as_new_meaning(line: Line) -> Ruling | None:
-    """A known name is used anew: it is one of the author's own, a spare letter, or gets other letters."""
+    """A known name is used anew. Without grounds, the line may as well be a wrong formula for it."""
     head, question = line.head, line.question
-    if (
-        head is None
-        or head.stem in ("beta", "x", "y", "X", "Y")
-        or head.name in (*PRIMITIVES, "H^2")
-        or line.link.sign == "query"
-    ):
+    if head is None or head.stem in _NEVER_REDEFINED or head.name in PRIMITIVES or line.link.sign == "query":
         return None
     if figures.is_numeric(question.right) or line.bench.task.binds(head.name) or line.is_undone:
         return None
-    own = line.environment.definition_of(question.left)
-    is_said = line.link.says("let") or line.link.sign in (":=", "≡")
     environment = line.defining(question.left, question.right)
-    trial = line.tried(environment=environment)
-    before = set(reach(line.trial.equation.left)) if line.trial.equation else set()
-    is_function = bool(head.parameters) and not symbols_in(question.right).isdisjoint(
-        each.stem for each in head.parameters
-    )
-    is_a_variance = head.stem in ("s^2", "S^2") and question.written.isdisjoint(
-        ("e", "SSE", "RSS", "SSR", "yhat")
-    )
-    is_reshaped = (
-        len(head.stem) == 1 and line.trial.is_misshapen and line.link.stands_alone
-    )  # H for a Hessian
-    is_other = is_spare(head) or (
-        is_a_variance and not question.written.isdisjoint(("xbar", "ybar", "Xbar", "Ybar"))
-    )
-    is_objective = "derivative" in line.section.symbols and head.stem in ("RSS", "SSE", "SSR")
-    usual = {trial.model.X, Y, SIGMA, *([] if is_objective else [trial.model.beta])}
-    is_foreign = any(isinstance(part, Variable) for part in trial.parts - before - usual)
-    if not (own or is_said or is_foreign or is_other or is_function or is_reshaped) or not trial.holds:
+    trial, own = line.tried(environment=environment), line.environment.definition_of(question.left)
+    if not trial.holds:
         return None
-    if own:
-        has_grounds = is_said or own.part not in (IN_DOUBT, line.link.statement.position.part)
+    before = set(reach(line.trial.equation.left)) if line.trial.equation else set()
+    usual = {trial.model.X, trial.model.beta, Y, SIGMA}
+    is_foreign = any(isinstance(part, Variable) for part in trial.parts - before - usual)
+    is_reshaped = len(head.stem) == 1 and line.trial.is_misshapen and line.link.stands_alone
+    if line.link.says("let") or line.link.sign in (":=", "≡"):
+        has_grounds = True
+    elif own:
+        has_grounds = own.part not in (IN_DOUBT, line.link.statement.position.part)
+    elif is_spare(head):
+        has_grounds = is_foreign or not line.trial.equation or (line.link.says("where") and not head.script)
     else:
-        has_grounds = is_said or is_function or is_objective or is_other or _generalises(line)
+        has_grounds = _names_another_thing(line, head) or (is_foreign and _generalises(line))
     if has_grounds:
         return line.ruled("definition", "The name gets a new meaning.", trial, environment)
-    return line.redefining_in_doubt("This is not what the name meant before.")
+    is_the_estimate = head.stem == "b" and "betahat" not in question.written
+    may_be_new = (
+        own or is_foreign or is_reshaped or (is_spare(head) and not head.script and not is_the_estimate)
+    )
+    return line.redefining_in_doubt("This is not what the name meant before.") if may_be_new else None
+
+
+def _names_another_thing(line: Line, head: Head) -> bool:
+    """It is a function of its own, the objective that is minimised, or the variance of a sample."""
+    written = symbols_in(line.question.right)
+    if head.stem in ("RSS", "SSE", "SSR") and not head.parameters:
+        return "derivative" in line.section.symbols and "beta" in written and "betahat" not in written
+    if head.stem in ("s^2", "S^2"):
+        has_mean = not written.isdisjoint(("xbar", "ybar", "Xbar", "Ybar"))
+        return has_mean and written.isdisjoint(("e", "SSE", "RSS", "SSR", "yhat"))
+    return not written.isdisjoint(each.stem for each in head.parameters)
 
 
 def _generalises(line: Line) -> bool:
@@ -223,9 +208,8 @@ def as_hypothesis(line: Line) -> Ruling | None:
     if trial.equation is None or not trial.is_false or trial.is_misshapen:
         return None
     is_said = link.says("if", "suppose", "null") or link.sign in ("set", "null")
-    stands_alone = (
-        link.opens or link.says("null") or (is_said and link.statement.role == "inline")
-    )  # as in β₁ = β₂ = 0
+    # Each link of β₁ = β₂ = 0 is supposed.
+    stands_alone = link.opens or link.says("null") or (is_said and link.statement.role == "inline")
     can_hold = _can_hold(line, is_said)
     if not (can_hold or (is_said and stands_alone)):
         return None
