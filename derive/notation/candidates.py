@@ -19,7 +19,7 @@ from derive.notation.meaning.interpreter import Interpreter
 from derive.notation.meaning.readings import MAX_TIES, ExprReading, Readings, best
 
 _OPENING = re.compile(r"(?:\\[A-Za-z]+\s*)?\{[^{}]*$")
-_SIZED_BRACKET = re.compile(r"\\(?:left|[Bb]igg?l?)\s*$")
+SIZED_BRACKET = re.compile(r"\\(?:left|[Bb]igg?l?)\s*$")
 
 
 class Side(NamedTuple):
@@ -52,7 +52,7 @@ def balanced(source: str, span: range) -> range:
     for character in source[span.start : span.stop]:
         depths.append(depths[-1] + (character == "{") - (character == "}"))
     start, stop = span.start, span.stop
-    for pattern in (*[_OPENING] * -min(depths), _SIZED_BRACKET):
+    for pattern in (*[_OPENING] * -min(depths), SIZED_BRACKET):
         start = found.start() if (found := pattern.search(source, 0, start)) else start
     for _ in range(depths[-1] - min(depths)):
         stop = source.find("}", stop) + 1 or stop

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import groupby, pairwise
 
+from derive.notation.candidates import SIZED_BRACKET
 from olsproof.document.model import Quoted, Run
 from verify.documents.brackets import HIDDEN, top_level
 from verify.documents.excerpt import Excerpt
@@ -22,7 +23,6 @@ _ROW_END = re.compile(r"\\\\")
 _TAB = re.compile(r"(?<!\\)&")
 _BREAK = re.compile(rf"{RELATION.pattern}|(?<![_^])[-+]|{commands('q?quad')}")
 _NESTING = re.compile(rf"(?P<open>\{{|{commands('left begin')})|(?P<close>\}}|{commands('right end')})|\\.")
-_SIZER_BEFORE = re.compile(r"\\(?:left|[Bb]igg?l?)\s*$")
 _WORDS = re.compile(
     r"\\(?:text(?:rm|normal|it|bf)?|mbox|emph|(?:short)?intertext)\s*\{((?:[^{}$]|\$[^$]*\$)*)\}"
 )
@@ -112,7 +112,7 @@ def _underlined(term: Excerpt, faults: Container[int]) -> str:
     if not inside:
         return text
     start, stop = inside[0], inside[-1] + 1
-    if sizer := _SIZER_BEFORE.search(text, 0, start):
+    if sizer := SIZED_BRACKET.search(text, 0, start):
         start = sizer.start()
     closed = stop + len(text[stop:]) - len(text[stop:].lstrip("}"))
     stop = next((end for end in range(stop, closed + 1) if _is_whole(text[start:end])), stop)

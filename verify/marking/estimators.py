@@ -31,11 +31,13 @@ def as_estimator(line: Line) -> Ruling | None:
             mark = replace(ruling.mark, equation=None, model=None)  # it is no step towards a goal
             return Ruling(mark, line.defining(question.left, question.right))
     suspects = list(_suspects(line, has_data))
-    for trial in suspects if not any(each.holds for each in suspects) else ():
+    if any(each.holds for each in suspects):
+        return None
+    for trial in suspects:
         mend = smallest_mend(trial, line.bench, left_too=False)
         if mend and (trial.givens or mend.edit.mistake not in (FACTOR, TERM)):
             return accused(line, trial, mend)
-    if any(each.givens for each in suspects) and not any(each.holds for each in suspects):
+    if any(each.givens for each in suspects):
         return line.redefining_in_doubt("This does not make the gradient above it zero.")
     return None
 

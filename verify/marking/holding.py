@@ -1,4 +1,4 @@
-"""The ways in which a line can hold: outright, from the author's own earlier lines, or in another reading."""
+"""The ways in which a line can hold: outright, or from the author's own other lines."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -87,7 +87,7 @@ def with_what_follows(line: Line) -> Ruling | None:
     environment, conditions = line.environment, []
     for link in reversed(ahead):
         left, right = link.left.text, link.right.text
-        if _explains(link, needed, read_as(line.bench.task, line.question.reading)):
+        if _explains(link, needed, line.bare_context):
             environment = environment.defining(left, right, link.statement.position.part)
         elif link.is_a_proviso:
             conditions.append(Premise(left, right, link.place, "hypothesis", ("section", 0)))
@@ -118,18 +118,22 @@ def under_premises(line: Line) -> Iterator[Trial]:
     groups = [hypotheses, *((each,) for each in bearing[:3] if (each,) != hypotheses)]
     hopeful = (
         group
-        for group in groups
+        for group in filter(None, groups)
         if not replace(line.trial, question=replace(line.question, premises=group)).has_lone_letter
     )
-    yield from (line.tried(premises=group) for group in hopeful if group)
+    yield from (line.tried(premises=group) for group in hopeful)
     is_about_a_line = any(not each.symbols.isdisjoint(("xbar", "Xbar")) for each in hypotheses)
     if is_about_a_line and SIMPLE not in reading and not line.bench.task.fixes(SIMPLE):
         yield line.tried(premises=hypotheses, reading=toggled(reading, SIMPLE))
 
 
+def hypotheses_for(line: Line) -> tuple[Premise, ...]:
+    return tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
+
+
 def bearing_on(line: Line) -> list[Premise]:
     """A hypothesis must share a letter with the line. A doubt is opaque, so must share a whole side."""
-    contexts = read_as(line.bench.task, line.question.reading), read_as(Task(), frozenset({SIMPLE}))
+    contexts = line.bare_context, read_as(Task(), frozenset({SIMPLE}))
     symbols = line.question.symbols | {"add", "product", "group", "negative", "transpose", "0"}
 
     def bears(premise: Premise) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from derive.expression.nodes import Product
+from derive.notation.context import Context
 from derive.notation.definitions import Head
 from verify.documents.excerpt import Place
 from verify.marking.contexts import read_as
@@ -43,12 +44,17 @@ class Line:
     def environment(self) -> Environment:
         return self.question.environment
 
+    @property
+    def bare_context(self) -> Context:
+        """The teacher's lines and its reading, with none of the author's definitions."""
+        return read_as(self.bench.task, self.question.reading)
+
     @cached_property
     def head(self) -> Head | None:
         """The name that opens it, if its left side is no more than that. MX is a product."""
         equation, is_own = self.trial.equation, self.environment.definition_of(self.question.left)
         is_product = equation and isinstance(equation.left, Product) and not (self.trial.letters or is_own)
-        context = read_as(self.bench.task, self.question.reading)
+        context = self.bare_context
         head = head_of(self.question.left, context) if self.link.opens else None
         return None if is_product else head
 

@@ -54,8 +54,8 @@ def marks_of(sections: Sequence[Section], links: Sequence[Link], bench: Bench) -
     with suppress(Exhausted):
         for number, (section, link) in enumerate((each, link) for each in sections for link in each.links):
             ahead = takewhile(partial(_is_near, link), links[number + 1 : number + 1 + LOOK_AHEAD])
-            earlier = [rulings[each].mark for each in islice(link.earlier(), LOOK_BACK)]
-            readings = (rulings[each].reading for each in islice(link.earlier(), LOOK_BACK))
+            before = [rulings[each] for each in islice(link.earlier(), LOOK_BACK)]
+            earlier, readings = [each.mark for each in before], (each.reading for each in before)
             reading = next((each for each in readings if each is not None), section.reading)
             trial = bench.tried(question_for(link, environment, reading))
             rulings[link] = _ruled(
@@ -120,11 +120,7 @@ def _in_its_frame(line: Line, ruling: Ruling) -> Ruling:
     """A reason, a goal and a denial are no claims. Words can only soften a mark, and never accuse."""
     link, mark = line.link, ruling.mark
     is_goal = link.sign == "query" or (
-        link.says("goal")
-        and not link.says("if", "suppose")
-        and len(link.goes_on) < 3
-        and link.head.statement is link.statement
-        and link.stands_alone
+        link.says("goal") and not link.says("if", "suppose") and link.stands_alone
     )
     if link.says("denied") and link.stands_alone and (mark.holds or line.trial.is_false):
         if mark.holds:

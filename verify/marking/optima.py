@@ -9,7 +9,7 @@ from derive.expression.nodes import MOMENTS, Gradient
 from derive.expression.traverse import substituted
 from derive.model.quantities import quantities
 from derive.model.spelling import split_accents
-from verify.marking.contexts import name_trees, read_as
+from verify.marking.contexts import name_trees
 from verify.marking.departures import UNHATTED, toggled
 from verify.marking.environment import Environment, Premise
 from verify.marking.holding import passed
@@ -71,8 +71,8 @@ def as_the_solution(line: Line) -> Ruling | None:
     ):
         return None
     is_solved_for = line.link.opens and (line.head is None or line.head.stem == "beta")
-    trial = line.tried(reading=toggled(line.question.reading, UNHATTED))
-    return passed(line, trial, "Here β stands for the solution.") if is_solved_for and trial.holds else None
+    trial = line.tried(reading=toggled(line.question.reading, UNHATTED)) if is_solved_for else None
+    return passed(line, trial, "Here β stands for the solution.") if trial and trial.holds else None
 
 
 def under_gradients(line: Line) -> Iterator[Trial]:
@@ -95,7 +95,7 @@ def under_gradients(line: Line) -> Iterator[Trial]:
 
 def _with_solution_named(line: Line, gradient: Premise) -> Environment:
     """The solution may have a name of its own, such as β̂_R or θ̂, which is then the variable."""
-    environment, context = line.environment, read_as(line.bench.task, line.question.reading)
+    environment, context = line.environment, line.bare_context
     for name, _ in name_trees(line.question.text, context) if context.model.structure != "simple" else ():
         letters, accents = split_accents(name.text)
         variable = "beta" if letters == "b" and "beta" in gradient.symbols else letters

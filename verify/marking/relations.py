@@ -27,8 +27,9 @@ def other_relation(line: Line) -> Ruling:
     if link.sign == "~" and (covariance := _covariance_of_errors(line)):
         environment = with_covariance(line, covariance)
         return line.ruled("hypothesis", "It sets the covariance of the errors.", environment=environment)
-    ruling = _tried_inequality(line) if link.sign == "<" and _is_a_step(line) else None
-    status: Status = "undecided" if _is_a_step(line) else "aside"
+    is_step = _is_a_step(line)
+    ruling = _tried_inequality(line) if link.sign == "<" and is_step else None
+    status: Status = "undecided" if is_step else "aside"
     ruling = ruling or line.ruled(
         status, f"This is {_WORDS.get(link.sign, 'no equation')}, which is not checked."
     )

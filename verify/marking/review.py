@@ -14,7 +14,6 @@ from verify.documents.statements import Statement
 from verify.marking.allowance import EXPLAINING, REASON, Allowance, Exhausted
 from verify.marking.contexts import random_letters, read_as
 from verify.marking.departures import Departure, in_order
-from verify.marking.environment import Environment
 from verify.marking.links import links_in
 from verify.marking.marker import marks_of
 from verify.marking.marks import Mark
@@ -62,7 +61,7 @@ def review(statements: tuple[Statement, ...], task: Task, seed: int = 0, rules: 
     bench = Bench(task, random_letters(members, task.context()), seed)
     sections: list[Section] = []
     with suppress(Exhausted):
-        sections += sections_of(links, bench, Environment())
+        sections += sections_of(links, bench)
     marks = marks_of(sections, links, bench)
     found = Review(
         tuple(sorted((*marks, *others), key=lambda mark: (mark.place.cell, mark.span.start))),

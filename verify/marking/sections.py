@@ -87,7 +87,8 @@ def written_names(trial: Trial) -> set[str]:
     return {part.name for side in sides for part in side.walk() if isinstance(part, Named | Variable)}
 
 
-def sections_of(links: Sequence[Link], bench: Bench, environment: Environment) -> Iterator[Section]:
+def sections_of(links: Sequence[Link], bench: Bench) -> Iterator[Section]:
+    environment = Environment()
     groups = [tuple(group) for _, group in groupby(links, key=lambda link: link.statement.position.section)]
     whole = _best(tuple(links), USUAL, environment, bench)
     if len(groups) == 1:

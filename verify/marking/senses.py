@@ -11,10 +11,10 @@ from derive.expression.traverse import reach, substituted
 from derive.model.model import SIGMA, Y
 from derive.model.quantities import quantities
 from derive.notation.naming.subscripts import written
-from verify.marking.contexts import name_trees, read_as
+from verify.marking.contexts import name_trees
 from verify.marking.departures import DEPARTURES, LOOSE, RIDGE, UNHATTED, Departure, toggled
 from verify.marking.environment import IN_DOUBT, Definition
-from verify.marking.holding import bearing_on, passed
+from verify.marking.holding import hypotheses_for, passed
 from verify.marking.lines import Line, Ruling
 from verify.marking.naming import head_of, is_spare
 from verify.marking.sections import could_be_misread, is_worth_trying
@@ -60,9 +60,7 @@ def with_traits(line: Line) -> Ruling | None:
     names = " and ".join(each.name for each in square)
     for traits, meaning, words in TRAITS:
         trial = line.tried(traits=traits)
-        if not trial.holds and (
-            premises := tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
-        ):
+        if not trial.holds and (premises := hypotheses_for(line)):
             trial = line.tried(traits=traits, premises=premises)
         if trial.holds and trial.equation:
             is_premise = (
@@ -86,7 +84,7 @@ def other_readings(line: Line) -> Iterator[tuple[Departure, Trial]]:
 
 def without_old_meanings(line: Line) -> Iterator[tuple[list[Definition], Trial]]:
     """Try the line without definitions that may have lapsed: from earlier parts, or of the model's names."""
-    context, part = read_as(line.bench.task, line.question.reading), line.link.statement.position.part
+    context, part = line.bare_context, line.link.statement.position.part
     used = [each for each in line.question.definitions if each in line.environment.definitions]
     direct = [each for each in used if each.may_be_used_in(line.question.written)]
     taken = [each for each in direct if each.verb == "let" and not context.is_new_name(each.name)]
@@ -198,7 +196,7 @@ def with_plain_letters(line: Line) -> Ruling | None:
     context = line.trial.context
     known = dict.fromkeys(name.text for name, _ in name_trees(line.question.text, context) if not name.script)
     spare = [name for name in known if name not in ("I", "1", "0", "X", "beta", "sigma", "n", "eps")]
-    hypotheses = tuple(each for each in bearing_on(line) if each.kind == "hypothesis")
+    hypotheses = hypotheses_for(line)
     for free in (
         *((name,) for name in spare[:MOST_FREED]),
         tuple(name for name in known if name not in "I10"),

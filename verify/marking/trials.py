@@ -113,7 +113,7 @@ class Trial:
     equation: Equation | None = None
     candidate: Candidate | None = None
     error: NotationError | None = None
-    verdict: verdicts.Verdict | None = None  # on one design, or under premises by the kernel alone
+    verdict: verdicts.Verdict | None = None  # under premises, it is the kernel's alone
     givens: dict[Equation, Premise] = field(default_factory=dict)
 
     @property
